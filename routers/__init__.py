@@ -1,0 +1,1 @@
+"""The doors to the operations: REST, MCP, pages and commands."""

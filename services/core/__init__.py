@@ -1,0 +1,1 @@
+"""What every area shares: operations, errors, time, audit and links."""
