@@ -1,0 +1,1 @@
+"""Reading documents into rich text: Markdown with LaTeX formulas and pictures."""

@@ -1,0 +1,1 @@
+"""Splitting the text of a paper into sections and questions."""
