@@ -1,0 +1,58 @@
+// Shared behaviour of the pages: draws formulas, and serves `data-confirm` and `data-copy`.
+"use strict";
+
+function load(tag, attributes) {
+  return new Promise((resolve, reject) => {
+    document.head.append(Object.assign(document.createElement(tag), attributes, { onload: resolve, onerror: reject }));
+  });
+}
+
+function drawFormula(element) {
+  const latex = element.textContent;
+  // KaTeX accepts these only in display mode, wherever the author put them.
+  const displayMode = element.classList.contains("display") || /\\tag\b|\\begin\{(align|gather|equation|alignat|split|CD)\*?\}/.test(latex);
+  try {
+    // School papers set fractions at full size inside a line too.
+    katex.render(displayMode ? latex : `\\displaystyle ${latex}`, element, { displayMode, strict: false, trust: false, maxSize: 30 });
+  } catch (error) {
+    element.textContent = latex;
+    element.title = `公式无法显示：${error.message}`;
+    element.classList.add("failed");
+  }
+}
+
+// KaTeX is fetched only by pages that have a formula.
+async function drawFormulas() {
+  const formulas = document.querySelectorAll(".math");
+  if (formulas.length) {
+    await Promise.all([
+      load("link", { rel: "stylesheet", href: "/static/katex/katex.min.css" }),
+      load("script", { src: "/static/katex/katex.min.js", async: false }),
+      load("script", { src: "/static/katex/mhchem.min.js", async: false }),
+    ]);
+    formulas.forEach(drawFormula);
+    // Only a formula wider than its line scrolls: a scrolling box would clip every tall one.
+    const tooWide = [...formulas].filter((element) => element.offsetWidth > element.closest("p, div, td, th, li").clientWidth);
+    tooWide.forEach((element) => element.classList.add("wide"));
+  }
+  document.documentElement.dataset.formulas = "drawn";
+}
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.getElementById(button.dataset.copy);
+  getSelection().selectAllChildren(source);
+  // Browsers offer the clipboard only over HTTPS and on this machine; elsewhere the text is left selected.
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(source.innerText);
+  button.textContent = "已复制";
+});
+
+document.querySelector(".masthead [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+drawFormulas();
