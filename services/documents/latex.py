@@ -1,0 +1,34 @@
+"""Converted LaTeX, put on one line and into the dialect that KaTeX draws."""
+
+import re
+
+_REWRITES = [
+    (r"\s+", " "),
+    (r"\\(?:overparen|wideparen|widearc)(?![A-Za-z])|\\overset\{[⏜⌒⌢︵]\}", r"\\overset{\\frown}"),
+    (r"\\overset\{[⃑⃗]\}", r"\\overrightarrow"),
+    (r"\\mspace\{([^{}]*)\}", r"\\mkern\1 "),
+    (r"\\(?:mathbfit|symbfit)(?![A-Za-z])", r"\\boldsymbol"),
+]
+_TEXT = re.compile(r"\\(text(?:bf|it|rm|sf|tt)?)\{([^{}]*)\}")
+# Signs that KaTeX knows only outside \text.
+_MATHS_ONLY = re.compile("([·])")
+
+
+def tidy(latex: str) -> str:
+    for pattern, replacement in _REWRITES:
+        latex = re.sub(pattern, replacement, latex)
+    latex = _TEXT.sub(_lift_signs, latex)
+    # A closing "\ " would lose its space to trimming and then escape the dollar sign.
+    while (trimmed := re.sub(r"(?<!\\)\\ $|(?<!\\) $|(?<=\\\\) $", "", latex)) != latex:
+        latex = trimmed
+    return latex.lstrip()
+
+
+def _lift_signs(text: re.Match[str]) -> str:
+    pieces = _MATHS_ONLY.split(text[2])
+    if len(pieces) == 1:
+        return text[0]
+    lifted = (
+        piece if index % 2 else f"\\{text[1]}{{{piece}}}" for index, piece in enumerate(pieces) if piece
+    )
+    return "{" + "".join(lifted) + "}"

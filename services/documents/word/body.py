@@ -1,0 +1,241 @@
+"""The walk through a document's paragraphs, runs and tables, in reading order."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from services.documents.draft import Draft
+from services.documents.markup import Span, visible, write_line
+from services.documents.word import equations, symbols
+from services.documents.word.drawings import DrawingReader
+from services.documents.word.fields import Field
+from services.documents.word.numbering import Numbering
+from services.documents.word.ooxml import Element, M, W, is_on, value
+from services.documents.word.package import Package
+from services.documents.word.revisions import accept_changes
+from services.documents.word.styles import Styles, inline_tags
+from services.documents.word.tables import read_table
+from storage.errors import InvalidInput
+
+_BREAK = Span("\n")
+_CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "noBreakHyphen": "-"}
+_NOTES = {W + "footnoteReference": "footnotes", W + "endnoteReference": "endnotes"}
+_WARNINGS = {
+    "repaired_xml": (
+        "The file's XML is not well formed and was repaired. Compare the result with the original.",
+        "文件内部格式有误，已尽量修复，请对照原卷核对。",
+    ),
+    "embedded_chunk": (
+        "An embedded web page (altChunk) was not read. Open the file in Word and save it again.",
+        "有嵌入的网页内容未能读取，请用 Word 打开后另存。",
+    ),
+    "hidden_text": (
+        "Hidden text was left out. To import it, unhide it in Word.",
+        "隐藏文字未导入；如有需要，请在 Word 中取消隐藏。",
+    ),
+    "struck_text": (
+        "Struck-through text was kept without its line. Delete it if it is not meant.",
+        "带删除线的文字已按普通文字保留，请核对。",
+    ),
+    "symbol_unread": (
+        f"A character in a symbol font is unknown and shows as {symbols.UNKNOWN}. Retype it.",
+        f"有特殊符号未能识别，显示为 {symbols.UNKNOWN}，请对照原卷补上。",
+    ),
+}
+
+
+@dataclass
+class _Paragraph:
+    style: str | None
+    spans: list[Span] = field(default_factory=list)
+    fields: list[Field] = field(default_factory=list)
+    # Floating figures and text boxes, and marks of warnings, are kept out of the sentence.
+    below: list[str] = field(default_factory=list)
+    warnings: set[str] = field(default_factory=set)
+
+
+class BodyReader:
+    def __init__(self, package: Package, draft: Draft) -> None:
+        self._package, self._draft = package, draft
+        self._part = package.main
+        self._styles = Styles(package.xml(package.related(package.main, "styles")))
+        self._numbering = Numbering(package.xml(package.related(package.main, "numbering")), self._styles)
+        self._drawings = DrawingReader(package, draft)
+        self._equations: dict[int, Element] = {}
+        self._notes: dict[str, dict[str | None, Element]] = {}
+
+    def read(self) -> list[str]:
+        root = self._package.xml(self._part)
+        if root is None or root.find(W + "body") is None:
+            raise InvalidInput("The file is damaged: it has no readable body. Save a fresh copy as .docx.")
+        if self._part in self._package.repaired:
+            self._warn("repaired_xml")
+        accept_changes(root)
+        lines = self._blocks(root)
+        converted = equations.to_latex(list(self._equations.values()))
+        for (index, equation), latex in zip(self._equations.items(), converted, strict=True):
+            if latex is None:
+                typed = " ".join(equations.characters(equation).split())
+                self._draft.lose_formula(index, "a damaged Word equation", "公式已损坏", characters=typed)
+            else:
+                self._draft.settle_formula(index, latex)
+        return lines
+
+    def _warn(self, code: str) -> str:
+        return self._draft.warn(code, *_WARNINGS[code])
+
+    def _blocks(self, container: Element) -> list[str]:
+        lines = []
+        for child in container.iterchildren("*"):
+            if child.tag in (W + "p", M + "oMathPara", M + "oMath", W + "r"):
+                lines += self._paragraph(child)
+            elif child.tag == W + "tbl":
+                lines += read_table(child, self._styles, self._blocks)
+            elif child.tag == W + "altChunk":
+                lines.append(self._warn("embedded_chunk"))
+            elif not child.tag.endswith("Pr"):
+                lines += self._blocks(child)
+        return lines
+
+    def _paragraph(self, element: Element) -> list[str]:
+        paragraph = _Paragraph(value(element, "pPr", "pStyle"))
+        label = visible(self._numbering.label(element))
+        self._inline(element, paragraph, {})
+        stretches = groupby(paragraph.spans, key=lambda span: span is _BREAK)
+        lines = [line for broken, spans in stretches if not broken and (line := write_line(list(spans)))]
+        if label:
+            lines[:1] = [" ".join([write_line([Span(label)]), *lines[:1]])]
+        if marks := "".join(map(self._warn, sorted(paragraph.warnings))):
+            lines[-1:] = ["".join(lines[-1:]) + marks]
+        return lines + paragraph.below
+
+    def _inline(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+        tag = element.tag
+        if tag == W + "r":
+            settings = self._styles.of_run(element, paragraph.style)
+            if is_on(settings.get("vanish")) and element.find(W + "t") is not None:
+                paragraph.warnings.add("hidden_text")
+                return
+        if tag in (W + "t", W + "instrText"):
+            self._text_element(element, paragraph, settings)
+        elif tag in _CHARACTERS:
+            self._text(_CHARACTERS[tag], paragraph, settings)
+        elif tag in (W + "br", W + "cr"):
+            paragraph.spans.append(_BREAK)
+        elif tag == W + "sym":
+            self._symbol(element, paragraph, settings)
+        elif tag == M + "oMath":
+            index, mark = self._draft.reserve_formula()
+            self._equations[index] = element
+            paragraph.spans.append(Span(mark, ready=True))
+        elif tag in (W + "drawing", W + "pict", W + "object"):
+            self._drawing(element, paragraph, settings)
+        elif tag == W + "fldChar":
+            self._field_boundary(element.get(W + "fldCharType"), paragraph)
+        elif tag == W + "fldSimple":
+            paragraph.fields.append(
+                Field([Span(visible(element.get(W + "instr", "")))], len(paragraph.spans))
+            )
+            self._children(element, paragraph, settings)
+            self._field_boundary("end", paragraph)
+        elif tag == W + "ruby":
+            self._ruby(element, paragraph)
+        elif tag in _NOTES:
+            self._note(_NOTES[tag], element.get(W + "id"), paragraph)
+        elif tag == W + "tbl":
+            paragraph.below += read_table(element, self._styles, self._blocks)
+        elif not tag.endswith("Pr"):
+            self._children(element, paragraph, settings)
+
+    def _children(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+        for child in element.iterchildren("*"):
+            # A paragraph inside a paragraph comes from a missing end tag.
+            if child.tag == W + "p" or (child.tag == M + "oMath" and _follows_equation(child)):
+                paragraph.spans.append(_BREAK)
+            self._inline(child, paragraph, settings)
+
+    def _text_element(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+        if element.tag == W + "instrText" and not paragraph.fields:
+            return
+        self._text(element.text or "", paragraph, settings)
+        # Some exporters nest runs and pictures inside w:t.
+        for child in element:
+            if isinstance(child.tag, str):
+                self._inline(child, paragraph, settings)
+            self._text(child.tail or "", paragraph, settings)
+
+    def _text(self, typed: str, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+        text = re.sub("[\r\n\x85\u2028\u2029]\\s*", " ", visible(typed))
+        text = symbols.decode(text, settings.get("font", ""))
+        if not text:
+            return
+        if symbols.UNKNOWN in text:
+            paragraph.warnings.add("symbol_unread")
+        if text.strip() and (is_on(settings.get("strike")) or is_on(settings.get("dstrike"))):
+            paragraph.warnings.add("struck_text")
+        in_code = paragraph.fields and paragraph.fields[-1].start is None
+        (paragraph.fields[-1].code if in_code else paragraph.spans).append(Span(text, inline_tags(settings)))
+
+    def _symbol(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+        code = element.get(W + "char", "")
+        known = re.fullmatch(r"(?!D[89A-F]..|0*[01]?.$)[0-9A-F]{2,4}", code, re.I)
+        character = chr(int(code, 16)) if known else symbols.UNKNOWN
+        self._text(character, paragraph, settings | {"font": element.get(W + "font", "")})
+
+    def _drawing(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+        drawing = self._drawings.read(element, self._part)
+        if markup := "".join(drawing.markup):
+            if drawing.floats:
+                paragraph.below.append(markup)
+            else:
+                paragraph.spans.append(Span(markup, ready=True))
+        for box in drawing.text_boxes:
+            paragraph.below += self._blocks(box)
+
+    def _field_boundary(self, kind: str | None, paragraph: _Paragraph) -> None:
+        if kind == "begin":
+            paragraph.fields.append(Field())
+        elif paragraph.fields and kind == "separate":
+            paragraph.fields[-1].start = len(paragraph.spans)
+        elif paragraph.fields:
+            ended = paragraph.fields.pop()
+            start = len(paragraph.spans) if ended.start is None else ended.start
+            if paragraph.fields and paragraph.fields[-1].start is None:
+                _nest(ended, paragraph.fields[-1], paragraph.spans[start:])
+                del paragraph.spans[start:]
+            elif span := ended.computed(self._draft, has_result=len(paragraph.spans) > start):
+                paragraph.spans[start:] = [span]
+
+    def _ruby(self, element: Element, paragraph: _Paragraph) -> None:
+        for base in element.iterfind(W + "rubyBase"):
+            self._children(base, paragraph, {})
+        reading = "".join(text.text or "" for text in element.iterfind(f"{W}rt//{W}t"))
+        self._text(f"（{reading}）", paragraph, {})
+
+    def _note(self, kind: str, note_id: str | None, paragraph: _Paragraph) -> None:
+        """A footnote or endnote follows its reference in brackets, so it stays with its question."""
+        part = self._package.related(self._package.main, kind)
+        if kind not in self._notes and (root := self._package.xml(part)) is not None:
+            accept_changes(root)
+            self._notes[kind] = {note.get(W + "id"): note for note in root.iterchildren("*")}
+        if part and (note := self._notes.get(kind, {}).pop(note_id, None)) is not None:
+            outer, self._part = self._part, part
+            paragraph.spans.append(Span(f"（注：{' '.join(self._blocks(note))}）", ready=True))
+            self._part = outer
+
+
+def _follows_equation(equation: Element) -> bool:
+    """Each equation of a displayed group has a line of its own."""
+    parent = equation.getparent()
+    return parent is not None and parent.tag == M + "oMathPara" and parent.find(M + "oMath") is not equation
+
+
+def _nest(inner: Field, outer: Field, result: list[Span]) -> None:
+    """A field inside another's code lends it its result, or its own code if both are EQ fields."""
+    if result:
+        outer.code += result
+    elif match := re.match(r"\s*eq\b", "".join(span.text for span in inner.code), re.I):
+        skip = match.end()
+        for span in inner.code:
+            outer.code.append(Span(span.text[skip:], span.tags))
+            skip = max(0, skip - len(span.text))

@@ -1,0 +1,50 @@
+"""Fields: a code, then usually the result that Word last showed for it."""
+
+import re
+from dataclasses import dataclass, field
+
+from services.documents.draft import Draft
+from services.documents.markup import Span
+from services.documents.word import eq_field, symbols
+from services.documents.word.numbering import format_number
+
+_EQ = re.compile(r"eq\b\s*(.*)", re.I | re.S)
+_SYMBOL = re.compile(r'symbol\s+(\d{2,3})\b(?:.*\\f\s*"([^"]*)")?', re.I)
+_NUMBER = re.compile(r"=\s*(\d{1,3})\s*\\\*\s*(\w+)")
+_NUMBER_FORMS = {
+    "GB2": "decimalEnclosedParen",
+    "GB3": "decimalEnclosedCircle",
+    "ROMAN": "upperRoman",
+    "roman": "lowerRoman",
+    "CHINESENUM3": "chineseCounting",
+}
+
+
+@dataclass
+class Field:
+    """A field that has begun. `start` is where its result begins among the paragraph's spans."""
+
+    code: list[Span] = field(default_factory=list)
+    start: int | None = None
+
+    def computed(self, draft: Draft, *, has_result: bool) -> Span | None:
+        """What to show in place of the stored result; None when that result stands."""
+        code = "".join(span.text for span in self.code).strip()
+        if match := _EQ.match(code):
+            text = eq_field.as_text(match[1])
+            return Span(text) if text else Span(self._formula(draft, code), ready=True)
+        if has_result:
+            return None
+        if match := _SYMBOL.match(code):
+            return Span(symbols.decode(chr(max(32, int(match[1]))), match[2] or ""))
+        if match := _NUMBER.match(code):
+            return Span(format_number(int(match[1]), _NUMBER_FORMS.get(match[2], "")))
+        return None
+
+    def _formula(self, draft: Draft, code: str) -> str:
+        index, mark = draft.reserve_formula()
+        try:
+            draft.settle_formula(index, eq_field.to_latex(self.code))
+        except eq_field.UnreadableField:
+            draft.lose_formula(index, "an EQ field of an unknown form", "EQ 域", characters=code)
+        return mark

@@ -1,0 +1,93 @@
+"""Pictures as the page shows them: cropped, turned, and in a format that browsers draw."""
+
+import io
+import re
+
+from services.core import limits
+from services.documents.model import Image
+from services.documents.word.ooxml import WP, A, Element, integer
+
+_BROWSER_FORMATS = {"PNG": "image/png", "JPEG": "image/jpeg", "MPO": "image/jpeg", "GIF": "image/gif"}
+_READ_FORMATS = ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"]
+_EMU_PER_POINT = 12700
+_POINTS_PER = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
+
+
+class UnreadablePicture(Exception):
+    def __init__(self, cause: str, zh: str) -> None:
+        self.cause, self.zh = cause, zh
+
+
+def load(data: bytes | None, reference: Element) -> Image:
+    """`reference` is the a:blip or v:imagedata that points at the data."""
+    from PIL import Image as Pillow
+
+    if not data:
+        raise UnreadablePicture("it is linked from elsewhere, not stored in the file", "图片没有存入文件")
+    if data.startswith((b"\xd7\xcd\xc6\x9a", b"\x01\x00\x09\x00")) or data[40:44] == b" EMF":
+        raise UnreadablePicture("it is a WMF or EMF drawing", "WMF 或 EMF 格式")
+    try:
+        with Pillow.open(io.BytesIO(data), formats=_READ_FORMATS) as picture:
+            width, height = picture.size
+            if width * height > limits.PIXELS:
+                raise Pillow.DecompressionBombError
+            left, top, right, bottom = _crop(reference)
+            box = (width * left, height * top, width * (1 - right), height * (1 - bottom))
+            angle, mirrored, upturned = _turn(reference)
+            edited = any((left, top, right, bottom, angle, mirrored, upturned))
+            if picture.format in _BROWSER_FORMATS and not edited:
+                return Image(data, _BROWSER_FORMATS[picture.format])
+            shown = picture.crop(box).convert(
+                "RGBA" if picture.has_transparency_data or angle % 90 else "RGB"
+            )
+            shown = shown.transpose(Pillow.Transpose.FLIP_LEFT_RIGHT) if mirrored else shown
+            shown = shown.transpose(Pillow.Transpose.FLIP_TOP_BOTTOM) if upturned else shown
+            file = io.BytesIO()
+            shown.rotate(-angle, Pillow.Resampling.BICUBIC, expand=True).save(file, "PNG")
+            return Image(file.getvalue(), "image/png")
+    except Pillow.DecompressionBombError as error:
+        raise UnreadablePicture(f"it has over {limits.PIXELS // 10**6} megapixels", "像素过多") from error
+    except (OSError, ValueError, SyntaxError, SystemError) as error:
+        raise UnreadablePicture("it is damaged or in an unknown format", "已损坏或格式不明") from error
+
+
+def size_in_points(reference: Element) -> tuple[float, float] | None:
+    if reference.tag != A + "blip":
+        shape = reference.getparent()
+        style = "" if shape is None else shape.get("style", "")
+        lengths = re.findall(r"(?<![\w-])(width|height):\s*(\d{0,6}\.?\d+)(pt|in|cm|mm|px)", style)
+        sides = {side: float(length) * _POINTS_PER[unit] for side, length, unit in lengths}
+        return (sides["width"], sides["height"]) if len(sides) == 2 else None
+    frame = next(reference.iterancestors(WP + "inline", WP + "anchor"), None)
+    # In a group, the frame's size is that of all its pictures together.
+    if (
+        frame is None
+        or len(frame.findall(f".//{A}blip")) > 1
+        or (extent := frame.find(WP + "extent")) is None
+    ):
+        return None
+    width, height = (integer(extent.get(side)) / _EMU_PER_POINT for side in ("cx", "cy"))
+    if min(width, height) <= 0:
+        return None
+    return (height, width) if _turn(reference)[0] % 180 == 90 else (width, height)
+
+
+def _crop(reference: Element) -> list[float]:
+    """The share cut from the left, top, right and bottom."""
+    if reference.tag == A + "blip":
+        cut = next(reference.itersiblings(A + "srcRect"), None)
+        shares = [0 if cut is None else integer(cut.get(side)) / 100_000 for side in "ltrb"]
+    else:
+        typed = [reference.get("crop" + side, "0") for side in ("left", "top", "right", "bottom")]
+        shares = [float(share[:-1]) / 65536 if share.endswith("f") else float(share) for share in typed]
+    return [max(0, share) for share in shares]
+
+
+def _turn(reference: Element) -> tuple[float, bool, bool]:
+    """Degrees clockwise, and whether it is flipped left to right and top to bottom."""
+    picture = next(reference.iterancestors("{*}pic"), None)
+    transform = None if picture is None else picture.find(f".//{A}xfrm")
+    if transform is None:
+        return 0, False, False
+    mirrored, upturned = (transform.get(flip) in ("1", "true") for flip in ("flipH", "flipV"))
+    return integer(transform.get("rot")) / 60_000 % 360, mirrored, upturned

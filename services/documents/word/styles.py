@@ -1,0 +1,40 @@
+"""Formatting as it applies: set directly, or inherited from a style."""
+
+from services.documents.word.ooxml import Element, W, is_on, value
+
+
+class Styles:
+    def __init__(self, root: Element | None) -> None:
+        styles = [] if root is None else root.findall(W + "style")
+        self._by_id = {style.get(W + "styleId"): style for style in styles}
+
+    def chain(self, style_id: str | None) -> list[Element]:
+        """A style, then those it is based on."""
+        chain: list[Element] = []
+        while style_id and (style := self._by_id.get(style_id)) is not None and style not in chain:
+            chain.append(style)
+            style_id = value(style, "basedOn")
+        return chain
+
+    def paragraph_value(self, paragraph: Element, *path: str) -> str | None:
+        for holder in (paragraph, *self.chain(value(paragraph, "pPr", "pStyle"))):
+            if (found := value(holder, "pPr", *path)) is not None:
+                return found
+        return None
+
+    def of_run(self, run: Element, paragraph_style: str | None) -> dict[str, str]:
+        """Run properties by their local name; `font` is the Latin typeface."""
+        settings: dict[str, str] = {}
+        for holder in (run, *self.chain(value(run, "rPr", "rStyle")), *self.chain(paragraph_style)):
+            for setting in holder.iterfind(f"{W}rPr/{W}*"):
+                if setting.tag != W + "rFonts":
+                    settings.setdefault(setting.tag.removeprefix(W), setting.get(W + "val", ""))
+                elif font := setting.get(W + "ascii") or setting.get(W + "hAnsi"):
+                    settings.setdefault("font", font)
+        return settings
+
+
+def inline_tags(settings: dict[str, str]) -> tuple[str, ...]:
+    tags = [tag for tag in ("u", "b", "em", "i") if is_on(settings.get(tag))]
+    script = {"superscript": "sup", "subscript": "sub"}.get(settings.get("vertAlign", ""))
+    return (*tags, script) if script else tuple(tags)

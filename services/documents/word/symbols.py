@@ -1,0 +1,49 @@
+"""Characters typed in symbol fonts, whose codes mean something else in every other font."""
+
+UNKNOWN = "\ufffd"
+
+# The Symbol font from code 0x20 and from 0xA1.
+_SYMBOL_LOW = (
+    " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"
+)
+_SYMBOL_HIGH = (
+    "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓"
+    f"◊〈®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪{UNKNOWN}〉∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭"
+)
+
+
+def _from(code: int, characters: str) -> dict[int, str]:
+    return dict(enumerate(characters, code))
+
+
+_FONTS = {
+    "symbol": _from(0x20, _SYMBOL_LOW) | _from(0xA1, _SYMBOL_HIGH),
+    "wingdings": _from(0x81, "①②③④⑤⑥⑦⑧⑨⑩")
+    | _from(0x8C, "❶❷❸❹❺❻❼❽❾❿")
+    | _from(0xDF, "←→↑↓")
+    | _from(0xFB, "✗✓☒☑")
+    | {0x20: " ", 0x6C: "●", 0x6E: "■", 0x6F: "□", 0x75: "◆", 0x9F: "•", 0xA1: "○", 0xA8: "□", 0xAB: "★"},
+    "wingdings 2": _from(0x6A, "①②③④⑤⑥⑦⑧⑨⑩") | _from(0x4F, "✗✓☒☑") | {0x20: " ", 0xA3: "□"},
+    "wingdings 3": {0x20: " "},
+    "webdings": {0x20: " "},
+    "mt extra": {0x20: " ", 0x4C: "⋯", 0x4D: "⋮", 0x56: "△", 0x67: "·", 0x68: "ℏ", 0x6C: "ℓ", 0x6F: "∘"},
+}
+
+
+def decode(text: str, font: str) -> str:
+    """Text as Unicode. Word stores a symbol's code either as it is or raised by 0xF000."""
+    table = _FONTS.get(font.lower())
+
+    def character(code: int) -> str:
+        if 0xF020 <= code <= 0xF0FF:
+            return (table or _FONTS["symbol"]).get(code - 0xF000, UNKNOWN)
+        return table.get(code, UNKNOWN) if table and 0x20 <= code <= 0xFF and code != 0xA0 else chr(code)
+
+    return "".join(character(ord(letter)) for letter in text)
+
+
+def circled(number: int) -> str:
+    for first, last, code in ((1, 20, 0x2460), (21, 35, 0x3251), (36, 50, 0x32B1)):
+        if first <= number <= last:
+            return chr(code + number - first)
+    return f"({number})"
