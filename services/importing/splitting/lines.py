@@ -1,0 +1,101 @@
+"""A paper's text as lines that remember where they came from."""
+
+import re
+from typing import NamedTuple
+
+PICTURE = re.compile(r"!\[[^\]\n]*\]\([^)\n]*\)|〔图片未能读取〕")
+PART = re.compile(r"[（(]\s*(\d{1,2})\s*[)）]")
+BLANK = "______"
+
+_TAG = re.compile(r"</?(?:b|i|u|em|sup|sub)>|\*\*")
+_OPAQUE = re.compile(rf"\\.|\$\$.+?\$\$|\$(?:\\.|[^$\\])+\$|{PICTURE.pattern}|<(u|sup|sub)>.*?</\1>")
+_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
+_LABEL = r"(?:\d{1,3}\s*[.．、]|[A-H]\s*[.．、]|【[^】]{1,8}】)"
+# Emphasis that covers a number or label is the typist's habit, and would hide the label.
+_UNWRAP = [
+    (re.compile(rf"(?<!\S)\*\*({_LABEL}[^*]*)\*\*"), r"\1"),
+    (re.compile(r"^\*\*([^*]+)\*\*$"), r"\1"),
+    (re.compile(r"(?<!\S)<([bi])>(\d{1,3}|[A-H])</\1>(?=\s*[.．]|、(?!<))"), r"\2"),
+    (re.compile(rf"(?<!\S)<([bi])>({_LABEL})\s*</\1>"), r"\2"),
+    (re.compile(rf"(?<!\S)<([bi])>({_LABEL}\s*)"), r"\2<\1>"),
+    (re.compile(r"^<b>([一二三四五六七八九十]+[、.．][^<]*|答案[:：]|解析[:：])</b>"), r"\1"),
+    (re.compile(r"^#{1,6} +|^【题[干文目]】\s*"), ""),
+]
+_SOLUTION_WITHIN = re.compile(r"(?<=[^\d.．、\s])\s*(?=【(?:答案|解析)】)")
+_NUMBER_AFTER_PICTURE = re.compile(
+    rf"((?:(?:{PICTURE.pattern}|〔公式未能读取〕)\s*)+)((?:\d{{1,3}}[.．、](?!\d)|[一二三四五六七八九十]+、).+)"
+)
+_WIDE = str.maketrans("０１２３４５６７８９ＡＢＣＤＥＦＧＨ", "0123456789ABCDEFGH")
+_WIDE_LABEL = re.compile(r"(?<!\S)(?:[０-９]{1,3}|[Ａ-Ｈ])(?=\s*[.．、])")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+def read_lines(text: str) -> list[Line]:
+    lines: list[Line] = []
+    for number, typed in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        line = _WIDE_LABEL.sub(lambda label: narrow(label[0]), _INVISIBLE.sub("", typed).strip())
+        for pattern, replacement in _UNWRAP:
+            line = pattern.sub(replacement, line)
+        if match := _NUMBER_AFTER_PICTURE.fullmatch(line):
+            pieces = [match[2], match[1].strip()]
+        else:
+            pieces = [line] if is_table(line) else _SOLUTION_WITHIN.split(line)
+        # One empty line is kept where it parts two tables.
+        lines += [Line(number, piece) for piece in pieces if piece or (lines and is_table(lines[-1].text))]
+    return lines
+
+
+def narrow(text: str) -> str:
+    return text.translate(_WIDE)
+
+
+def plain(text: str) -> str:
+    return _TAG.sub("", PICTURE.sub("", text)).strip()
+
+
+def masked(text: str) -> str:
+    """The same length, with formulas, pictures and scripts blotted out, so no label is found in them."""
+    return _OPAQUE.sub(lambda match: "\ufffc" * len(match[0]), text)
+
+
+def is_table(text: str) -> bool:
+    return text.startswith("<table") or (len(text) > 2 and text[0] == text[-1] == "|")
+
+
+def is_figure(text: str) -> bool:
+    """Pictures, their captions, or both."""
+    return bool(re.fullmatch(r"(?:[\s()（）甲乙丙丁]|图\s*[\w-]{0,4}|第\s*\d+\s*题)*", plain(text)))
+
+
+def table_rows(texts: list[str]) -> list[list[str]]:
+    rows = []
+    for text in texts:
+        if text.startswith("<table"):
+            rows += [re.findall(r"<t[dh][^>]*>(.*?)</t[dh]>", row) for row in text.split("</tr>")[:-1]]
+        elif is_table(text) and not re.fullmatch(r"[|\s:]*-[-|\s:]*", text):
+            rows.append([cell.strip().replace(r"\|", "|") for cell in re.split(r"(?<!\\)\|", text)[1:-1]])
+    return rows
+
+
+def table_spans(lines: list[Line]) -> list[range]:
+    """Where each table lies in `lines`."""
+    spans: list[range] = []
+    for index, line in enumerate(lines):
+        if is_table(line.text):
+            continues = spans and spans[-1].stop == index and line.text[0] == lines[index - 1].text[0] == "|"
+            spans.append(range(spans.pop().start if continues else index, index + 1))
+    return spans
+
+
+def join(texts: list[str]) -> str:
+    """Lines as rich text again, with an empty line on either side of a table."""
+    joined: list[str] = []
+    for text in texts:
+        if joined and joined[-1] and text and is_table(text) != is_table(joined[-1]):
+            joined.append("")
+        joined.append(re.sub(r"\s*\t\s*|\s{2,}", "\u3000", text.strip()) if not is_table(text) else text)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(joined)).strip()

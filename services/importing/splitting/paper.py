@@ -1,0 +1,204 @@
+"""Putting a paper together from its blocks: sections, passages, figures and the answer key."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from services.importing.splitting import answer_key, questions, solutions
+from services.importing.splitting.figures import Figure, take_figures
+from services.importing.splitting.headings import find_title, is_boilerplate
+from services.importing.splitting.lines import Line, is_figure, join, plain, read_lines
+from services.importing.splitting.model import SplitPaper, SplitQuestion, SplitSection
+from services.importing.splitting.outline import Block, cut
+from services.importing.splitting.passages import Passage, passage_start, read_passage
+from services.importing.splitting.starts import Start
+from services.importing.splitting.warnings import excerpt, warning
+
+
+@dataclass
+class _Placed:
+    question: SplitQuestion
+    start: Start
+    section: SplitSection
+
+
+def split_paper(text: str, answer_text: str | None = None) -> SplitPaper:
+    """Split rich text into questions. `answer_text` is a key that came as a file of its own."""
+    lines = read_lines(text)
+    key_at = answer_key.key_start(lines)
+    body, figures = take_figures(lines[:key_at])
+    assembly = _Assembly()
+    assembly.add_blocks(cut(body))
+    assembly.add_figures(figures)
+    if key_at < len(lines):
+        assembly.add_key(lines[key_at:], own_file=False)
+    if answer_text is not None:
+        assembly.add_key(read_lines(answer_text), own_file=True)
+    return assembly.finish(has_key=key_at < len(lines) or answer_text is not None)
+
+
+class _Assembly:
+    def __init__(self) -> None:
+        self._paper = SplitPaper()
+        self._placed: list[_Placed] = []
+        self._section = SplitSection("")
+        self._passage: Passage | None = None
+        self._passage_used = False
+
+    def add_blocks(self, blocks: list[Block]) -> None:
+        if title := find_title(blocks[0].lines):
+            self._paper.title = " ".join(plain(title.text).split())
+            blocks[0].lines.remove(title)
+        for block, following in pairwise([*blocks, Block()]):
+            loose = block.lines
+            if block.section:
+                self._open_section(block.section)
+            if block.start:
+                end = self._question_end(block, following)
+                self._add_question(block.start, block.lines[:end])
+                loose = block.lines[end:]
+            self._add_loose(loose, before_question=following.start is not None)
+
+    def _open_section(self, section: SplitSection) -> None:
+        self._passage = None
+        sections = self._paper.sections
+        if sections and sections[-1].title == section.title:
+            return  # some exports repeat the heading above every question
+        if sections and not sections[-1].positions:
+            section.type = section.type or sections[-1].type
+        sections.append(section)
+        self._section = section
+
+    def _question_end(self, block: Block, following: Block) -> int:
+        """A question's lines run on into the next one's passage, if it has one."""
+        lines = block.lines
+        if following.start is None:
+            return len(lines)
+        end = passage_start(lines, 1, following.start.value)
+        if solutions.solution_start(lines) == len(lines) and (
+            found := questions.own_options(lines[:end], self._section)
+        ):
+            after = found.after
+            while after and is_figure(after[0].text):
+                after = after[1:]
+            if after and (end < len(lines) or sum(len(plain(line.text)) for line in after) > 150):
+                return end - len(after)
+        return end
+
+    def _add_loose(self, lines: list[Line], *, before_question: bool) -> None:
+        while lines and is_boilerplate(lines[0].text) and len(lines[0].text) < 120:
+            lines = lines[1:]
+        if before_question and (passage := read_passage(lines, self._section.title)):
+            self._passage, self._passage_used = passage, False
+        elif stray := [line for line in lines if not is_boilerplate(line.text)]:
+            self._paper.warnings.append(warning("unassigned_text", text=excerpt(stray)))
+
+    def _add_question(self, start: Start, lines: list[Line]) -> None:
+        warnings = self._paper.warnings
+        question = SplitQuestion(len(self._placed) + 1, start.label, section=self._section.title)
+        question.lines = [line.number for line in lines]
+        self._section.positions.append(question.position)
+        self._placed.append(_Placed(question, start, self._section))
+        end = solutions.solution_start(lines)
+        if end == len(lines) and (guess := solutions.unlabelled_solution_start(lines)):
+            end = guess
+            warnings.append(warning("solution_guessed", question.position))
+        warnings += questions.fill(question, lines[:end], self._section)
+        self._share_passage(question, start)
+        if solution := lines[end:]:
+            self._add_inline_solution(question, solution)
+
+    def _share_passage(self, question: SplitQuestion, start: Start) -> None:
+        passage, is_first = self._passage, not self._passage_used
+        if passage is None or not (is_first or passage.covers(start.value, question.stem)):
+            self._passage = None
+            return
+        question.passage, self._passage_used = passage.text, True
+        if is_first:
+            question.lines += [line.number for line in passage.lines]
+            if not passage.stated:
+                self._paper.warnings.append(warning("passage_guessed", question.position))
+
+    def _add_inline_solution(self, question: SplitQuestion, solution: list[Line]) -> None:
+        waiting: list[SplitQuestion] = []
+        for placed in reversed(self._placed):
+            if placed.question.answer or placed.question.analysis:
+                break
+            waiting.insert(0, placed.question)
+        entries = answer_key.read_grouped(solution, [item.number for item in waiting])
+        for receiver, entry in zip(reversed(waiting), reversed(entries), strict=False):
+            self._paper.warnings += questions.add_solution(receiver, entry.lines, from_key=True)
+        if not entries:
+            self._paper.warnings += questions.add_solution(question, solution, from_key=False)
+        # Where solutions are printed, a passage's questions end with their joint one.
+        if entries and self._passage and self._passage.last is None:
+            self._passage = None
+
+    def add_figures(self, figures: list[Figure]) -> None:
+        for figure in figures:
+            owners = [question for question in self._questions() if question.number == figure.label]
+            if not owners:
+                self._paper.warnings.append(warning("figure_unplaced", label=figure.label))
+                continue
+            owner = min(owners, key=lambda question: abs(question.lines[0] - figure.line.number))
+            owner.stem = join([*owner.stem.split("\n"), figure.line.text])
+            owner.lines.append(figure.line.number)
+
+    def add_key(self, lines: list[Line], *, own_file: bool) -> None:
+        key = answer_key.read_key(lines, styles={placed.start.style for placed in self._placed})
+        everyone, at = self._questions(), 0
+        for entry in key.entries:
+            # Numbers may restart, so the search goes on from the last match before it starts over.
+            question = next((q for q in everyone[at:] + everyone[:at] if q.number == entry.label), None)
+            if question is None:
+                self._paper.warnings.append(
+                    warning("key_unmatched", label=entry.label, text=excerpt(entry.lines))
+                )
+                continue
+            at = question.position
+            self._paper.warnings += questions.add_solution(question, entry.lines, from_key=True)
+            question.lines += [] if own_file else [line.number for line in entry.lines]
+        if key.stray:
+            self._paper.warnings.append(warning("unassigned_text", text=excerpt(key.stray)))
+
+    def finish(self, *, has_key: bool) -> SplitPaper:
+        paper = self._paper
+        paper.questions = self._questions()
+        for placed in self._placed:
+            paper.warnings += questions.settle(placed.question, placed.section)
+        self._check_numbering()
+        self._check_counts()
+        paper.sections = [section for section in paper.sections if section.positions]
+        missing = [q.number for q in paper.questions if not q.answer and not q.analysis]
+        if has_key and missing:
+            count = len(paper.questions)
+            paper.warnings.append(
+                warning("key_length", answered=count - len(missing), count=count, missing=", ".join(missing))
+            )
+        if not paper.questions:
+            paper.warnings.insert(0, warning("no_questions"))
+        paper.warnings.sort(key=lambda item: item.position or 0)
+        return paper
+
+    def _questions(self) -> list[SplitQuestion]:
+        return [placed.question for placed in self._placed]
+
+    def _check_numbering(self) -> None:
+        before, section = 0, None
+        for placed in (placed for placed in self._placed if placed.start.style != "example"):
+            number = placed.start.value
+            restarts = number == 1 and placed.section is not section
+            if number != before + 1 and not restarts:
+                position = placed.question.position
+                self._paper.warnings.append(warning("numbering_gap", position, before=before, after=number))
+            before, section = number, placed.section
+
+    def _check_counts(self) -> None:
+        sections = self._paper.sections
+        for section in sections:
+            found = len(section.positions)
+            # A heading with no questions directly under it counts those of its subheadings.
+            if section.count not in (None, found) and (found or section is sections[-1]):
+                title = section.title.partition("（")[0][:20]
+                self._paper.warnings.append(
+                    warning("count_mismatch", title=title, stated=section.count, found=found)
+                )

@@ -1,0 +1,117 @@
+"""One question from its lines: stem, options, solution and type."""
+
+import re
+
+from services.importing.splitting import solutions, stems
+from services.importing.splitting.headings import is_boilerplate
+from services.importing.splitting.lines import BLANK, PART, Line, is_figure, is_table, join, plain
+from services.importing.splitting.model import SplitQuestion, SplitSection, SplitWarning
+from services.importing.splitting.options import LETTERS, Found, find_options
+from services.importing.splitting.starts import read_start
+from services.importing.splitting.warnings import excerpt, warning
+
+CHOICE_TYPES = ("single_choice", "multiple_choice")
+
+_FILLED_BRACKET = re.compile(r"[(（]\s*([A-H]{1,8})\s*[)）](?=[\s.。．]*$)")
+_VERDICT = re.compile("[√×✓✗对错TF]|正确|错误")
+
+
+def own_options(lines: list[Line], section: SplitSection) -> Found | None:
+    """Lettered choices inside a part, or a choice of tasks, are not the question's options."""
+    found = find_options(lines)
+    if found is None or (len(found.options) < 3 and not any(line.text for line in found.before)):
+        return None
+    if any(PART.match(line.text) for line in found.after):
+        return None
+    has_parts = any(PART.match(line.text) for line in found.before)
+    names_parts = all(PART.search(option.text) or re.search(r"\d个", option.text) for option in found.options)
+    return found if not has_parts or names_parts or section.type in CHOICE_TYPES else None
+
+
+def fill(question: SplitQuestion, lines: list[Line], section: SplitSection) -> list[SplitWarning]:
+    """Set the stem, options, score and source from the question's own lines."""
+    warnings = []
+    if found := own_options(lines, section):
+        question.options = found.options
+        after = [line for line in found.after if is_figure(line.text) or not is_boilerplate(line.text)]
+        lines = found.before + after
+        if words := [line for line in after if not is_figure(line.text) and not is_table(line.text)]:
+            warnings.append(warning("text_after_options", question.position, text=excerpt(words)))
+    starts = [(line, read_start(0, line.text)) for line in lines[1:]]
+    if inner := [line for line, s in starts if s and s.style == "arabic" and not s.may_be_decimal]:
+        warnings.append(warning("numbered_lines", question.position, text=excerpt(inner, 30)))
+    first, *rest = [line.text for line in lines] or [""]
+    first, score = stems.take_leading_score(first)
+    first, question.source, question.year = stems.take_source(first)
+    if score is None:
+        first, score = stems.take_leading_score(first)
+    texts = [first, *rest]
+    if score is None:
+        texts, score = stems.take_inner_score(texts)
+    question.score = section.score if score is None else score
+    question.stem = join([stems.write_blanks(text) for text in texts])
+    return warnings
+
+
+def add_solution(question: SplitQuestion, lines: list[Line], *, from_key: bool) -> list[SplitWarning]:
+    texts = [line.text for line in lines]
+    if from_key:
+        texts = _without_restated(question, texts)
+    answer, analysis = solutions.split_solution(texts, opens_with_answer=from_key)
+    answer = answer or solutions.concluded_answer(analysis, is_choice=bool(question.options))
+    if question.options and answer:
+        if chosen := solutions.choice_letters(answer):
+            answer, analysis = chosen[0], join([chosen[1], analysis])
+        elif chosen := solutions.choice_letters(solutions.concluded_answer(answer, is_choice=True)):
+            answer, analysis = chosen[0], join([answer, analysis])
+    warnings = []
+    if question.answer and answer and answer != question.answer:
+        if question.options:
+            warnings.append(warning("answer_conflict", question.position, kept=question.answer, other=answer))
+        else:
+            analysis = join([answer, analysis])
+    question.answer = question.answer or answer
+    if analysis not in question.analysis:
+        question.analysis = join([*question.analysis.split("\n"), analysis])
+    return warnings
+
+
+def _without_restated(question: SplitQuestion, texts: list[str]) -> list[str]:
+    """Some keys print each question again above its solution."""
+    end = next((at for at, text in enumerate(texts) if solutions.solution_label(text)), 0)
+    opening = re.sub(r"\W|_", "", plain(question.stem))[:12]
+    restated = len(opening) > 3 and opening in re.sub(r"\W|_", "", plain("".join(texts[:end])))
+    return texts[end:] if restated else texts
+
+
+def settle(question: SplitQuestion, section: SplitSection) -> list[SplitWarning]:
+    """Decide the type once the answer is known, and check the result."""
+    letters = "".join(option.label for option in question.options)
+    filled = _FILLED_BRACKET.search(question.stem.partition("\n")[0])
+    if filled and set(filled[1]) <= set(letters) and question.answer in ("", filled[1]):
+        question.answer = filled[1]
+        question.stem = question.stem[: filled.start()] + "（\u3000）" + question.stem[filled.end() :]
+    if not question.stem and question.passage:
+        question.stem = f"（{question.number}）{BLANK}"  # a cloze item: the gap is in the passage
+    question.type = _type(question, section)
+    position = question.position
+    warnings = [] if question.stem else [warning("empty_stem", position)]
+    if not letters and section.type in CHOICE_TYPES:
+        warnings.append(warning("no_options", position))
+    if not LETTERS.startswith(letters) or not all(option.text for option in question.options):
+        warnings.append(warning("options_incomplete", position, letters=letters))
+    if letters and not set(question.answer) <= set(letters):
+        warnings.append(warning("answer_not_an_option", position, answer=question.answer[:30]))
+    return warnings
+
+
+def _type(question: SplitQuestion, section: SplitSection) -> str:
+    if question.options:
+        several = re.fullmatch("[A-H]{2,}", question.answer) or re.search("多选|不定项", question.stem[:12])
+        return "multiple_choice" if several or section.type == "multiple_choice" else "single_choice"
+    if section.type and section.type not in CHOICE_TYPES:
+        return section.type
+    if _VERDICT.fullmatch(question.answer) or "判断对错" in question.stem:
+        return "true_false"
+    has_parts = any(PART.match(text) for text in question.stem.split("\n"))
+    return "fill_blank" if BLANK in question.stem and not has_parts else "open"
