@@ -4,15 +4,19 @@ from typing import ClassVar
 
 
 class AppError(Exception):
-    """A failure that a caller can act on: the message names the cause and the fix."""
+    """A failure that a caller can act on: the message names the cause and the fix.
+
+    `zh` is the same in Chinese, for failures that a teacher can meet on a page.
+    """
 
     code: ClassVar[str] = "INTERNAL"
     status: ClassVar[int] = 500
     retryable: ClassVar[bool] = False
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: str, *, zh: str | None = None) -> None:
         super().__init__(message)
         self.message = message
+        self.zh = zh
 
     @property
     def body(self) -> dict[str, str | bool]:

@@ -1,0 +1,1 @@
+"""The `teachdesk` command: one module an area, each with `register(commands)`."""

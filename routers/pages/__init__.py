@@ -1,0 +1,1 @@
+"""The pages on which a teacher checks what the agent did."""

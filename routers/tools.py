@@ -1,0 +1,113 @@
+"""Binds operations to MCP tools."""
+
+import base64
+import json
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import cache
+from typing import Any
+
+from anyio import from_thread, to_thread
+from fastmcp.server.dependencies import get_context
+from fastmcp.server.providers import Provider
+from fastmcp.tools import Tool, ToolResult
+from mcp_types import ImageContent, TextContent, ToolAnnotations
+from pydantic import Field
+
+from routers.json_schemas import input_schema, output_schema
+from routers.rest import bindings
+from routers.threads import invoke_in_thread
+from services.core.context import Context, Reporter
+from services.core.operation import Operation, permits
+from storage.errors import AppError, NotFound
+
+Views = Mapping[str, Sequence[str]]
+
+
+@cache
+def routed_operations() -> dict[str, Operation]:
+    """Tools are found through their REST routes, so none can lack one."""
+    return {binding.op.name: binding.op for binding in bindings()}
+
+
+class Toolbox(Provider):
+    """Offers each caller the tools of their view and role. Schemas are built on first use."""
+
+    def __init__(self, views: Views, caller: Callable[[], Context], *, caller_blocks: bool = False) -> None:
+        super().__init__()
+        self.views, self._caller, self._caller_blocks = views, caller, caller_blocks
+        self._built: dict[str, Tool] = {}
+
+    async def caller(self) -> Context:
+        return await to_thread.run_sync(self._caller) if self._caller_blocks else self._caller()
+
+    async def _list_tools(self) -> Sequence[Tool]:
+        ctx = await self.caller()
+        operations = [routed_operations()[n] for n in self.views[ctx.view] if n in routed_operations()]
+        return [self._tool(op) for op in operations if permits(ctx.actor, op.access)]
+
+    async def _get_tool(self, name: str, version: Any = None) -> Tool:
+        if name in self.views["all"] and name in routed_operations():
+            return self._tool(routed_operations()[name])
+        # Calling it fails in our own words, with the names that were probably meant.
+        return _OperationTool(name=name, parameters={"type": "object"}, toolbox=self)
+
+    def _tool(self, op: Operation) -> Tool:
+        if op.name not in self._built:
+            hints = ToolAnnotations(
+                read_only_hint=not op.write,
+                destructive_hint=op.destructive,
+                idempotent_hint=op.idempotent,
+                open_world_hint=op.open_world,
+            )
+            self._built[op.name] = _OperationTool(
+                name=op.name,
+                description=op.description,
+                parameters=input_schema(op),
+                output_schema=output_schema(op),
+                annotations=hints,
+                toolbox=self,
+            )
+        return self._built[op.name]
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> Any:
+        ctx = await self.caller()
+        if name not in self.views[ctx.view]:
+            raise NotFound(self._absence(name, ctx.view))
+        op = routed_operations()[name]
+        return await invoke_in_thread(op, replace(ctx, reporter=_reporter()) if op.slow else ctx, arguments)
+
+    def _absence(self, name: str, view: str) -> str:
+        if others := [other for other, names in self.views.items() if name in names]:
+            return f"The view {view} does not offer {name}. These views do: {', '.join(others)}."
+        close = get_close_matches(name[:100], self.views[view])
+        return f"There is no tool {name[:100]!r}." + (f" Close names: {', '.join(close)}." if close else "")
+
+
+class _OperationTool(Tool):
+    toolbox: Any = Field(exclude=True)
+
+    async def run(self, arguments: dict[str, Any]) -> ToolResult:
+        try:
+            result = await self.toolbox.call(self.name, arguments)
+        except AppError as error:
+            # No structured content: strict clients would check it against the result's schema.
+            return ToolResult(content=json.dumps(error.body, ensure_ascii=False), is_error=True)
+        pictures = [
+            ImageContent(data=base64.b64encode(picture.data).decode(), mime_type=picture.media_type)
+            for picture in getattr(result, "pictures", ())
+        ]
+        text = TextContent(text=result.model_dump_json())
+        return ToolResult(content=[text, *pictures], structured_content=result.model_dump(mode="json"))
+
+
+def _reporter() -> Reporter:
+    session = get_context()
+
+    def report(done: float, total: float | None, message: str) -> None:
+        with suppress(Exception):  # a client that has gone must not stop the work
+            from_thread.run(session.report_progress, done, total, message)
+
+    return report

@@ -1,0 +1,100 @@
+"""Managing accounts, from the command line."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from services.accounts import identity, passwords
+from services.accounts.teachers import ensure_teacher, find_teacher
+from services.core.context import Context
+from services.core.operation import operation
+from services.core.schemas import Model, labelled
+from storage import accounts
+from storage.accounts import FIRST_ADMIN, Account
+from storage.errors import Conflict, NotFound
+
+Role = Annotated[
+    Literal["admin", "teacher", "frontdesk"],
+    labelled({"管理员": "admin", "老师": "teacher", "前台": "frontdesk"}),
+]
+Password = Annotated[str, StringConstraints(min_length=8, max_length=200)]
+
+
+class User(Model):
+    name: str
+    role: str
+    state: Literal["active", "disabled", "no credentials"]
+    token: str | None = Field(None, description="Shown only when it is made.")
+
+
+def _user(account: Account, token: str | None = None) -> User:
+    if account.disabled:
+        return User(name=account.name, role=account.role, state="disabled")
+    state: Literal["active", "no credentials"] = "active" if account.added_at else "no credentials"
+    return User(name=account.name, role=account.role, state=state, token=token)
+
+
+def _added(ctx: Context, name: str) -> Account:
+    account = find_teacher(ctx, name)
+    if account is None or account.added_at is None:
+        raise NotFound(f"There is no user {name!r}. Make one with `teachdesk user add NAME --role teacher`.")
+    return account
+
+
+@operation(access="admin", write=True)
+def add_user(ctx: Context, *, name: str, role: Role) -> User:
+    """Make a user and their first token. A teacher whom the timetable already names keeps their classes."""
+    ctx.lock("accounts")
+    account = ensure_teacher(ctx, name)
+    if account.added_at:
+        raise Conflict(f"{account.name} is already a user. `teachdesk user token` makes them a new token.")
+    if account.id == FIRST_ADMIN and role != "admin":
+        raise Conflict(f"{account.name!r} is the built-in admin's name. Choose another, or use --role admin.")
+    built_in = ctx.db.get_one(Account, FIRST_ADMIN)
+    if role == "admin" and built_in.added_at is None and account is not built_in:
+        accounts.merge_into(ctx.db, account, built_in)
+        built_in.name, built_in.name_key = account.name, account.name_key
+        account = built_in
+    account.role, account.added_at = role, ctx.now()
+    ctx.audit(f"added {account.name} as {role}")
+    return _user(account, identity.issue(ctx, account.id, "token"))
+
+
+@operation(access="admin")
+def list_users(ctx: Context) -> list[User]:
+    """Every account."""
+    return [_user(account) for account in accounts.list_accounts(ctx.db)]
+
+
+@operation(access="admin", write=True)
+def renew_token(ctx: Context, *, name: str, keep_old: bool = False) -> User:
+    """Make a new token; the old ones, and the sign-ins they may have opened, stop working unless kept."""
+    account = _added(ctx, name)
+    if account.disabled:
+        raise Conflict(f"{account.name} is disabled. Run `teachdesk user enable` first.")
+    if not keep_old:
+        accounts.revoke(ctx.db, account.id, "token", "cookie")
+    ctx.audit(f"made a token for {account.name}")
+    return _user(account, identity.issue(ctx, account.id, "token"))
+
+
+@operation(access="admin", write=True, manual=True)
+def set_password(ctx: Context, *, name: str, password: Password) -> User:
+    """Set the password for the pages, and sign the user out of them."""
+    hashed = passwords.hashed(password)
+    with ctx.transaction(write=True) as tx:
+        account = _added(tx, name)
+        account.password_hash = hashed
+        accounts.revoke(tx.db, account.id, "cookie")
+        tx.audit(f"set the password of {account.name}")
+        return _user(account)
+
+
+@operation(access="admin", write=True)
+def set_disabled(ctx: Context, *, name: str, disabled: bool) -> User:
+    """Shut a user out, or let them back in. Their records stay."""
+    account = _added(ctx, name)
+    account.disabled = disabled
+    accounts.revoke(ctx.db, account.id, "cookie")
+    ctx.audit(f"{'disabled' if disabled else 'enabled'} {account.name}")
+    return _user(account)

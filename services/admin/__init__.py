@@ -1,0 +1,1 @@
+"""Looking after the service: start-up, health, manuals, the demo and backups."""

@@ -1,0 +1,10 @@
+"""Names are stored as typed and matched folded."""
+
+import unicodedata
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"))
+
+
+def fold(name: str) -> str:
+    """Trim, and fold width, case and runs of spaces."""
+    return " ".join(unicodedata.normalize("NFKC", name).translate(_INVISIBLE).casefold().split())

@@ -1,0 +1,52 @@
+"""For writes whose retry looks like a second, equal act: a purchase, a namesake."""
+
+import hashlib
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Annotated, TypeVar
+
+from pydantic import Field
+from pydantic_core import to_json
+
+from services.core.context import Context
+from services.core.schemas import Model
+from storage.audit import RememberedCall
+from storage.errors import Conflict
+
+KEYLESS_WINDOW = timedelta(minutes=10)
+KEYLESS = "arguments:"
+R = TypeVar("R", bound=Model)
+
+Key = Annotated[
+    str | None,
+    Field(
+        max_length=200,
+        description="Any text that names this act, such as a receipt number. Repeating a call with its key "
+        "changes nothing; an equal act that is really a second one needs a new key.",
+    ),
+]
+
+
+def once(ctx: Context, key: str | None, arguments: object, result: type[R], act: Callable[[], R]) -> R:
+    """Run `act`, unless this call was already made. `arguments` is anything that pydantic can serialise."""
+    ctx.lock("retries")
+    digest = hashlib.sha256(to_json(arguments)).hexdigest()
+    identity = {
+        "actor_id": ctx.actor.id,
+        "action": ctx.action,
+        "key": f"key:{key}" if key else KEYLESS + digest,
+    }
+    earlier = ctx.db.get(RememberedCall, identity)
+    if earlier and key:
+        if earlier.arguments_digest != digest:
+            raise Conflict(f"The key {key!r} was used with other arguments. A new act needs a new key.")
+        return result.model_validate(earlier.result)
+    if earlier and ctx.now() - earlier.at < KEYLESS_WINDOW:
+        raise Conflict(
+            f"The same call succeeded at {earlier.at.astimezone(ctx.zone):%H:%M:%S} and gave "
+            f"{to_json(earlier.result).decode()[:300]}. If this is really a second one, send it with a `key`."
+        )
+    outcome = act()
+    stored = outcome.model_dump(mode="json")
+    ctx.db.merge(RememberedCall(**identity, arguments_digest=digest, result=stored, at=ctx.now()))
+    return outcome

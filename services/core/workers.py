@@ -1,0 +1,60 @@
+"""Warm processes for heavy work, so that it neither holds up other calls nor outlives its deadline."""
+
+import atexit
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from storage.errors import AppError, TooLarge
+
+if TYPE_CHECKING:
+    from pebble import ProcessPool
+
+T = TypeVar("T")
+_PROCESSES = 2
+_starting = threading.Lock()
+_pool: "ProcessPool | None" = None
+
+
+def run_isolated(function: Callable[..., T], *arguments: Any, seconds: float = 60) -> T:
+    """Run a top-level function in a process that is killed after `seconds`."""
+    from pebble import ProcessExpired
+
+    try:
+        result: T = _running_pool().schedule(function, args=list(arguments), timeout=seconds).result()
+    except TimeoutError:
+        raise TooLarge(
+            f"The work took more than {seconds:g} seconds and was stopped. Send it in smaller parts.",
+            zh=f"处理超过 {seconds:g} 秒，已停止。请拆成较小的部分再试。",
+        ) from None
+    except ProcessExpired as error:
+        raise AppError(f"The process doing this work died ({error}). Nothing was stored.") from error
+    return result
+
+
+def settle_in() -> None:
+    """Prepare a worker: it yields to the server, keeps off stdio's channel and dies with its parent."""
+    if hasattr(os, "nice"):
+        os.nice(5)
+    os.dup2(2, 1)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
+def _running_pool() -> "ProcessPool":
+    from pebble import ProcessPool
+
+    global _pool
+    with _starting:
+        if _pool is None or not _pool.active:
+            spawn: Any = multiprocessing.get_context("spawn")  # forking a threaded server is unsafe
+            _pool = ProcessPool(max_workers=_PROCESSES, initializer=settle_in, context=spawn)
+            atexit.register(_pool.stop)
+        return _pool

@@ -1,0 +1,59 @@
+"""Taking files in, and handing them out."""
+
+import base64
+import mimetypes
+from pathlib import PureWindowsPath
+from typing import Annotated
+
+from pydantic import Field
+
+from services.core.context import Context
+from services.core.operation import operation
+from services.core.schemas import Written
+from services.files import store
+from services.files.schemas import StoredFile
+from storage.errors import InvalidInput
+
+
+class Uploaded(Written):
+    file: str = Field(description="Pass this as the `file` argument of another tool.")
+    name: str
+    size: int
+
+
+@operation(access="teacher", write=True)
+def upload_file(
+    ctx: Context,
+    *,
+    filename: Annotated[str, Field(min_length=1, description="The file's name.", examples=["期末.docx"])],
+    content_base64: Annotated[str, Field(description="The file's bytes in Base64.", examples=["aGVsbG8="])],
+) -> Uploaded:
+    """Store a file and get the `upload:<id>` that other tools take as `file`.
+
+    A JSON body holds about 7 MB of file. Send larger ones, up to 50 MB, as the multipart field `file`
+    of POST /api/files, or ask the teacher to use the page /upload. Over stdio, just pass a path as `file`.
+    """
+    encoded = content_base64.partition(",")[2] if content_base64.startswith("data:") else content_base64
+    try:
+        data = base64.b64decode("".join(encoded.split()), validate=True)
+    except ValueError as error:
+        raise InvalidInput(f"content_base64 is not Base64 ({error}); it may have been cut off.") from error
+    return upload_bytes(ctx, filename=filename, data=data)
+
+
+@operation(access="teacher", write=True)
+def upload_bytes(ctx: Context, *, filename: str, data: bytes) -> Uploaded:
+    """Store a file that came as a multipart field."""
+    name = store.safe_name(PureWindowsPath(filename).name)  # takes both kinds of slash
+    store.check_size(len(data), name)
+    if not data:
+        raise InvalidInput(f"{name} is empty.", zh="文件是空的。")
+    media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
+    sha256 = store.put(ctx, data, name=name, media_type=media_type)
+    return Uploaded(file=f"upload:{sha256}", name=name, size=len(data), view_url=ctx.url(f"/upload/{sha256}"))
+
+
+@operation(access="teacher")
+def download(ctx: Context, *, sha256: str) -> StoredFile:
+    """A file that the caller owns, or that a record they may see uses."""
+    return store.read(ctx, sha256)

@@ -1,0 +1,83 @@
+"""Every setting, read from the environment or `.env`. docs/settings.md is generated from this file."""
+
+import os
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, Field, HttpUrl, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from sqlalchemy import URL
+
+Place = Annotated[Path, AfterValidator(Path.expanduser)]
+Address = Annotated[str, AfterValidator(lambda text: str(HttpUrl(text)).rstrip("/"))]
+
+
+def _named(variable: str, default: Any, description: str, **limits: Any) -> Any:
+    """A setting whose variable does not start with TEACHDESK_."""
+    return Field(default, validation_alias=variable, description=description, **limits)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="TEACHDESK_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        populate_by_name=True,
+        hide_input_in_errors=True,
+    )
+
+    home: Place = Field(
+        default_factory=lambda: user_data_path("teachdesk", appauthor=False),
+        description="The data folder. By default the platform's user data folder.",
+    )
+    database_url: str | None = Field(
+        None, description="A `postgresql://` or `sqlite:///` URL. By default SQLite in the data folder."
+    )
+    timezone: ZoneInfo = Field(
+        ZoneInfo("Asia/Shanghai"), description="The school's time zone: every date and 'today' is in it."
+    )
+    public_url: Address | None = Field(
+        None,
+        description="The address users reach, such as `https://desk.example.edu`: the base of links. "
+        "Needed behind a proxy. Setting it ends single-teacher mode.",
+    )
+    import_dirs: Annotated[list[Place], NoDecode] = Field(
+        [], description="Folders whose files HTTP callers may name by path, separated as in `PATH`."
+    )
+    user: str | None = Field(
+        None, description="The account that stdio and the command line act as. By default the admin."
+    )
+    demo: bool = Field(False, description="Serve the demo school from its own database.")
+    mcp_view: str = _named("TEACHER_MCP_ROLE", "all", "The view that stdio and `/mcp` itself offer.")
+
+    schedule_direct_success: bool = _named(
+        "SCHEDULE_DIRECT_SUCCESS", False, "A class change succeeds at once, without review."
+    )
+    auto_approve: bool = Field(False, description="Approve a pending class change after its 180 seconds.")
+    absence_charge: Decimal = Field(
+        Decimal(1), ge=0, le=1, description="The share of a lesson's hours that an absence costs."
+    )
+
+    @field_validator("import_dirs", mode="before")
+    @classmethod
+    def _split_folders(cls, value: object) -> object:
+        return [part for part in value.split(os.pathsep) if part] if isinstance(value, str) else value
+
+    @property
+    def active_database_url(self) -> str:
+        """The database in use. The demo never gets the real one."""
+        if self.database_url and not self.demo:
+            return self.database_url
+        file = self.home / ("demo.db" if self.demo else "teachdesk.db")
+        return URL.create("sqlite", database=str(file)).render_as_string()
+
+
+def variable_of(field: str) -> str:
+    """The environment variable behind a field of Settings."""
+    alias = Settings.model_fields[field].validation_alias
+    return alias if isinstance(alias, str) else f"TEACHDESK_{field.upper()}"

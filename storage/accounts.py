@@ -1,0 +1,79 @@
+"""Accounts and what proves them."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey, bindparam, delete, func, select, update
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from storage.base import Base, all_tables
+
+FIRST_ADMIN = "admin"  # the id of the built-in account, which the first admin takes over
+
+
+class Account(Base):
+    __tablename__ = "accounts"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    name_key: Mapped[str] = mapped_column(unique=True)
+    role: Mapped[str]
+    password_hash: Mapped[str | None]
+    # When `user add` made it a user. Teachers who are only named in a timetable have none.
+    added_at: Mapped[datetime | None] = mapped_column(index=True)
+    disabled: Mapped[bool] = mapped_column(default=False)
+
+
+class Credential(Base):
+    """A bearer token or a sign-in cookie, by its SHA-256."""
+
+    __tablename__ = "credentials"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    kind: Mapped[str]
+    account_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"), index=True)
+    expires_at: Mapped[datetime | None]
+
+
+class SignInAttempt(Base):
+    __tablename__ = "sign_in_attempts"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name_key: Mapped[str]
+    address: Mapped[str]
+    at: Mapped[datetime] = mapped_column(index=True)
+
+
+def find_by_name(db: Session, name_key: str) -> Account | None:
+    return db.scalar(select(Account).where(Account.name_key == name_key))
+
+
+def list_accounts(db: Session) -> list[Account]:
+    return list(db.scalars(select(Account).order_by(Account.role, Account.name_key)))
+
+
+_COLUMNS = (Account.id, Account.name, Account.role)
+BY_CREDENTIAL = (
+    select(*_COLUMNS, Credential.expires_at)
+    .join(Credential, Credential.account_id == Account.id)
+    .where(Credential.digest == bindparam("digest"), Credential.kind == bindparam("kind"), ~Account.disabled)
+)
+ANY_USER = select(Account.id).where(Account.added_at.is_not(None))
+
+
+def revoke(db: Session, account_id: str, *kinds: str) -> None:
+    db.execute(delete(Credential).where(Credential.account_id == account_id, Credential.kind.in_(kinds)))
+
+
+def count_attempts(db: Session, since: datetime, **match: str) -> int:
+    query = select(func.count()).select_from(SignInAttempt).filter_by(**match)
+    return db.scalar(query.where(SignInAttempt.at > since)) or 0
+
+
+def merge_into(db: Session, source: Account, target: Account) -> None:
+    """Point every record of one account at another, and remove the first."""
+    for table in all_tables().sorted_tables:
+        for key in table.foreign_keys:
+            if key.column.table is Account.__table__:
+                db.execute(update(table).where(key.parent == source.id).values({key.parent: target.id}))
+    db.delete(source)
+    db.flush()
