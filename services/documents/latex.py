@@ -4,20 +4,27 @@ import re
 
 _REWRITES = [
     (r"\s+", " "),
-    (r"\\(?:overparen|wideparen|widearc)(?![A-Za-z])|\\overset\{[⏜⌒⌢︵]\}", r"\\overset{\\frown}"),
+    (r"\\(?:overparen|wideparen|widearc)(?![A-Za-z])|\\overset\{[⏜⌒⌢︵\u0311]\}", r"\\overset{\\frown}"),
     (r"\\overset\{[⃑⃗]\}", r"\\overrightarrow"),
+    (r"\\bot(?![A-Za-z])", r"\\perp"),
     (r"\\mspace\{([^{}]*)\}", r"\\mkern\1 "),
     (r"\\(?:mathbfit|symbfit)(?![A-Za-z])", r"\\boldsymbol"),
 ]
 _TEXT = re.compile(r"\\(text(?:bf|it|rm|sf|tt)?)\{([^{}]*)\}")
+# A function's name typed as ordinary letters. Commands and upright text are matched only to be passed over.
+_FUNCTION = re.compile(
+    r"\\(?:text\w*|math\w+|operatorname|begin|end)\{[^{}]*\}|\\[A-Za-z]+"
+    r"|((?:arc)?(?:sin|cos|tan)|cot|log|(?<![A-Za-z])l[gn](?![a-z]{2})) ?"
+)
 # Signs that KaTeX knows only outside \text.
-_MATHS_ONLY = re.compile("([·])")
+_MATHS_ONLY = re.compile("([·≠∉∑∏∫])")
 
 
 def tidy(latex: str) -> str:
     for pattern, replacement in _REWRITES:
         latex = re.sub(pattern, replacement, latex)
     latex = _TEXT.sub(_lift_signs, latex)
+    latex = _FUNCTION.sub(lambda name: f"\\{name[1]} " if name[1] else name[0], latex)
     # A closing "\ " would lose its space to trimming and then escape the dollar sign.
     while (trimmed := re.sub(r"(?<!\\)\\ $|(?<!\\) $|(?<=\\\\) $", "", latex)) != latex:
         latex = trimmed

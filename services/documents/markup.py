@@ -49,7 +49,10 @@ def _underlined(spans: list[Span]) -> str:
     text = "".join(span.text for span in spans)
     if text == " ":
         return text
-    return BLANK if re.fullmatch(r"[\s_＿▲]+", text) else f"<u>{_styled(spans)}</u>"
+    # The line is often dragged on under the full stop that follows it.
+    if blank := re.fullmatch(r"[\s_＿▲]+([.。．，,；;]?)\s*", text):
+        return BLANK + blank[1]
+    return f"<u>{_styled(spans)}</u>"
 
 
 def _styled(spans: list[Span]) -> str:

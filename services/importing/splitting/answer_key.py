@@ -26,6 +26,9 @@ class Entry:
     label: str
     lines: list[Line]
 
+    def counts_on_from(self, other: "Entry") -> bool:
+        return self.label.isdecimal() and other.label == str(int(self.label) - 1)
+
 
 @dataclass
 class Key:
@@ -47,9 +50,16 @@ def key_start(lines: list[Line]) -> int:
         if labels > 1:
             continue
         listed = _in_table(lines, tables[at]) if at in tables else _in_run(_without_label(lines[at]))
+        if not listed:
+            listed = _in_run(Line(0, " ".join(line.text for line in lines[at : at + 2])))
         if len(listed) > 1 and listed[0].label == "1":
             return at - 1 if read_heading(lines[at - 1].text) else at
     return len(lines)
+
+
+def is_key_title(title: str) -> bool:
+    """…试卷答案 names a key; …试卷及答案 names a paper that has one."""
+    return bool(_HEADING.fullmatch(title)) and not re.search("[及含附和与带有](?:参考)?答案", title)
 
 
 def _entries_follow(lines: list[Line]) -> bool:

@@ -51,7 +51,7 @@ def read_heading(text: str) -> SplitSection | None:
     if match := _SUBHEADING.fullmatch(text):
         name = re.split("[(（:：]", match[1])[0].strip()
         typed = len(name) <= 12 and re.search("题$|阅读|填空|选择|默写|表达", name) and "。" not in name
-        return _section(text) if typed or re.search(r"阅读.*(?:完成|回答).*题", match[1]) else None
+        return _section(text) if typed or re.search(r"阅读.*(?:完成|回答)", match[1]) else None
     if _NAMED.fullmatch(text) or (len(text) < 60 and _DIVISION.fullmatch(text)):
         return _section(text)
     return None

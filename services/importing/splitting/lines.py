@@ -19,6 +19,9 @@ _UNWRAP = [
     (re.compile(rf"(?<!\S)<([bi])>({_LABEL})\s*</\1>"), r"\2"),
     (re.compile(rf"(?<!\S)<([bi])>({_LABEL}\s*)"), r"\2<\1>"),
     (re.compile(r"^<b>([一二三四五六七八九十]+[、.．][^<]*|答案[:：]|解析[:：])</b>"), r"\1"),
+    (re.compile(r"<b>([(（](?:\d{1,2}|[^()（）<]{0,8}\d\s*分)[)）])</b>"), r"\1"),
+    # A bracket for the answer may stand before the number.
+    (re.compile(r"^[(（]\s*[)）]\s*(?=\d{1,3}\s*[.．、])"), ""),
     (re.compile(r"^#{1,6} +|^【题[干文目]】\s*"), ""),
 ]
 _SOLUTION_WITHIN = re.compile(r"(?<=[^\d.．、\s])\s*(?=【(?:答案|解析)】)")
@@ -37,7 +40,7 @@ class Line(NamedTuple):
 def read_lines(text: str) -> list[Line]:
     lines: list[Line] = []
     for number, typed in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        line = _WIDE_LABEL.sub(lambda label: narrow(label[0]), _INVISIBLE.sub("", typed).strip())
+        line = _WIDE_LABEL.sub(lambda label: narrow(label[0]), _trimmed(typed))
         for pattern, replacement in _UNWRAP:
             line = pattern.sub(replacement, line)
         if match := _NUMBER_AFTER_PICTURE.fullmatch(line):
@@ -47,6 +50,11 @@ def read_lines(text: str) -> list[Line]:
         # One empty line is kept where it parts two tables.
         lines += [Line(number, piece) for piece in pieces if piece or (lines and is_table(lines[-1].text))]
     return lines
+
+
+def _trimmed(typed: str) -> str:
+    """A gap of any width says no more than one of eight spaces."""
+    return re.sub(r"(\s{8})\s+", r"\1", _INVISIBLE.sub("", typed)).strip()
 
 
 def narrow(text: str) -> str:
@@ -68,7 +76,7 @@ def is_table(text: str) -> bool:
 
 def is_figure(text: str) -> bool:
     """Pictures, their captions, or both."""
-    return bool(re.fullmatch(r"(?:[\s()（）甲乙丙丁]|图\s*[\w-]{0,4}|第\s*\d+\s*题)*", plain(text)))
+    return bool(re.fullmatch(r"(?:[\s()（）甲乙丙丁]|图\s*[\w-]{0,4}|第\s*\d+\s*题)*+", plain(text)))
 
 
 def table_rows(texts: list[str]) -> list[list[str]]:

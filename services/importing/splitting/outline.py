@@ -126,7 +126,7 @@ def _outside_solutions(lines: list[Line], candidates: list[Start]) -> list[Start
         seen.add(label)
         between = [by_index[at] for at in range(begin + 1, end) if at in by_index]
         opens_anew = not following or following in seen or following == labels[0][1]
-        if between and not opens_anew and not any(start.certain for start in between if label == "答案"):
+        if between and not opens_anew and not any(start.certain for start in between):
             inside.update(start.index for start in between)
         elif between:
             seen = set()

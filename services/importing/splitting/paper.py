@@ -146,13 +146,19 @@ class _Assembly:
     def add_key(self, lines: list[Line], *, own_file: bool) -> None:
         key = answer_key.read_key(lines, styles={placed.start.style for placed in self._placed})
         everyone, at = self._questions(), 0
-        for entry in key.entries:
+        for before, entry in pairwise([answer_key.Entry("", []), *key.entries]):
             # Numbers may restart, so the search goes on from the last match before it starts over.
             question = next((q for q in everyone[at:] + everyone[:at] if q.number == entry.label), None)
             if question is None:
                 self._paper.warnings.append(
                     warning("key_unmatched", label=entry.label, text=excerpt(entry.lines))
                 )
+                continue
+            if question.position < at and question.answer and entry.counts_on_from(before):
+                # The numbers went on counting but the questions did not: a list inside the last solution.
+                question = everyone[at - 1]
+                first, *rest = (line.text for line in entry.lines)
+                question.analysis = join([*question.analysis.split("\n"), f"{entry.label}. {first}", *rest])
                 continue
             at = question.position
             self._paper.warnings += questions.add_solution(question, entry.lines, from_key=True)
@@ -163,6 +169,9 @@ class _Assembly:
     def finish(self, *, has_key: bool) -> SplitPaper:
         paper = self._paper
         paper.questions = self._questions()
+        asks = any(question.options or "___" in question.stem for question in paper.questions)
+        if answer_key.is_key_title(paper.title) and not asks and not self._looks_solved():
+            return SplitPaper(paper.title, warnings=[warning("only_a_key")])
         for placed in self._placed:
             paper.warnings += questions.settle(placed.question, placed.section)
         self._check_numbering()
@@ -181,6 +190,9 @@ class _Assembly:
 
     def _questions(self) -> list[SplitQuestion]:
         return [placed.question for placed in self._placed]
+
+    def _looks_solved(self) -> bool:
+        return any(question.stem and question.answer for question in self._questions())
 
     def _check_numbering(self) -> None:
         before, section = 0, None

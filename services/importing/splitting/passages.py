@@ -56,18 +56,26 @@ def passage_start(lines: list[Line], floor: int, next_number: int) -> int:
     for at in range(floor, len(lines)):
         text = narrow(plain(lines[at].text))
         scope = _RANGE.search(text)
+        if not (scope or _CUE.search(text) or _OPENING.match(text)):
+            continue
         rest = lines[at + 1 :]
         has_parts = any(PART.match(line.text) or "___" in line.text for line in rest)
-        if (scope and int(scope[1]) == next_number) or (_CUE.search(text) and not has_parts):
-            # A closing "据此完成3～4题" on a line of its own has its material above it.
-            while (
-                at > floor
-                and re.match("据此|根据以上|读图", text)
-                and not any(len(x.text) > _SHORTEST and not is_figure(x.text) for x in lines[at:])
-            ):
-                at -= 1
-            return at
+        # Among a question's parts, "完成以下小题" in the middle of a sentence means more of those parts.
+        among_parts = any(PART.match(line.text) for line in lines[floor:at]) and not _OPENING.match(text)
+        if (scope and int(scope[1]) == next_number) or (_CUE.search(text) and not (has_parts or among_parts)):
+            return _with_material(lines, at, floor) if re.match("据此|根据以上|读图", text) else at
         long = sum(len(plain(line.text)) for line in rest if not is_table(line.text)) > 4 * _SHORTEST
         if _OPENING.match(text) and long and not has_parts and (len(text) < 12 or "题" in text):
             return at
     return len(lines)
+
+
+def _with_material(lines: list[Line], at: int, floor: int) -> int:
+    """A closing 据此完成3～4题 on a line of its own has its material in the paragraph above."""
+    for start in range(at, floor - 1, -1):
+        text = lines[start].text
+        if PART.match(text) or re.match("[A-H][.．、]", text):
+            return start + 1
+        if len(text) > _SHORTEST and not is_figure(text):
+            return start
+    return at

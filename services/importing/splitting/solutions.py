@@ -31,14 +31,10 @@ def solution_start(lines: list[Line]) -> int:
     labelled = next((at for at, line in enumerate(lines) if solution_label(line.text)), None)
     if labelled is not None:
         return labelled
-    for at, line in enumerate(lines[1:], 1):
-        # Working that the question itself shows is announced before it, or asked about after it.
-        shown = re.search(
-            r"如下|解题过程|解答过程|解法|阅读", "".join(earlier.text for earlier in lines[:at])
-        )
-        if _WORKING.match(line.text) and not shown and not any("___" in later.text for later in lines[at:]):
-            return at
-    return len(lines)
+    at = next((at for at, line in enumerate(lines[1:], 1) if _WORKING.match(line.text)), len(lines))
+    # Working that the question itself shows is announced before it, or has blanks to fill.
+    announced = any(re.search("如下|解[题答]过程|解法|阅读", line.text) for line in lines[:at])
+    return len(lines) if announced or any("___" in line.text for line in lines[at:]) else at
 
 
 def unlabelled_solution_start(lines: list[Line]) -> int | None:

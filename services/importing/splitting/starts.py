@@ -22,6 +22,8 @@ _PATTERNS = {
 _DECIMAL = re.compile(r"\d+\.(?!(?:19|20)\d\d\s*年)\d")
 # How many numbered lines may lie between two questions.
 _REACH = 80
+# The cost of each numbered line left above the first question.
+_PASSED_AT_TOP = 0.75
 
 
 @dataclass
@@ -62,13 +64,14 @@ def _value(label: str) -> int:
 def best_chain(candidates: list[Start]) -> list[Start]:
     best: list[tuple[float, int | None]] = []
     for at, start in enumerate(candidates):
-        ways: list[tuple[float, int | None]] = [(2 if start.value == 1 else 1, None)]
+        ways: list[tuple[float, int | None]] = [(1 + (start.value == 1) - _PASSED_AT_TOP * at, None)]
         for before in range(at - 1, max(-1, at - _REACH), -1):
             step = _step(candidates[before], start, adjacent=before == at - 1)
             if step is not None:
                 ways.append((best[before][0] + step - _continues_list(candidates, before, at), before))
         score, previous = max(ways, key=lambda way: way[0])
-        best.append((score + 3 * start.certain - start.doubt, previous))
+        # Of two equal chains, the one that takes the earlier lines wins.
+        best.append((score + 3 * start.certain - start.doubt - at * 1e-6, previous))
     last = max(range(len(best)), key=lambda at: best[at][0], default=None)
     chain = []
     while last is not None:

@@ -8,6 +8,10 @@ _WORDS = {
         "No numbered question was found. Questions start like 1. or 第1题.",
         "没有找到带题号的题目。题号应形如“1.”或“第1题”。",
     ),
+    "only_a_key": (
+        "This is an answer key, with no questions. Import the paper, and give this as its answer file.",
+        "这是一份答案，不含题目。请导入试卷，并把它作为答案文件。",
+    ),
     "numbering_gap": (
         "The numbering goes from {before} to {after}: a question may be missing or joined to another.",
         "题号从 {before} 跳到 {after}，可能漏题或两题连在了一起。",

@@ -1,0 +1,36 @@
+import hashlib
+import io
+
+import pytest
+from PIL import Image
+
+from services.documents.word import read_word
+from tests.support.docx import docx, paragraph, picture, png
+
+
+def test_a_picture_is_named_by_its_content_and_keeps_its_size():
+    digest = hashlib.sha256(png()).hexdigest()
+    document = read_word(docx(paragraph("如图", picture("a"), "。"), media={"a": png()}))
+    assert document.text == f'如图![](asset:{digest} "60x30")。'
+    assert (document.images[digest].data, document.images[digest].media_type) == (png(), "image/png")
+
+
+def test_a_floating_picture_goes_below_its_paragraph():
+    document = read_word(docx(paragraph(picture("a", floats=True), "1. 如图"), media={"a": png()}))
+    assert document.text.startswith("1. 如图\n![](asset:")
+
+
+def test_what_was_cropped_away_stays_away():
+    blocks = paragraph(picture("a", crop='l="50000" b="25000"'))
+    (image,) = read_word(docx(blocks, media={"a": png(image_format="BMP")})).images.values()
+    assert (Image.open(io.BytesIO(image.data)).size, image.media_type) == ((20, 15), "image/png")
+
+
+@pytest.mark.parametrize(
+    ("media", "cause"),
+    [({}, "not stored"), ({"a": b"junk"}, "damaged"), ({"a": b"\xd7\xcd\xc6\x9a" + bytes(40)}, "WMF")],
+)
+def test_a_picture_that_cannot_be_shown_is_a_warning(media, cause):
+    document = read_word(docx(paragraph("如图", picture("a")), media=media))
+    assert document.text == "如图〔图片未能读取〕"
+    assert cause in document.warnings[0].message
