@@ -11,6 +11,10 @@ _FORMULAS = ("math", "display_math")
 _ENDS_LINE = ("paragraph", "display_math", "row", "heading", "code_block", "break")
 _MARKUP = re.compile(rf"[\\$]|\*(?=\*)|(?<=\*)\*|_(?=__)|!(?=\[)|&(?=#?\w+;)|(?={TAG.pattern}|<table)<", re.I)
 _COMMAND = re.compile(r"\\[A-Za-z]+")
+_STYLE_COMMAND = re.compile(r"\\(?:math[a-z]+|text[a-z]*|rm|left|right)\b")
+_POINTS_A_CHARACTER = 12
+_UNSIZED_PICTURE_WIDTH = 15
+_FORMULA_SIGN_WIDTH = 0.7
 
 
 def formulas(text: str, prose: bool = False) -> list[str]:
@@ -46,6 +50,19 @@ def _words(node: Node) -> Iterator[str]:
     for child in node.children:
         yield from _words(child)
     yield "\n" if node.kind in _ENDS_LINE else " " if node.kind == "cell" else ""
+
+
+def line_width(text: str) -> float:
+    """Roughly how wide the text is when set on one line, in Chinese characters."""
+    width = 0.0
+    for node in parse(text).walk():
+        if node.kind == "picture":
+            width += node.size[0] / _POINTS_A_CHARACTER if node.size else _UNSIZED_PICTURE_WIDTH
+        elif node.kind in (*_FORMULAS, "blank"):
+            width += _width(node) * _FORMULA_SIGN_WIDTH
+        else:
+            width += sum(0.5 if character.isascii() else 1 for character in node.text)
+    return width
 
 
 def brief(text: str, length: int = 80) -> str:
@@ -85,7 +102,8 @@ def _width(piece: str | Node) -> int:
         return len(piece)
     if piece.kind == "blank":
         return len(BLANK)
-    return sum(len(re.sub(r"[{}^_ ]", "", _COMMAND.sub("x", node.text))) for node in piece.walk())
+    signs = _COMMAND.sub("x", _STYLE_COMMAND.sub("", "".join(node.text for node in piece.walk())))
+    return len(re.sub(r"[{}^_ ]", "", signs))
 
 
 def _write(pieces: list[str | Node]) -> str:

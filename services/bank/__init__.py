@@ -1,0 +1,1 @@
+"""The question bank: storing questions once each, and finding them."""

@@ -1,0 +1,130 @@
+"""Reading whole questions."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from services.bank.schemas import BRIEF_LENGTH, Content, QuestionDetail, QuestionSummary
+from services.core.context import Context
+from services.core.limits import MB
+from services.core.operation import operation
+from services.core.schemas import Ids, Illustrated, Model, Picture
+from services.files import store
+from services.richtext import asset_ids, brief
+from storage.bank import Question, knowledge, questions
+from storage.errors import NotFound
+
+_MAX_PICTURES = 20
+_MAX_PICTURE_BYTES = 8 * MB
+_SHOWN_BY_CLIENTS = ("image/png", "image/jpeg", "image/gif", "image/webp")
+
+
+class Questions(Illustrated):
+    items: list[QuestionDetail]
+    missing: list[str]
+    images: Annotated[list[str], Field(description="The asset id of each attached picture, in order.")]
+    images_omitted: Annotated[list[str], Field(description="Figures asked for but not attached.")]
+
+
+class QuestionPage(Model):
+    question: QuestionDetail
+    topics: dict[str, str]
+
+
+@operation(access="teacher")
+def get_question(
+    ctx: Context,
+    *,
+    ids: Annotated[Ids, Field(min_length=1, max_length=100, description="1 to 100 question ids.")],
+    images: Annotated[bool, Field(description="Also send the figures, as image content.")] = False,
+) -> Questions:
+    """Read whole questions, with options, answer and analysis, in the order asked.
+
+    Take the ids from search_questions or import_paper. Text is Markdown with $LaTeX$, and a figure is
+    ![](asset:<id>). Ids that do not exist or are another teacher's are listed in `missing`. With `images`, up
+    to 20 figures (8 MB) are attached; ask for fewer questions to get those in `images_omitted`.
+    """
+    found = questions.visible_by_id(ctx.db, ids, viewer_id(ctx))
+    items = [detail(ctx, found[question_id]) for question_id in ids if question_id in found]
+    wanted = list(dict.fromkeys(asset for item in items for asset in figures(item))) if images else []
+    pictures = _pictures(ctx, wanted)
+    return Questions(
+        items=items,
+        missing=[question_id for question_id in ids if question_id not in found],
+        images=list(pictures),
+        images_omitted=[asset for asset in wanted if asset not in pictures],
+        pictures=list(pictures.values()),
+    )
+
+
+@operation(access="teacher")
+def load_question(ctx: Context, *, question_id: str) -> QuestionPage:
+    """One question with the names of its topics, for its page."""
+    question = detail(ctx, get_visible(ctx, question_id))
+    return QuestionPage(question=question, topics=knowledge.names(ctx.db, question.knowledge_ids))
+
+
+def viewer_id(ctx: Context) -> str | None:
+    """Whose rights limit what is seen; nobody's for an admin."""
+    return None if ctx.actor.is_admin else ctx.actor.id
+
+
+def get_visible(ctx: Context, question_id: str) -> Question:
+    found = questions.visible_by_id(ctx.db, [question_id], viewer_id(ctx))
+    if not found:
+        raise NotFound(
+            f"No question that you may see has the id {question_id!r}. Find ids with search_questions.",
+            zh="找不到这道题。",
+        )
+    return found[question_id]
+
+
+def figures(content: Content) -> list[str]:
+    return list(dict.fromkeys(asset for text in content.texts() for asset in asset_ids(text)))
+
+
+def detail(ctx: Context, question: Question) -> QuestionDetail:
+    return QuestionDetail(
+        **dict(Content.of(question)),
+        **_labels(question),
+        version=question.version,
+        status=question.status,
+        label_status=question.label_status,
+        mother_id=question.mother_id,
+        view_url=ctx.url(f"/questions/{question.id}"),
+    )
+
+
+def summary(question: Question, similarity: float | None = None) -> QuestionSummary:
+    return QuestionSummary(
+        **_labels(question),
+        type=question.type,
+        stem_brief=brief(question.stem, BRIEF_LENGTH),
+        option_count=len(question.options),
+        has_answer=bool(question.answer),
+        similarity=similarity,
+    )
+
+
+def _labels(question: Question) -> dict[str, Any]:
+    return {
+        "id": question.id,
+        "score": question.score,
+        "difficulty": question.difficulty,
+        "knowledge_ids": [link.knowledge_id for link in question.knowledge],
+        "tags": [link.tag for link in question.tags],
+        "source": question.source,
+        "year": question.year,
+        "shared": question.shared,
+        "verification": question.verification,
+    }
+
+
+def _pictures(ctx: Context, assets: list[str]) -> dict[str, Picture]:
+    pictures, room = {}, _MAX_PICTURE_BYTES
+    for asset in assets[:_MAX_PICTURES]:
+        stored = store.read(ctx, asset)
+        if stored.media_type in _SHOWN_BY_CLIENTS and len(stored.data) <= room:
+            pictures[asset] = Picture(data=stored.data, media_type=stored.media_type)
+            room -= len(stored.data)
+    return pictures

@@ -1,0 +1,115 @@
+"""A question as callers see it, and the words for its kinds."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field
+
+from services.core.schemas import Model, labelled
+from storage.bank import Question
+
+TYPE_NAMES = {
+    "single_choice": "单选题",
+    "multiple_choice": "多选题",
+    "true_false": "判断题",
+    "fill_blank": "填空题",
+    "calculation": "计算题",
+    "proof": "证明题",
+    "drawing": "作图题",
+    "open": "解答题",
+}
+DIFFICULTY_NAMES = {1: "基础", 2: "中等", 3: "较难", 4: "压轴"}
+BRIEF_LENGTH = 80
+
+_OTHER_TYPE_NAMES = {
+    "选择题": "single_choice",
+    "单项选择题": "single_choice",
+    "多项选择题": "multiple_choice",
+    "简答题": "open",
+    "问答题": "open",
+}
+_TYPE_LABELS = {name: kind for kind, name in TYPE_NAMES.items()} | _OTHER_TYPE_NAMES
+_DIFFICULTY_LABELS = {name: level for level, name in DIFFICULTY_NAMES.items()}
+
+
+def _read_difficulty(value: object) -> object:
+    return _DIFFICULTY_LABELS.get(value.strip(), value) if isinstance(value, str) else value
+
+
+QuestionType = Annotated[
+    Literal[
+        "single_choice",
+        "multiple_choice",
+        "true_false",
+        "fill_blank",
+        "calculation",
+        "proof",
+        "drawing",
+        "open",
+    ],
+    labelled(_TYPE_LABELS | {name.removesuffix("题"): kind for name, kind in _TYPE_LABELS.items()}),
+]
+Difficulty = Annotated[int, Field(ge=1, le=4), BeforeValidator(_read_difficulty)]
+
+
+class Option(Model):
+    label: Annotated[str, Field(description="The option's letter.")]
+    text: Annotated[str, Field(description="The option, as rich text.")]
+
+
+class Content(Model):
+    """What a question says: the part of it that has versions."""
+
+    type: str
+    stem: str
+    options: list[Option]
+    answer: str
+    analysis: str
+    passage: str
+
+    @classmethod
+    def of(cls, question: Question) -> Self:
+        return cls(**{name: getattr(question, name) for name in Content.model_fields})
+
+    def texts(self) -> list[str]:
+        """Every piece of rich text, in reading order."""
+        return [
+            self.passage,
+            self.stem,
+            *(option.text for option in self.options),
+            self.answer,
+            self.analysis,
+        ]
+
+
+class QuestionDetail(Content):
+    id: str
+    version: int
+    score: float | None
+    difficulty: int
+    knowledge_ids: list[str]
+    tags: list[str]
+    source: str
+    year: int | None
+    status: str
+    shared: bool
+    label_status: str
+    verification: str | None
+    mother_id: str | None
+    view_url: str
+
+
+class QuestionSummary(Model):
+    id: str
+    type: str
+    difficulty: int
+    stem_brief: str
+    option_count: int
+    has_answer: bool
+    score: float | None
+    knowledge_ids: list[str]
+    tags: list[str]
+    source: str
+    year: int | None
+    shared: bool
+    verification: str | None
+    similarity: float | None = None

@@ -1,0 +1,1 @@
+"""Papers: questions of the bank in sections, in order, with scores."""

@@ -1,0 +1,113 @@
+"""Queries on questions. `viewer_id` is whose rights apply; None sees every owner's."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, and_, func, or_, select, true
+from sqlalchemy.orm import Session
+
+from storage import search
+from storage.bank.knowledge import subtree
+from storage.bank.tables import Question, QuestionKnowledge, QuestionTag, QuestionVersion
+from storage.papers import PaperItem
+
+
+@dataclass(frozen=True)
+class Filters:
+    viewer_id: str | None
+    terms: tuple[str, ...] = ()
+    owner_id: str | None = None
+    knowledge_id: str | None = None
+    type: str | None = None
+    difficulty: int | None = None
+    folded_tag: str | None = None
+    year: int | None = None
+    paper_id: str | None = None
+
+
+def next_serial(db: Session) -> int:
+    """Free only for as long as the caller holds the bank's lock."""
+    return (db.scalar(select(func.max(Question.serial))) or 0) + 1
+
+
+def by_id(db: Session, ids: Collection[str]) -> dict[str, Question]:
+    """Whoever owns them, and deleted ones too: for a record that is known to use them."""
+    return {question.id: question for question in db.scalars(select(Question).where(Question.id.in_(ids)))}
+
+
+def visible_by_id(db: Session, ids: Collection[str], viewer_id: str | None) -> dict[str, Question]:
+    rows = db.scalars(select(Question).where(Question.id.in_(ids), _visible(viewer_id)))
+    return {question.id: question for question in rows}
+
+
+def by_fingerprint(db: Session, owner_id: str, fingerprints: Collection[str]) -> dict[str, Question]:
+    """Of several equal questions, the oldest that is not deleted."""
+    rows = db.scalars(
+        select(Question)
+        .where(Question.owner_id == owner_id, Question.fingerprint.in_(fingerprints))
+        .order_by(Question.deleted_at.is_(None), Question.serial.desc())
+    )
+    return {question.fingerprint: question for question in rows}
+
+
+def earlier_contents(db: Session, question_id: str) -> list[dict[str, Any]]:
+    versions = select(QuestionVersion.content).where(QuestionVersion.question_id == question_id)
+    return list(db.scalars(versions.order_by(QuestionVersion.version)))
+
+
+def list_matching(db: Session, filters: Filters, offset: int, limit: int) -> tuple[int, list[Question]]:
+    """The total and one page: newest first, or in the paper's order when filtered by a paper."""
+    matches = _matches(db, filters)
+    total = db.scalar(select(func.count()).select_from(Question).where(matches)) or 0
+    if offset >= total:
+        return total, []
+    page = select(Question).where(matches).offset(offset).limit(limit)
+    if filters.paper_id:
+        in_paper = and_(PaperItem.paper_id == filters.paper_id, PaperItem.question_id == Question.id)
+        page = page.order_by(select(func.min(PaperItem.position)).where(in_paper).scalar_subquery())
+    return total, list(db.scalars(page.order_by(Question.serial.desc())))
+
+
+def search_texts(db: Session, filters: Filters, limit: int) -> dict[str, str]:
+    """The searched text of the newest matches, by id."""
+    matching = select(Question.id, Question.search_text).where(_matches(db, filters))
+    rows = db.execute(matching.order_by(Question.serial.desc()).limit(limit))
+    return {row.id: row.search_text for row in rows}
+
+
+def rebuild_index(db: Session) -> None:
+    """Index every question afresh, as is needed after a restore."""
+    search.clear(db)
+    rows = db.execute(select(Question.serial, Question.search_text).execution_options(yield_per=2000))
+    for batch in rows.partitions():
+        search.put(db, {row.serial: row.search_text for row in batch})
+
+
+def _visible(viewer_id: str | None) -> ColumnElement[bool]:
+    offered = and_(Question.shared, Question.status == "published")
+    allowed = true() if viewer_id is None else or_(Question.owner_id == viewer_id, offered)
+    return and_(Question.deleted_at.is_(None), allowed)
+
+
+def _matches(db: Session, filters: Filters) -> ColumnElement[bool]:
+    exact = [
+        (Question.owner_id, filters.owner_id),
+        (Question.type, filters.type),
+        (Question.difficulty, filters.difficulty),
+        (Question.year, filters.year),
+    ]
+    conditions = [_visible(filters.viewer_id), Question.status == "published"]
+    conditions += [column == value for column, value in exact if value is not None]
+    if filters.terms:
+        conditions.append(search.contains(db, Question.serial, Question.search_text, filters.terms))
+    if filters.knowledge_id:
+        in_subtree = QuestionKnowledge.knowledge_id.in_(select(subtree(filters.knowledge_id).c.id))
+        conditions.append(Question.id.in_(select(QuestionKnowledge.question_id).where(in_subtree)))
+    if filters.folded_tag:
+        tagged = select(QuestionTag.question_id).where(QuestionTag.folded == filters.folded_tag)
+        conditions.append(Question.id.in_(tagged))
+    if filters.paper_id:
+        in_paper = select(PaperItem.question_id).where(PaperItem.paper_id == filters.paper_id)
+        conditions.append(Question.id.in_(in_paper))
+    return and_(*conditions)
