@@ -47,7 +47,7 @@ def _pipe_cells(line: str, pieces: re.Pattern[str]) -> list[str]:
         cells.pop(0)
     if cells and not cells[-1]:
         cells.pop()
-    return [re.sub(r"\\.", lambda pair: pair[0].replace("\\|", "|"), cell).strip(" \t") for cell in cells]
+    return [cell.replace("\\|", "|").strip(" \t") for cell in cells]
 
 
 def html_table(line: str, read: ReadInline) -> Node | None:
