@@ -127,7 +127,9 @@ def test_a_real_chemistry_paper_arrives_whole(desk, shared, page):
     texts += [option["text"] for item in items for option in item["options"]]
     stored = sum(len(formulas(text)) for text in texts)
     assert stored == 292
+    page.set_viewport_size({"width": 375, "height": 700})
     page.goto(imported["view_url"])
     page.wait_for_selector("html[data-formulas=drawn]")
     assert page.locator(".question .katex").count() == stored
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
     assert desk.call("import_paper", file=file)["created"] == 0

@@ -21,6 +21,15 @@ function drawFormula(element) {
   }
 }
 
+// Browsers may break a line after any formula, which would leave its full stop alone on the next.
+function keepPunctuation(element) {
+  const following = element.nextSibling;
+  const end = element.querySelector(".katex-html > .base:last-child");
+  if (!end || following?.nodeType !== Node.TEXT_NODE || !/^[，。．、；：？！）]/.test(following.data)) return;
+  end.append(Object.assign(document.createElement("span"), { className: "cjk_fallback", textContent: following.data[0] }));
+  following.deleteData(0, 1);
+}
+
 // KaTeX is fetched only by pages that have a formula.
 async function drawFormulas() {
   const formulas = document.querySelectorAll(".math");
@@ -31,8 +40,12 @@ async function drawFormulas() {
       load("script", { src: "/static/katex/mhchem.min.js", async: false }),
     ]);
     formulas.forEach(drawFormula);
+    formulas.forEach(keepPunctuation);
+    // Widths are known only once the fonts, which the first layout asks for, have arrived.
+    document.body.getBoundingClientRect();
+    await document.fonts.ready;
     // Only a formula wider than its line scrolls: a scrolling box would clip every tall one.
-    const tooWide = [...formulas].filter((element) => element.offsetWidth > element.closest("p, div, td, th, li").clientWidth);
+    const tooWide = [...formulas].filter((element) => element.offsetWidth > element.closest("p, div, td, th, li, h1, h2, h3, h4, h5, h6, main").clientWidth);
     tooWide.forEach((element) => element.classList.add("wide"));
   }
   document.documentElement.dataset.formulas = "drawn";
