@@ -214,3 +214,18 @@ def test_no_line_is_lost_in_silence(openings):
     paper = split("试卷", *map(str.__add__, openings, words))
     kept = repr(paper.questions)
     assert all(word in kept for word in words) or paper.warnings
+
+
+def test_a_passage_that_sounds_like_a_notice_is_kept():
+    passage = "某校考生每天步行30分钟。据此完成1～2题。"
+    assert split("一、选择题", passage, "1. 甲", OPTIONS).questions[0].passage == passage
+
+
+def test_an_essay_under_its_heading_needs_no_number():
+    paper = split("一、填空题", "1. 甲____", "二、作文", "以“秋”为题写一篇文章。")
+    assert [(q.number, q.stem) for q in paper.questions[1:]] == [("二", "以“秋”为题写一篇文章。")]
+    assert codes(paper) == []
+
+
+def test_a_last_heading_with_nothing_under_it_is_a_warning():
+    assert codes(split("1. 甲", "二、解答题")) == [(None, "unassigned_text")]

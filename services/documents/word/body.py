@@ -129,7 +129,7 @@ class BodyReader:
             self._equations[index] = element
             paragraph.spans.append(Span(mark, ready=True))
         elif tag in (W + "drawing", W + "pict", W + "object"):
-            self._drawing(element, paragraph, settings)
+            self._drawing(element, paragraph)
         elif tag == W + "fldChar":
             self._field_boundary(element.get(W + "fldCharType"), paragraph)
         elif tag == W + "fldSimple":
@@ -182,7 +182,7 @@ class BodyReader:
         character = chr(int(code, 16)) if known else symbols.UNKNOWN
         self._text(character, paragraph, settings | {"font": element.get(W + "font", "")})
 
-    def _drawing(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+    def _drawing(self, element: Element, paragraph: _Paragraph) -> None:
         drawing = self._drawings.read(element, self._part)
         if markup := "".join(drawing.markup):
             if drawing.floats:

@@ -1,7 +1,7 @@
 """Cut a paper's lines at its headings and at the start of each question."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
 from services.importing.splitting.headings import NOTICE, NOTICE_HEADING, read_heading
@@ -37,6 +37,15 @@ def cut(lines: list[Line]) -> list[Block]:
         elif index not in notices:
             blocks[-1].lines.append(line)
     return blocks
+
+
+def writing_task(block: Block) -> tuple[Start, list[Line]] | None:
+    """An essay is often set straight under its heading, whose number then serves as the question's."""
+    title = block.section.title if block.section else ""
+    start = read_start(0, title)
+    if start is None or not block.lines or not re.match("作文|写作|习作|书面表达", start.rest):
+        return None
+    return replace(start, style="heading"), block.lines
 
 
 def _is_within_solution(lines: list[Line], index: int, block: Block, starts: dict[int, Start]) -> bool:

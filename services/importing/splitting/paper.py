@@ -8,8 +8,8 @@ from services.importing.splitting.figures import Figure, take_figures
 from services.importing.splitting.headings import find_title, is_boilerplate
 from services.importing.splitting.lines import Line, is_figure, join, plain, read_lines
 from services.importing.splitting.model import SplitPaper, SplitQuestion, SplitSection
-from services.importing.splitting.outline import Block, cut
-from services.importing.splitting.passages import Passage, passage_start, read_passage
+from services.importing.splitting.outline import Block, cut, writing_task
+from services.importing.splitting.passages import Passage, announces_questions, passage_start, read_passage
 from services.importing.splitting.starts import Start
 from services.importing.splitting.warnings import excerpt, warning
 
@@ -36,6 +36,10 @@ def split_paper(text: str, answer_text: str | None = None) -> SplitPaper:
     return assembly.finish(has_key=key_at < len(lines) or answer_text is not None)
 
 
+def _is_preamble(text: str) -> bool:
+    return len(text) < 120 and is_boilerplate(text) and not announces_questions(text)
+
+
 class _Assembly:
     def __init__(self) -> None:
         self._paper = SplitPaper()
@@ -52,6 +56,9 @@ class _Assembly:
             loose = block.lines
             if block.section:
                 self._open_section(block.section)
+                if not following.start and (task := writing_task(block)):
+                    self._add_question(*task)
+                    continue
             if block.start:
                 end = self._question_end(block, following)
                 self._add_question(block.start, block.lines[:end])
@@ -85,7 +92,7 @@ class _Assembly:
         return end
 
     def _add_loose(self, lines: list[Line], *, before_question: bool) -> None:
-        while lines and is_boilerplate(lines[0].text) and len(lines[0].text) < 120:
+        while lines and _is_preamble(lines[0].text):
             lines = lines[1:]
         if before_question and (passage := read_passage(lines, self._section.title)):
             self._passage, self._passage_used = passage, False
@@ -176,6 +183,8 @@ class _Assembly:
             paper.warnings += questions.settle(placed.question, placed.section)
         self._check_numbering()
         self._check_counts()
+        if paper.sections and not paper.sections[-1].positions:
+            paper.warnings.append(warning("unassigned_text", text=paper.sections[-1].title))
         paper.sections = [section for section in paper.sections if section.positions]
         missing = [q.number for q in paper.questions if not q.answer and not q.analysis]
         if has_key and missing:
@@ -196,7 +205,7 @@ class _Assembly:
 
     def _check_numbering(self) -> None:
         before, section = 0, None
-        for placed in (placed for placed in self._placed if placed.start.style != "example"):
+        for placed in (placed for placed in self._placed if placed.start.style not in ("example", "heading")):
             number = placed.start.value
             restarts = number == 1 and placed.section is not section
             if number != before + 1 and not restarts:

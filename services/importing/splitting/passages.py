@@ -32,6 +32,10 @@ class Passage:
         return self.stated or not stem or bool(_REFERS.search(stem))
 
 
+def announces_questions(text: str) -> bool:
+    return bool(_RANGE.search(narrow(text)) or _CUE.search(text))
+
+
 def read_passage(lines: list[Line], heading: str) -> Passage | None:
     """The lines before a question as its passage, if there is enough of them to be one."""
     whole = "\n".join(line.text for line in lines)

@@ -3,7 +3,6 @@
 import re
 
 from services.importing.splitting import solutions, stems
-from services.importing.splitting.headings import is_boilerplate
 from services.importing.splitting.lines import BLANK, PART, Line, is_figure, is_table, join, plain
 from services.importing.splitting.model import SplitQuestion, SplitSection, SplitWarning
 from services.importing.splitting.options import LETTERS, Found, find_options
@@ -33,7 +32,7 @@ def fill(question: SplitQuestion, lines: list[Line], section: SplitSection) -> l
     warnings = []
     if found := own_options(lines, section):
         question.options = found.options
-        after = [line for line in found.after if is_figure(line.text) or not is_boilerplate(line.text)]
+        after = found.after
         lines = found.before + after
         if words := [line for line in after if not is_figure(line.text) and not is_table(line.text)]:
             warnings.append(warning("text_after_options", question.position, text=excerpt(words)))
