@@ -139,6 +139,7 @@ def resolve_view(name: str) -> str:
 def build_mcp(caller: Callable[[], Context], *, caller_blocks: bool = False) -> FastMCP:
     toolbox = Toolbox(VIEWS, caller, caller_blocks=caller_blocks)
     mcp = FastMCP("teachdesk", INSTRUCTIONS, version=VERSION, providers=[toolbox], dereference_schemas=False)
+    mcp.provider_error_strategy = "raise"  # by default a failure would list as no tools
     for name in manual_names():
         manual = FunctionResource(
             uri=f"teachdesk://manuals/{name}",

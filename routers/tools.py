@@ -43,6 +43,9 @@ class Toolbox(Provider):
     async def caller(self) -> Context:
         return await to_thread.run_sync(self._caller) if self._caller_blocks else self._caller()
 
+    async def get_tasks(self) -> Sequence[Tool]:
+        return []  # asked at start-up, when there is no caller; no tool is a background task
+
     async def _list_tools(self) -> Sequence[Tool]:
         ctx = await self.caller()
         operations = [routed_operations()[n] for n in self.views[ctx.view] if n in routed_operations()]
