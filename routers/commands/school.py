@@ -1,0 +1,30 @@
+"""teachdesk import school, and teachdesk export school."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from routers.commands.base import Commands, call, show
+
+
+def import_school(
+    file: Annotated[Path, typer.Argument(help="A school file: JSON with courses, slots and requests.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check and count, but store nothing.")] = False,
+) -> None:
+    """Add students, sessions and requests from a school file, all or nothing."""
+    from services.schedule import school_import
+
+    show(call(school_import.import_school, file=str(file), dry_run=dry_run))
+
+
+def export_school() -> None:
+    """Print the calendar as a school file, with current seat counts and every request."""
+    from services.schedule import school_export
+
+    show(call(school_export.export_school))
+
+
+def register(commands: Commands) -> None:
+    commands.group("import").command("school")(import_school)
+    commands.group("export").command("school")(export_school)

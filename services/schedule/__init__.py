@@ -1,0 +1,1 @@
+"""The calendar: sessions, seats and class changes."""

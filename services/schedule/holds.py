@@ -1,0 +1,73 @@
+"""A request's life: it holds a seat, then either keeps it or gives it back."""
+
+import secrets
+from datetime import datetime, timedelta
+
+from sqlalchemy.orm import Session
+
+from services.core.names import fold
+from services.schedule import conflicts, seats
+from storage.base import new_id
+from storage.schedule import calendar
+from storage.schedule.tables import Booking, ChangeRequest, RequestStatus
+
+REVIEW_SECONDS = 180
+
+
+def new_request(student_name: str, phone_last4: str | None, at: datetime) -> ChangeRequest:
+    return ChangeRequest(
+        id=new_id("req"),
+        token=secrets.token_urlsafe(24),
+        student_name=student_name,
+        name_key=fold(student_name),
+        phone_last4=phone_last4,
+        created_at=at,
+    )
+
+
+def start(request: ChangeRequest, held: Booking, given_up: Booking | None) -> None:
+    """Makes the request pending on a held seat, and sets its deadlines."""
+    request.status = "PENDING_AUDIT"
+    request.to_booking, request.to_session = held, held.session
+    request.from_booking, request.from_session = given_up, given_up.session if given_up else None
+    request.approve_at = request.created_at + timedelta(seconds=REVIEW_SECONDS)
+    request.expires_at = held.session.starts_at
+    # A make-up does not lapse when the missed lesson starts; a seat does.
+    if given_up and given_up.status == "booked":
+        request.expires_at = min(held.session.starts_at, given_up.session.starts_at)
+
+
+def find_obstacle(db: Session, request: ChangeRequest) -> str | None:
+    """Checks both ends again before an approval. Returns a reason code when one no longer holds."""
+    held, given_up = request.to_booking, request.from_booking
+    if held is None or held.status != "held" or held.session.status != "scheduled":
+        return "SLOT_NOT_FOUND_OR_FULL"
+    if given_up and given_up.status not in ("booked", "leave"):
+        return "NO_LESSON_TO_MOVE"
+    bookings = calendar.list_bookings(db, held.student_id)
+    if conflicts.find_clash(held.session, bookings, ignoring=(held, given_up)):
+        return "TIME_CONFLICT"
+    return None
+
+
+def approve(request: ChangeRequest, at: datetime) -> None:
+    assert request.to_booking is not None
+    seats.confirm(request.to_booking, request.from_booking)
+    _finish(request, "SUCCESS", at)
+
+
+def close(
+    db: Session, request: ChangeRequest, status: RequestStatus, at: datetime, reason: str | None = None
+) -> None:
+    """Ends a request without a move: the held seat is freed, and the student keeps what they had."""
+    held = request.to_booking
+    request.to_booking = request.from_booking = None
+    request.reason = reason
+    _finish(request, status, at)
+    if held:
+        seats.release(db, held)
+
+
+def _finish(request: ChangeRequest, status: RequestStatus, at: datetime) -> None:
+    request.status, request.decided_at = status, at
+    request.approve_at = request.expires_at = None

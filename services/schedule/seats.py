@@ -1,0 +1,73 @@
+"""The only writer of bookings and of a session's seat count. Callers hold the calendar lock."""
+
+from sqlalchemy.orm import Session
+
+from storage.base import new_id
+from storage.errors import Conflict
+from storage.schedule.tables import SEATED, Booking, BookingStatus, ClassSession, TeachTarget
+
+
+def book(
+    db: Session,
+    session: ClassSession,
+    student: TeachTarget,
+    *,
+    status: BookingStatus = "booked",
+    replaces: Booking | None = None,
+) -> Booking:
+    """Gives the student a booking, or refuses when it needs a seat and the session is full."""
+    if status in SEATED:
+        _take_seat(session)
+    booking = Booking(
+        id=new_id("bk"),
+        session=session,
+        student=student,
+        status=status,
+        replaces_id=replaces.id if replaces else None,
+    )
+    db.add(booking)
+    return booking
+
+
+def set_status(booking: Booking, status: BookingStatus) -> None:
+    """Changes a booking, taking or freeing its seat as the new status requires."""
+    if status in SEATED and booking.status not in SEATED:
+        _take_seat(booking.session)
+    elif status not in SEATED and booking.status in SEATED:
+        booking.session.seats_taken -= 1
+    booking.status = status
+
+
+def link(replacement: Booking, given_up: Booking) -> None:
+    """Records that one existing booking stands in for another."""
+    replacement.replaces_id = given_up.id
+
+
+def confirm(held: Booking, given_up: Booking | None) -> None:
+    """Finishes a change. A leave stays a leave: having a replacement is what marks its make-up as used."""
+    set_status(held, "booked")
+    if given_up and given_up.status == "booked":
+        set_status(given_up, "moved")
+
+
+def release(db: Session, booking: Booking) -> None:
+    """Removes a booking that never came to anything, and frees its seat."""
+    if booking.status in SEATED:
+        booking.session.seats_taken -= 1
+    db.delete(booking)
+    # Inserts are flushed before deletes, so a new replacement would collide with this one.
+    db.flush()
+
+
+def set_unnamed(session: ClassSession, count: int) -> None:
+    """Sets how many seats belong to people whom the school file does not name."""
+    session.seats_taken += count - session.unnamed_seats
+    session.unnamed_seats = count
+
+
+def _take_seat(session: ClassSession) -> None:
+    if session.seats_left < 1:
+        raise Conflict(
+            f"Session {session.id} is full: all {session.capacity} seats are taken.", zh="这节课已经满员。"
+        )
+    session.seats_taken += 1
