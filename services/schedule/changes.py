@@ -47,7 +47,9 @@ def submit_schedule_change(
     ] = None,
     slot_id: Annotated[
         str | None,
-        Field(max_length=200, description="A slot_id from query_available_slots, to pick one session that day."),
+        Field(
+            max_length=200, description="A slot_id from query_available_slots, to pick one session that day."
+        ),
     ] = None,
 ) -> Submitted:
     """Move one of a student's lessons to another day, or book a make-up for a leave. Call it once the parent

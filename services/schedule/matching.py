@@ -150,7 +150,8 @@ def _movable(ctx: Context, student: Student, course: Course, day: date | None) -
     bookings = [
         booking
         for booking in student.bookings
-        if booking.session.course_id == course.id and day in (None, day_of(booking.session.starts_at, ctx.zone))
+        if booking.session.course_id == course.id
+        and day in (None, day_of(booking.session.starts_at, ctx.zone))
     ]
     leaves = [booking for booking in bookings if booking.status == "leave"]
     return (

@@ -81,7 +81,10 @@ def review_schedule_change(
     ctx.audit(f"request {request.id}: {outcome}")
     change = describe(ctx, request)
     return Reviewed(
-        request_id=request.id, status=request.status, message=wording.message(change), view_url=change.view_url
+        request_id=request.id,
+        status=request.status,
+        message=wording.message(change),
+        view_url=change.view_url,
     )
 
 

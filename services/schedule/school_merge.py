@@ -58,6 +58,10 @@ class SchoolMerge:
         by_seat = sorted(stored.bookings, key=lambda booking: booking.status in SEATED)
         self.bookings = {(booking.student_id, booking.session_id): booking for booking in by_seat}
         self.replaced = {booking.replaces_id for booking in stored.bookings}
+        # A seat that an imported request held and gave back leaves no booking, and must not return either.
+        self.once_held = {
+            (r.student_id, r.to_session_id) for r in stored.requests if r.imported and r.decided_at
+        }
         self.fresh: set[ClassSession | Booking] = set()
         # By session: how many of its unnamed seats this file puts a name to.
         self.nameable: Counter[str] = Counter()
@@ -82,7 +86,9 @@ class SchoolMerge:
                 raise fault(f"{place('slots', index, 'slot_id')}: row {first + 1} is also {row.slot_id!r}")
             booked = row.booked or 0
             if booked > row.capacity:
-                raise fault(f"{place('slots', index, 'booked')}: {booked} exceeds the capacity of {row.capacity}")
+                raise fault(
+                    f"{place('slots', index, 'booked')}: {booked} exceeds the capacity of {row.capacity}"
+                )
             if known := self.sessions.get(row.slot_id):
                 self._compare(index, row, known)
                 self.nameable[known.id] = known.unnamed_seats - max(0, booked - listed[known.id])
@@ -91,7 +97,11 @@ class SchoolMerge:
                 self.nameable[row.slot_id] = booked
 
     def _add_session(self, row: SlotRow) -> ClassSession:
-        course, teacher, start = self._course(row.course_name), self.teacher(row.teacher), self._aware(row.time)
+        course, teacher, start = (
+            self._course(row.course_name),
+            self.teacher(row.teacher),
+            self._aware(row.time),
+        )
         name = row.class_name or default_class_name(course.name, teacher.name)
         group = self.classes.get((course.id, fold(name)))
         if group is None:
@@ -145,7 +155,7 @@ class SchoolMerge:
                 raise fault(f"{where}: {slot_id!r} is a slot of {session.course.name}, not of {course.name}")
             if session.target.kind == "class":
                 groups[session.target] += 1
-            if (student.id, slot_id) not in self.bookings:
+            if (student.id, slot_id) not in self.bookings and (student.id, slot_id) not in self.once_held:
                 self._book(where, session, student, "booked")
         if (student.id, course.id) not in self.enrolled:
             self.enrolled.add((student.id, course.id))
@@ -174,7 +184,9 @@ class SchoolMerge:
     def _new_requests(self) -> Iterator[tuple[int, RequestRow]]:
         """A request is recognised by who, where and when, since its status may have changed since."""
         rows = (request_row(self.ctx, request) for request in self.stored.requests)
-        known = Counter((fold(r["student_name"]), r["from_slot_id"], r["slot_id"], r["timestamp"]) for r in rows)
+        known = Counter(
+            (fold(r["student_name"]), r["from_slot_id"], r["slot_id"], r["timestamp"]) for r in rows
+        )
         for index, row in enumerate(self.file.requests):
             key = (fold(row.student_name), row.from_slot_id, row.slot_id, self._timestamp(row))
             known[key] -= 1
@@ -206,7 +218,12 @@ class SchoolMerge:
         self.created["requests"] += 1
 
     def _attach_seats(
-        self, where: str, request: ChangeRequest, student: TeachTarget, origin: ClassSession, target: ClassSession
+        self,
+        where: str,
+        request: ChangeRequest,
+        student: TeachTarget,
+        origin: ClassSession,
+        target: ClassSession,
     ) -> None:
         old, new = self.bookings.get((student.id, origin.id)), self.bookings.get((student.id, target.id))
         if request.status == "PENDING_AUDIT" and old and old.status == "booked" and old is not new:
@@ -239,7 +256,9 @@ class SchoolMerge:
             self.nameable[session.id] -= 1
             seats.set_unnamed(session, session.unnamed_seats - 1)
         if status in SEATED and session.seats_left < 1:
-            raise fault(f"{where}: {session.id!r} has no seat left for {student.name} (capacity {session.capacity})")
+            raise fault(
+                f"{where}: {session.id!r} has no seat left for {student.name} (capacity {session.capacity})"
+            )
         booking = seats.book(self.ctx.db, session, student, status=status)
         self.bookings[student.id, session.id] = booking
         self.fresh.add(booking)
@@ -270,7 +289,9 @@ class SchoolMerge:
         return self.courses[key]
 
     def _add_target(self, kind: TargetKind, name: str) -> TeachTarget:
-        target = TeachTarget(id=new_id(kind[:2]), kind=kind, name=name, name_key=fold(name), created_at=self.now)
+        target = TeachTarget(
+            id=new_id(kind[:2]), kind=kind, name=name, name_key=fold(name), created_at=self.now
+        )
         self.ctx.db.add(target)
         return target
 

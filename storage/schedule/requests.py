@@ -76,7 +76,9 @@ def list_page(
     if name_key:
         filters.append(ChangeRequest.name_key == name_key)
     if awaiting is not None:
-        filters.append(ChangeRequest.expires_at.is_not(None) if awaiting else ChangeRequest.expires_at.is_(None))
+        filters.append(
+            ChangeRequest.expires_at.is_not(None) if awaiting else ChangeRequest.expires_at.is_(None)
+        )
     total = db.execute(select(func.count()).select_from(ChangeRequest).where(*filters)).scalar_one()
     order = (
         (ChangeRequest.expires_at.asc(), ChangeRequest.number.asc())
