@@ -1,7 +1,7 @@
 """A request's life: it holds a seat, then either keeps it or gives it back."""
 
 import secrets
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from sqlalchemy.orm import Session
 
@@ -21,7 +21,7 @@ def new_request(student_name: str, phone_last4: str | None, at: datetime) -> Cha
         student_name=student_name,
         name_key=fold(student_name),
         phone_last4=phone_last4,
-        created_at=at,
+        created_at=at.astimezone(UTC),
     )
 
 

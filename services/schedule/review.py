@@ -103,7 +103,7 @@ def _decide(ctx: Context, request: ChangeRequest, outcome: RequestStatus, reason
         )
     elif obstacle := holds.find_obstacle(ctx.db, request):
         raise Conflict(
-            f"Request {request.id} can no longer be approved ({obstacle}). Reject it and submit a new change.",
+            f"Request {request.id} can no longer be approved ({obstacle}). Reject it, then submit anew.",
             zh=f"现在无法通过：{wording.explain(obstacle)}。",
         )
     else:

@@ -1,8 +1,8 @@
-"""Adds to the calendar what a school file has and the database lacks. The database wins wherever they differ."""
+"""Adds to the calendar what a school file has and the database lacks. Stored rows always win."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from services.accounts.teachers import ensure_teacher
@@ -296,7 +296,7 @@ class SchoolMerge:
         return target
 
     def _aware(self, moment: datetime) -> datetime:
-        return moment if moment.tzinfo else moment.replace(tzinfo=self.ctx.zone)
+        return moment.replace(tzinfo=moment.tzinfo or self.ctx.zone).astimezone(UTC)
 
     def _timestamp(self, row: RequestRow) -> str | None:
         return timestamp(self.ctx, self._aware(row.timestamp)) if row.timestamp else None
