@@ -5,7 +5,6 @@ from sqlalchemy import select
 
 from services.schedule import seats
 from storage.schedule.tables import Booking, TeachTarget
-from tests.conftest import ToolFailed
 from tests.schedule.schools import (
     booked,
     exported,
@@ -17,6 +16,7 @@ from tests.schedule.schools import (
     statuses,
     submit,
 )
+from tests.support.desk import ToolFailed
 
 
 def at(desk, time):

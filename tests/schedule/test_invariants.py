@@ -34,13 +34,13 @@ def check(db):
     return stored
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgres"])
 @pytest.mark.parametrize("auto_approve", [False, True])
-def test_random_changes_neither_make_nor_lose_a_seat(open_school, request, database, auto_approve):
-    where = {"database_url": request.getfixturevalue("postgres_url")} if database == "postgres" else {}
+def test_random_changes_neither_make_nor_lose_a_seat(open_school, database_url, auto_approve):
     slots = [slot(f"{day}/{hour}", f"{day} {hour}:00", capacity=2) for day in DAYS for hour in (10, 11, 14)]
     courses = [student(f"学生{n}", None, f"{DAYS[n + 1]}/10", f"{DAYS[n + 3]}/14") for n in range(4)]
-    desk = open_school({"courses": courses, "slots": slots}, auto_approve=auto_approve, **where)
+    desk = open_school(
+        {"courses": courses, "slots": slots}, auto_approve=auto_approve, database_url=database_url
+    )
     ctx, dice, ids = desk.context(), random.Random(auto_approve), []
     for _ in range(100):
         reply = call(

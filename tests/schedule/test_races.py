@@ -4,7 +4,6 @@ from collections import Counter
 from datetime import date, timedelta
 
 import httpx
-import pytest
 
 from tests.schedule.schools import slot, student
 
@@ -29,8 +28,7 @@ async def burst(url, day):
         return await asyncio.gather(*(ask(client, number) for number in range(CROWD)))
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgres"])
-def test_200_simultaneous_requests_get_exactly_5_seats(serve, request, tmp_path, database):
+def test_200_simultaneous_requests_get_exactly_5_seats(serve, tmp_path, database_url):
     day = date.today() + timedelta(days=30)  # noqa: DTZ011
     file = tmp_path / "school.json"
     school = {
@@ -41,8 +39,7 @@ def test_200_simultaneous_requests_get_exactly_5_seats(serve, request, tmp_path,
         ],
     }
     file.write_text(json.dumps(school))
-    where = {"database_url": request.getfixturevalue("postgres_url")} if database == "postgres" else {}
-    server = serve(workers=2, **where)
+    server = serve(workers=2, database_url=database_url)
     server.cli("import", "school", file)
 
     replies = asyncio.run(burst(server.url, day))

@@ -5,9 +5,9 @@ import pytest
 from services.schedule.school_import import import_school
 from storage.errors import InvalidInput
 from storage.resources import data_path
-from tests.conftest import ToolFailed
 from tests.schedule.conftest import MORNING
 from tests.schedule.schools import booked, exported, review, seats_of, small_school, statuses, student, submit
+from tests.support.desk import ToolFailed
 
 EMPTY = {"courses": [], "slots": [], "requests": []}
 PENDING = {

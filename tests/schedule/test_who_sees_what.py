@@ -1,7 +1,7 @@
 import pytest
 
-from tests.conftest import ToolFailed
 from tests.schedule.schools import review, submit
+from tests.support.desk import ToolFailed
 
 
 def test_frontdesk_cannot_tell_an_unknown_name_from_wrong_digits(school):
