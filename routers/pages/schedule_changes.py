@@ -41,5 +41,5 @@ def decide(
 def change_status(visit: OpenVisit, token: str) -> Response:
     change = visit.call(boards.load_change_status, token=token)
     response = visit.render("schedule/status.html", change=change, nav=[], actor=None)
-    response.headers.update({"Cache-Control": "no-store", "X-Robots-Tag": "noindex"})
+    response.headers["X-Robots-Tag"] = "noindex"
     return response
