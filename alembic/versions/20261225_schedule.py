@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "schedule"
-down_revision = "core"
+down_revision = "bank"
 
 
 def upgrade() -> None:

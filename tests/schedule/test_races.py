@@ -1,13 +1,32 @@
 import asyncio
-import json
+import subprocess
+import sys
 from collections import Counter
-from datetime import date, timedelta
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 
 import httpx
 
-from tests.schedule.schools import slot, student
+from tests.schedule.schools import exported, slot, student
+from tests.support.desk import environment, free_port, wait_until
 
 CROWD, SEATS = 200, 5
+
+
+@contextmanager
+def two_workers(desk, log):
+    """Serves the desk's database, and waits for both workers: one alone would hide a race between them."""
+    port = free_port()
+    options = f"app:app --port {port} --workers 2 --timeout-worker-healthcheck 120 --no-access-log"
+    with log.open("w") as output:
+        command = [sys.executable, "-m", "uvicorn", *options.split()]
+        process = subprocess.Popen(command, env=environment(desk.options), stderr=output)
+    try:
+        wait_until(lambda: log.read_text().count("startup complete") == 2)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.terminate()
+        process.wait(60)
 
 
 async def burst(url, day):
@@ -24,13 +43,12 @@ async def burst(url, day):
         return result["structuredContent"]
 
     unlimited = httpx.Limits(max_connections=None)
-    async with httpx.AsyncClient(base_url=url, limits=unlimited, timeout=120) as client:
+    async with httpx.AsyncClient(base_url=url, limits=unlimited, timeout=120, trust_env=False) as client:
         return await asyncio.gather(*(ask(client, number) for number in range(CROWD)))
 
 
-def test_200_simultaneous_requests_get_exactly_5_seats(serve, tmp_path, database_url):
-    day = date.today() + timedelta(days=30)  # noqa: DTZ011
-    file = tmp_path / "school.json"
+def test_200_simultaneous_requests_get_exactly_5_seats(open_school, tmp_path, database_url):
+    day = datetime.now(UTC).date() + timedelta(days=30)
     school = {
         "courses": [student(f"学生{number}", f"{number:04}", "hall") for number in range(CROWD)],
         "slots": [
@@ -38,15 +56,15 @@ def test_200_simultaneous_requests_get_exactly_5_seats(serve, tmp_path, database
             slot("small", f"{day} 10:00", capacity=SEATS),
         ],
     }
-    file.write_text(json.dumps(school))
-    server = serve(workers=2, database_url=database_url)
-    server.cli("import", "school", file)
+    desk = open_school(school, database_url=database_url)
+    desk.clock.set(datetime.now(UTC))
 
-    replies = asyncio.run(burst(server.url, day))
+    with two_workers(desk, tmp_path / "server.log") as url:
+        replies = asyncio.run(burst(url, day))
 
     outcomes = Counter(reply["reason"] or reply["result"] for reply in replies)
     assert outcomes == {"PENDING_AUDIT": SEATS, "SLOT_NOT_FOUND_OR_FULL": CROWD - SEATS}
-    stored = json.loads(server.cli("export", "school").stdout)
+    stored = exported(desk)
     assert [row["booked"] for row in stored["slots"]] == [CROWD, SEATS]
     assert Counter(row["status"] for row in stored["requests"]) == {
         "PENDING_AUDIT": SEATS,
