@@ -1,0 +1,18 @@
+"""Tables in CSV and Excel files, as people keep them."""
+
+from services.sheets.model import Row, Sheet
+from services.sheets.reading import decode_text, read_sheets
+from services.sheets.tables import Record, Table, find_table
+from services.sheets.writing import XLSX, write_workbook
+
+__all__ = [
+    "XLSX",
+    "Record",
+    "Row",
+    "Sheet",
+    "Table",
+    "decode_text",
+    "find_table",
+    "read_sheets",
+    "write_workbook",
+]
