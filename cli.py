@@ -5,14 +5,16 @@ import socket
 import sys
 import threading
 from dataclasses import dataclass
+from datetime import timedelta
 from enum import StrEnum
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 
 from routers.commands.base import Commands, open_service
 from services.accounts.identity import local_actor, single_teacher
-from services.core.context import Actor, Context
+from services.core.context import NOBODY, Actor, Context
 from services.core.discovery import modules_with
 from services.core.service import Service
 from services.core.version import VERSION
@@ -52,7 +54,15 @@ def serve(
     service = _start(demo=demo)
     _greet(service, host, port)
     service.database.close()
-    uvicorn.run("app:create_app", factory=True, host=host, port=port, workers=workers, access_log=False)
+    uvicorn.run(
+        "app:create_app",
+        factory=True,
+        host=host,
+        port=port,
+        workers=workers,
+        access_log=False,
+        timeout_worker_healthcheck=120,  # on a busy machine the default kills a worker that is still starting
+    )
 
 
 @root.command()
@@ -144,13 +154,15 @@ def _greet(service: Service, host: str, port: int) -> None:
         if alone
         else "Callers need a token: `teachdesk user add NAME --role admin` prints one."
     )
+    original, target = (Context(service, NOBODY).today() + timedelta(days=days) for days in (7, 8))
+    trial = f"course_name={quote('初二数学')}&original_date={original}&target_date={target}"
     typer.echo(
         f"teachdesk {VERSION}{' (demo)' if service.settings.demo else ''}\n"
         f"  Page: {base}/\n"
         f"  MCP:  {base}/mcp\n"
         f"  API:  {base}/docs\n"
         f"  Data: {service.settings.home}\n"
-        f"  Try:  curl{token} '{base}/api/questions?page_size=3'\n"
+        f"  Try:  curl{token} '{base}/api/query-available-slots?{trial}'\n"
         f"{access}"
     )
 
