@@ -1,0 +1,18 @@
+"""Papers, handouts and lectures as PDF and Word files."""
+
+from services.printing.model import Block, Heading, Note, Printed, Printout, PrintWarning, Question, Text
+from services.printing.press import MEDIA_TYPES, Format, print_out
+
+__all__ = [
+    "MEDIA_TYPES",
+    "Block",
+    "Format",
+    "Heading",
+    "Note",
+    "PrintWarning",
+    "Printed",
+    "Printout",
+    "Question",
+    "Text",
+    "print_out",
+]

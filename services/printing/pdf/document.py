@@ -1,0 +1,160 @@
+"""Sets printouts as one PDF."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pypdfium2  # type: ignore[import-untyped]
+import typst
+from pylopdf_fonts_zh_cn import serif_path
+
+from services.printing import model
+from services.printing.lines import one_line
+from services.printing.model import Block, Heading, Note, Printed, Printout, Question, Text
+from services.printing.pdf.literals import string
+from services.printing.pdf.markup import Markup
+from services.printing.supplies import Supplies
+from services.richtext import parse
+from storage.errors import InvalidInput
+
+_ROOM = model.TEXT_WIDTH - model.HANG
+_NOTE_PADDING = 13
+_printable: dict[str, bool] = {}
+
+
+def write_pdf(printouts: Sequence[Printout], pictures: dict[str, bytes]) -> Printed:
+    markup = Markup(Supplies(pictures))
+    try:
+        data = _compile(_source(printouts, markup), markup.files)
+    except typst.TypstError:
+        # One formula must not cost the paper: find which, and print those as their source.
+        tried = markup.formulas
+        refused = _failing(list(tried), lambda some: " ".join(tried[latex] for latex in some))
+        markup = Markup(Supplies(pictures), refused)
+        try:
+            data = _compile(_source(printouts, markup), markup.files)
+        except typst.TypstError as error:
+            raise InvalidInput(f"This cannot be set as a PDF ({error}). Export it as docx.") from None
+    _warn_of_missing_characters(markup)
+    with pypdfium2.PdfDocument(data) as document:
+        return Printed(data, len(document), markup.supplies.warnings)
+
+
+def _source(printouts: Sequence[Printout], markup: Markup) -> str:
+    parts = [f"#set document(title:{string(printouts[0].title)},date:none)"]
+    for index, out in enumerate(printouts):
+        markup.supplies.number = None
+        heads = (out.title, out.subtitle, model.NAME_LINE * out.name_line)
+        masthead = f"#masthead({','.join(map(markup.literal, heads))})"
+        body = "\n".join(_block(block, markup) for block in out.blocks)
+        parts.append(
+            f"#page(footer:footer(<end{index}>))[#counter(page).update(1)\n"
+            f"{masthead}\n{body}\n#metadata(none)<end{index}>]"
+        )
+    return "\n".join(parts)
+
+
+def _block(block: Block, markup: Markup) -> str:
+    markup.supplies.number = block.number if isinstance(block, Question) else None
+    match block:
+        case Heading():
+            return f"#heading(level:{block.level})[{markup.inline(one_line(block.text), model.TEXT_WIDTH)}]"
+        case Text():
+            body = markup.blocks(parse(block.text, block.prose).children, model.TEXT_WIDTH)
+            indent = "" if block.prose else "#set par(first-line-indent:(amount:2em,all:true));"
+            return f"#block(above:1em)[{indent}{body}]"
+        case Note():
+            return _notes([block], markup, model.TEXT_WIDTH)
+        case Question():
+            return _question(block, markup)
+
+
+def _question(question: Question, markup: Markup) -> str:
+    number = f"#numbered({markup.literal(question.number)});"
+    body = markup.blocks(parse(question.stem).children, _ROOM, number, sticky_end=bool(question.options))
+    if question.options:
+        options = (
+            f"({markup.literal(label + '.')},[{markup.inline(one_line(text), _ROOM - 25)}])"
+            for label, text in question.options
+        )
+        body += f"#options({_ROOM:.1f}pt,{','.join(options)})"
+    notes = f"[{_notes(question.notes, markup, _ROOM)}]" if question.notes else "none"
+    return f"#question([{body}],{notes},{question.space:.0f}pt)"
+
+
+def _notes(notes: Sequence[Note], markup: Markup, room: float) -> str:
+    written = (
+        markup.blocks(
+            parse(note.text).children,
+            room - _NOTE_PADDING,
+            f"#strong({markup.literal(f'【{note.label}】')});",
+        )
+        for note in notes
+    )
+    return f"#note[{''.join(written)}]"
+
+
+@cache
+def _preamble() -> str:
+    sizes = {
+        "width": model.PAGE_WIDTH,
+        "height": model.PAGE_HEIGHT,
+        "margin": model.MARGIN,
+        "text": model.TEXT_SIZE,
+        "hang": model.HANG,
+    }
+    stated = ",".join(f"{name}:{points}pt" for name, points in sizes.items())
+    return f"#let sizes = ({stated})\n" + Path(__file__).with_name("preamble.typ").read_text(encoding="utf-8")
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    return typst.Fonts(include_system_fonts=False, font_paths=[str(serif_path().parent)])
+
+
+def _compile(body: str, files: dict[str, bytes], *, archival: bool = False) -> bytes:
+    """Typst can read nothing but this folder, which holds only the pictures."""
+    with TemporaryDirectory() as folder:
+        for name, data in files.items():
+            Path(folder, name).write_bytes(data)
+        main = Path(folder, "main.typ")
+        main.write_text(_preamble() + body, encoding="utf-8")
+        standard = {"pdf_standards": ["a-2b"], "timestamp": 0} if archival else {}
+        compiled: bytes = typst.compile(
+            main, root=Path(folder), font_paths=_fonts(), pdf_tags=False, **standard
+        )  # type: ignore[call-overload]
+        return compiled
+
+
+def _failing(items: list[str], source: Callable[[list[str]], str], *, archival: bool = False) -> set[str]:
+    """Those items that keep a document from compiling, found by halving."""
+    try:
+        if items:
+            _compile(source(items), {}, archival=archival)
+    except typst.TypstError:
+        if len(items) == 1:
+            return set(items)
+        halves = items[: len(items) // 2], items[len(items) // 2 :]
+        return {item for half in halves for item in _failing(half, source, archival=archival)}
+    return set()
+
+
+def _warn_of_missing_characters(markup: Markup) -> None:
+    """Typst draws a box for a character that no font has, and says so only when it writes PDF/A."""
+    visible = [
+        c for c in markup.characters if not c.isascii() and unicodedata.category(c) not in ("Cf", "Zs")
+    ]
+    unknown = [character for character in visible if character not in _printable]
+    missing = _failing(unknown, lambda some: f"#{string(' '.join(some))}", archival=True)
+    _printable.update({character: character not in missing for character in unknown})
+    for character in visible:
+        if not _printable[character]:
+            named = f"{character} (U+{ord(character):04X})"
+            markup.supplies.warn(
+                "character_missing",
+                f"The fonts lack {named}, so it prints as a box. Replace it, or export as docx.",
+                f"字体中没有 {named}，会印成方框。请替换该字，或改用 Word 格式。",
+                markup.characters[character],
+            )

@@ -1,0 +1,59 @@
+"""Estimates of how wide things print, for choosing columns before a typesetter has seen them."""
+
+import unicodedata
+
+from services.printing.formulas import Unprintable, read_formula
+from services.printing.model import TEXT_SIZE
+from services.printing.parts import Part
+from services.richtext import Node
+
+_UNSIZED_PICTURE = 120
+_BLANK = 4.5
+_SCRIPT = 0.7
+_BRACKETS = "()[]{}|,;"
+
+
+def natural_width(node: Node) -> float:
+    """How many points the longest line takes."""
+    lines = [0.0]
+    for leaf in node.walk():
+        if leaf.kind in ("break", "paragraph"):
+            lines.append(0)
+        elif leaf.kind == "picture":
+            lines[-1] += leaf.size[0] if leaf.size else _UNSIZED_PICTURE
+        else:
+            lines[-1] += TEXT_SIZE * _leaf_ems(leaf)
+    return max(lines)
+
+
+def _leaf_ems(leaf: Node) -> float:
+    if leaf.kind not in ("math", "display_math"):
+        return _BLANK if leaf.kind == "blank" else _text_ems(leaf.text)
+    try:
+        return _formula_ems(read_formula(leaf.text))
+    except Unprintable:
+        return _text_ems(leaf.text)
+
+
+def _text_ems(text: str) -> float:
+    wide = (unicodedata.east_asian_width(character) in "WFA" for character in text)
+    return sum(1 if is_wide else 0.75 if c.isupper() else 0.52 for c, is_wide in zip(text, wide, strict=True))
+
+
+def _formula_ems(part: Part) -> float:
+    inner = [_formula_ems(child) for child in part.children]
+    match part.kind:
+        case "space":
+            return float(part.text)
+        case "operator":
+            return 0.45 if part.text in _BRACKETS else 1.3
+        case "fraction" | "limits":
+            return max(inner) + 0.3
+        case "grid":
+            return max(inner) + len(part.text)
+        case "scripts":
+            return inner[0] + _SCRIPT * max(inner[1:])
+        case "root" | "fenced":
+            return sum(inner) + 1
+        case _:
+            return sum(inner) if inner else _text_ems(part.text)

@@ -1,0 +1,1 @@
+"""Word files, with native equations that a teacher can edit."""
