@@ -17,10 +17,13 @@ def register(commands: Commands) -> None:
 
 
 def add(
-    name: str, role: Annotated[str, typer.Option(help="admin, teacher or frontdesk.")] = "teacher"
+    name: str,
+    role: Annotated[str, typer.Option(help="admin, teacher or frontdesk.")] = "teacher",
+    if_first: Annotated[bool, typer.Option("--if-first", help="Do nothing if any user exists.")] = False,
 ) -> None:
     """Make a user and print their bearer token. The first user ends single-teacher mode."""
-    _print_token(call(users.add_user, name=name, role=role))
+    if user := call(users.add_first_user if if_first else users.add_user, name=name, role=role):
+        _print_token(user)
 
 
 def token(

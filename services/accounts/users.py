@@ -60,6 +60,14 @@ def add_user(ctx: Context, *, name: str, role: Role) -> User:
     return _user(account, identity.issue(ctx, account.id, "token"))
 
 
+@operation(access="admin", write=True, manual=True)
+def add_first_user(ctx: Context, *, name: str, role: Role) -> User | None:
+    """`add_user`, unless there is a user already. Replicas that start together make one between them."""
+    with ctx.transaction(write=True, audited=False) as tx:
+        tx.lock("accounts")
+        return None if tx.db.scalar(accounts.ANY_USER) else add_user(tx, name=name, role=role)
+
+
 @operation(access="admin")
 def list_users(ctx: Context) -> list[User]:
     """Every account."""
