@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
 
-from anyio import to_thread
+from anyio import create_task_group, sleep, to_thread
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
@@ -16,7 +16,9 @@ from routers import failures, openapi, rest
 from routers.gate import Gate
 from routers.mcp_mount import McpMount, http_caller
 from routers.pages.site import add_pages
+from routers.request_log import RequestLog, configure_logging
 from routers.service import PLAIN_ROUTES
+from services.admin import cleanup
 from services.admin.startup import load_settings, prepare
 from services.core.service import Service
 from storage.errors import AppError
@@ -24,11 +26,15 @@ from storage.errors import AppError
 
 def create_app(service: Service | None = None, *, with_rest: bool = True, with_mcp: bool = True) -> FastAPI:
     running = service or Service.of(load_settings())
+    configure_logging()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         await to_thread.run_sync(prepare, running)
-        yield
+        async with create_task_group() as tasks:
+            tasks.start_soon(_keep_tidy, running)
+            yield
+            tasks.cancel_scope.cancel()
         running.database.close()
 
     mount = McpMount(build_mcp(http_caller), resolve_view, running.settings.mcp_view)
@@ -48,7 +54,15 @@ def create_app(service: Service | None = None, *, with_rest: bool = True, with_m
     for kind in (AppError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, failures.handle)
     app.add_middleware(Gate, service=running)
+    app.add_middleware(RequestLog)
     return app
+
+
+async def _keep_tidy(service: Service) -> None:
+    await sleep(60)  # a start has better things to do
+    while True:
+        await to_thread.run_sync(cleanup.clean_up_unattended, service)
+        await sleep(cleanup.INTERVAL.total_seconds())
 
 
 def __getattr__(name: str) -> FastAPI:

@@ -60,7 +60,6 @@ def serve(
         host=host,
         port=port,
         workers=workers,
-        access_log=False,
         timeout_worker_healthcheck=120,  # on a busy machine the default kills a worker that is still starting
     )
 
@@ -141,7 +140,7 @@ def _serve_without_rest(service: Service, listener: socket.socket, *, with_mcp: 
     from app import create_app
 
     app = create_app(service, with_rest=False, with_mcp=with_mcp)
-    uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning")).run([listener])
+    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 
 def _greet(service: Service, host: str, port: int) -> None:

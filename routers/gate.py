@@ -34,7 +34,7 @@ class Gate:
             self._check_origin(request)
             actor = await to_thread.run_sync(self._identify, request)
             base_url = f"{request.url.scheme}://{request.url.netloc}"
-            scope.setdefault("state", {})["ctx"] = Context(self.service, actor, base_url)
+            request.state.ctx = Context(self.service, actor, base_url, trace=request.state.trace)
             receive = await _within_limit(request, receive)
         except AppError as error:
             return await _refusal(request, error)(scope, receive, send)

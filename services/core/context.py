@@ -33,11 +33,20 @@ NOBODY = Actor(id="", name="", role="anyone")
 
 
 @dataclass(frozen=True)
+class Trace:
+    """What the request log says of a call: its operations and their error codes."""
+
+    request_id: str = "-"
+    events: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Context:
     service: Service
     actor: Actor
     base_url: str = DEFAULT_BASE_URL
     local: bool = False  # stdio or the command line: the caller can read this machine's files anyway
+    trace: Trace = field(default_factory=Trace)
     view: str = "all"
     action: str = ""
     reporter: Reporter | None = None

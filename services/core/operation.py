@@ -97,9 +97,10 @@ def require(actor: Actor, access: Access, what: str) -> None:
 
 def invoke(op: Operation, ctx: Context, raw: Mapping[str, Any]) -> Any:
     """Check the right, validate the arguments and run. Every failure is an AppError."""
-    require(ctx.actor, op.access, op.name)
     ctx = replace(ctx, action=op.name)
+    ctx.trace.events.append(op.name)
     try:
+        require(ctx.actor, op.access, op.name)
         arguments = validate(op.arguments, raw)
         if op.manual:
             return op.function(ctx, **arguments)
@@ -108,11 +109,14 @@ def invoke(op: Operation, ctx: Context, raw: Mapping[str, Any]) -> Any:
             if op.write and not tx.notes:
                 tx.audit(getattr(result, "view_url", "").removeprefix(ctx.url("")))
             return result
-    except AppError:
+    except AppError as error:
+        ctx.trace.events.append(error.code)
         raise
     except Exception as error:
-        log.exception("%s failed", op.name)
-        raise AppError(f"{op.name} met a fault in teachdesk; the server's log has the details.") from error
+        log.exception("%s %s failed", ctx.trace.request_id, op.name)
+        raise AppError(
+            f"{op.name} met a fault in teachdesk; see request {ctx.trace.request_id} in the log."
+        ) from error
 
 
 def call(ctx: Context, function: Callable[..., Any], /, **arguments: Any) -> Any:
