@@ -9,6 +9,11 @@ class Image:
     media_type: str
 
 
+class UnreadablePicture(Exception):
+    def __init__(self, cause: str, zh: str) -> None:
+        self.cause, self.zh = cause, zh
+
+
 @dataclass(frozen=True)
 class DocumentWarning:
     """Something lost or doubtful. `message` is for agents, `zh` for pages; `line` counts from 1."""

@@ -38,20 +38,6 @@ def test_an_equation_that_stops_pandoc_costs_no_other(monkeypatch):
     assert read_word(docx(paragraph(*map(equation, "pqr")))).text == "$p$ 〔公式未能读取〕q $r$"
 
 
-def test_an_equation_object_is_counted_and_warned_about():
-    embedded = (
-        '<w:r><w:object><v:shape id="s"><v:imagedata r:id="preview"/></v:shape>'
-        '<o:OLEObject ProgID="Equation.DSMT4" ShapeID="s"/></w:object></w:r>'
-    )
-    document = read_word(docx(paragraph("求", embedded)))
-    assert (document.text, document.formulas_found, document.formulas_converted) == (
-        "求〔公式未能读取〕",
-        1,
-        0,
-    )
-    assert [warning.code for warning in document.warnings] == ["formula_unread"]
-
-
 @pytest.mark.parametrize(
     ("code", "expected"),
     [

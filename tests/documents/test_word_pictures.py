@@ -6,6 +6,7 @@ from PIL import Image
 
 from services.documents.word import read_word
 from tests.support.docx import docx, paragraph, picture, png
+from tests.support.mtef import wmf
 
 
 def test_a_picture_is_named_by_its_content_and_keeps_its_size():
@@ -34,3 +35,11 @@ def test_a_picture_that_cannot_be_shown_is_a_warning(media, cause):
     document = read_word(docx(paragraph("如图", picture("a")), media=media))
     assert document.text == "如图〔图片未能读取〕"
     assert cause in document.warnings[0].message
+
+
+def test_a_wmf_drawing_becomes_a_png():
+    document = read_word(docx(paragraph(picture("a", size=(72, 36))), media={"a": wmf()}))
+    (image,) = document.images.values()
+    drawn = Image.open(io.BytesIO(image.data))
+    assert (image.media_type, drawn.size, document.warnings) == ("image/png", (240, 120), [])
+    assert drawn.getbbox() == pytest.approx((24, 24, 216, 96), abs=3)

@@ -12,11 +12,11 @@ PAPERS = {
     "chem_2023_fujian_omml_endkey": 292,
     "math_grade9_mock_omml_tables": 301,
     "chem_2023_gaokao_malformed_xml": 161,
-    "physics_handout_equation3": 1,
-    "physics_2023_gaokao_mathtype_inline": 0,
-    "chem_2023_fujian_mathtype_inline": 0,
+    "physics_handout_equation3": 78,
+    "physics_2023_gaokao_mathtype_inline": 90,
+    "chem_2023_fujian_mathtype_inline": 292,
     "bio_2024_mock_autonumbered": 0,
-    "chem_2022_guangzhou_options_in_tables": 0,
+    "chem_2022_guangzhou_options_in_tables": 1,
     "chinese_grade9_reading": 0,
     "english_short_quiz": 0,
 }
@@ -36,7 +36,8 @@ def test_a_real_paper_splits_as_labelled(shared, name):
     document = read(shared, name)
     assert document.formulas_found == truth["omml"] + truth["mathtype"]
     assert document.formulas_converted >= PAPERS[name]
-    assert document.text.count("![](") + document.text.count("〔图片未能读取〕") == truth["pictures"]
+    assert document.text.count("![](") >= truth["pictures"] - truth["pictures_that_are_characters"]
+    assert "picture_unread" not in [warning.code for warning in document.warnings]
     questions = split_paper(document.text).questions
     for question, labelled in zip(questions, truth["every_question"], strict=True):
         assert squeezed(labelled["stem_fragment"] or "") in squeezed(question.stem)

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from services.documents import symbols
 from services.documents.draft import Draft
 from services.documents.markup import Span, visible, write_line
-from services.documents.word import equations, symbols
+from services.documents.word import equations
 from services.documents.word.drawings import DrawingReader
 from services.documents.word.fields import Field
 from services.documents.word.numbering import Numbering
@@ -129,7 +130,7 @@ class BodyReader:
             self._equations[index] = element
             paragraph.spans.append(Span(mark, ready=True))
         elif tag in (W + "drawing", W + "pict", W + "object"):
-            self._drawing(element, paragraph)
+            self._drawing(element, paragraph, settings)
         elif tag == W + "fldChar":
             self._field_boundary(element.get(W + "fldCharType"), paragraph)
         elif tag == W + "fldSimple":
@@ -182,8 +183,9 @@ class BodyReader:
         character = chr(int(code, 16)) if known else symbols.UNKNOWN
         self._text(character, paragraph, settings | {"font": element.get(W + "font", "")})
 
-    def _drawing(self, element: Element, paragraph: _Paragraph) -> None:
+    def _drawing(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
         drawing = self._drawings.read(element, self._part)
+        self._text(drawing.text, paragraph, settings)
         if markup := "".join(drawing.markup):
             if drawing.floats:
                 paragraph.below.append(markup)

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from services.documents import mathtype
 from services.documents.draft import LOST_PICTURE, Draft
+from services.documents.metafiles import is_metafile, to_png
+from services.documents.model import UnreadablePicture
 from services.documents.word import pictures
 from services.documents.word.ooxml import OFFICE, WP, A, Element, R, V, W
 from services.documents.word.package import Package
@@ -23,6 +26,8 @@ class Drawing:
 
     floats: bool
     markup: list[str] = field(default_factory=list)
+    # Characters that were stored as pictures.
+    text: str = ""
     text_boxes: list[Element] = field(default_factory=list)
 
 
@@ -38,17 +43,22 @@ class DrawingReader:
         )
         drawing = Drawing(floats)
         inside = list(_outside_text_boxes(element))
-        previews = set()
+        shown = [item for item in inside if item.tag in _PICTURES and _reference(item)]
         for item in inside:
-            if item.tag == OFFICE + "OLEObject" and (mark := self._equation_object(item, part)):
-                drawing.markup.append(mark)
-                previews.add(item.get("ShapeID"))
-        for item in inside:
-            reference = item.get(R + "embed") or item.get(R + "id") or item.get(R + "link")
-            if item.tag == W + "txbxContent":
-                drawing.text_boxes.append(item)
-            elif item.tag in _PICTURES and reference and not _is_preview(item, element, previews):
-                drawing.markup.append(self._picture(item, part, reference))
+            if item.tag == OFFICE + "OLEObject" and self._is_equation(item, part):
+                preview = next((picture for picture in shown if _previews(picture, item)), None)
+                shown = [picture for picture in shown if picture is not preview]
+                drawing.markup.append(self._equation(self._linked(item, part), preview, part))
+        for item in shown:
+            data = self._linked(item, part)
+            metafile = data if is_metafile(data) else b""
+            if text := mathtype.pictured_text(metafile):
+                drawing.text += text
+            elif mathtype.from_metafile(metafile):
+                drawing.markup.append(self._equation(b"", item, part))
+            else:
+                drawing.markup.append(self._picture(item, part))
+        drawing.text_boxes = [item for item in inside if item.tag == W + "txbxContent"]
         if any(map(_is_drawn, inside)):
             drawing.markup.append(
                 self._draft.warn(
@@ -59,25 +69,50 @@ class DrawingReader:
             )
         return drawing
 
-    def _equation_object(self, item: Element, part: str) -> str | None:
-        """The mark of a MathType, Equation Editor or WPS equation; None for any other embedded object."""
-        data = self._package.linked(part, item.get(R + "id")) or b""
-        if not _EQUATION_PROGRAM.search(item.get("ProgID", "")) and _EQUATION_STREAM not in data:
-            return None
+    def _linked(self, item: Element, part: str) -> bytes:
+        return self._package.linked(part, _reference(item)) or b""
+
+    def _is_equation(self, item: Element, part: str) -> bool:
+        named = _EQUATION_PROGRAM.search(item.get("ProgID", ""))
+        return bool(named) or _EQUATION_STREAM in self._linked(item, part)
+
+    def _equation(self, embedded: bytes, preview: Element | None, part: str) -> str:
+        """The mark of a MathType, Equation Editor or WPS equation."""
         index, mark = self._draft.reserve_formula()
-        self._draft.lose_formula(index, "it is a MathType or Equation Editor object", "MathType 公式")
+        try:
+            try:
+                latex = mathtype.to_latex(mathtype.from_object(embedded))
+            except mathtype.UnreadableEquation:
+                if preview is None or not (copy := mathtype.from_metafile(self._linked(preview, part))):
+                    raise
+                latex = mathtype.to_latex(copy)
+            self._draft.settle_formula(index, latex)
+        except mathtype.UnreadableEquation as error:
+            picture = "" if preview is None else self._picture(preview, part)
+            self._draft.lose_formula(index, f"a MathType object: {error}", "MathType 公式")
+            return mark + picture
         return mark
 
-    def _picture(self, item: Element, part: str, reference: str) -> str:
+    def _picture(self, item: Element, part: str) -> str:
+        data, size, whole = self._linked(item, part), pictures.size_in_points(item), True
         try:
-            image = pictures.load(self._package.linked(part, reference), item)
-        except pictures.UnreadablePicture as error:
+            if is_metafile(data):
+                data, whole = to_png(data, size)
+            image = pictures.load(data, item)
+        except UnreadablePicture as error:
             return LOST_PICTURE + self._draft.warn(
                 "picture_unread",
                 f"A picture could not be kept: {error.cause}. Add it again as PNG or JPEG.",
                 f"有图片未能读取（{error.zh}），请截图补上。",
             )
-        return self._draft.picture(image, pictures.size_in_points(item))
+        picture = self._draft.picture(image, size)
+        if whole:
+            return picture
+        return picture + self._draft.warn(
+            "picture_approximate",
+            "Part of a WMF or EMF drawing was skipped or approximated. Compare it with the original.",
+            "有 WMF 或 EMF 图形未能完全还原，请对照原卷核对。",
+        )
 
 
 def _outside_text_boxes(element: Element) -> Iterator[Element]:
@@ -87,11 +122,16 @@ def _outside_text_boxes(element: Element) -> Iterator[Element]:
             yield from _outside_text_boxes(child)
 
 
-def _is_preview(picture: Element, drawing: Element, equation_shapes: set[str | None]) -> bool:
-    if drawing.tag == W + "object" and equation_shapes:
+def _reference(item: Element) -> str | None:
+    return item.get(R + "embed") or item.get(R + "id") or item.get(R + "link")
+
+
+def _previews(picture: Element, equation: Element) -> bool:
+    """An object names the shape that shows it; an exporter that does not, gives it the only one."""
+    shape, holder = picture.getparent(), equation.getparent()
+    if shape is not None and shape.get("id", "") == equation.get("ShapeID"):
         return True
-    shape = picture.getparent()
-    return shape is not None and shape.get("id", "") in equation_shapes
+    return holder is not None and list(holder.iter(*_PICTURES)) == [picture]
 
 
 def _is_drawn(item: Element) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from services.documents.latex import tidy
 from services.documents.markup import Span
-from services.documents.word.symbols import circled
+from services.documents.symbols import circled
 
 _CIRCLED = re.compile(r"\\o\s*\\ac\s*\(○,\s*(\d{1,3})\)", re.I)
 _PHONETIC = re.compile(r"\\\* jc\d.*\\o\s*\\a[dclr]\s*\(\\s\s*\\up\s*\d+\s*\((.*)\),(.*)\)", re.I)

@@ -11,9 +11,9 @@ from collections import Counter
 
 from lxml import etree
 
+from services.documents import symbols
 from services.documents.latex import tidy
 from services.documents.markup import visible
-from services.documents.word import symbols
 from services.documents.word.ooxml import Element, M, W, remove
 
 DEADLINE_SECONDS = 60

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
+from services.documents import symbols
 from services.documents.draft import Draft
 from services.documents.markup import Span
-from services.documents.word import eq_field, symbols
+from services.documents.word import eq_field
 from services.documents.word.numbering import format_number
 
 _EQ = re.compile(r"eq\b\s*(.*)", re.I | re.S)

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
+from services.documents.symbols import circled
 from services.documents.word.ooxml import Element, W, integer, value
 from services.documents.word.styles import Styles
-from services.documents.word.symbols import circled
 
 _ROMAN = list(
     zip(

@@ -4,7 +4,7 @@ import io
 import re
 
 from services.core import limits
-from services.documents.model import Image
+from services.documents.model import Image, UnreadablePicture
 from services.documents.word.ooxml import WP, A, Element, integer
 
 _BROWSER_FORMATS = {"PNG": "image/png", "JPEG": "image/jpeg", "MPO": "image/jpeg", "GIF": "image/gif"}
@@ -13,19 +13,12 @@ _EMU_PER_POINT = 12700
 _POINTS_PER = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
 
 
-class UnreadablePicture(Exception):
-    def __init__(self, cause: str, zh: str) -> None:
-        self.cause, self.zh = cause, zh
-
-
 def load(data: bytes | None, reference: Element) -> Image:
     """`reference` is the a:blip or v:imagedata that points at the data."""
     from PIL import Image as Pillow
 
     if not data:
         raise UnreadablePicture("it is linked from elsewhere, not stored in the file", "图片没有存入文件")
-    if data.startswith((b"\xd7\xcd\xc6\x9a", b"\x01\x00\x09\x00")) or data[40:44] == b" EMF":
-        raise UnreadablePicture("it is a WMF or EMF drawing", "WMF 或 EMF 格式")
     try:
         with Pillow.open(io.BytesIO(data), formats=_READ_FORMATS) as picture:
             width, height = picture.size
