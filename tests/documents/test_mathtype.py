@@ -144,7 +144,9 @@ def test_a_damaged_object_is_read_or_refused(at, damage):
 def test_real_objects_of_every_template_are_drawn(shared):
     files = sorted((shared / "papers" / "mathtype").glob("*.bin"))
     read = [mathtype.to_latex(mathtype.from_object(file.read_bytes())) for file in files]
-    assert len(read) > 40 and all(read) and not any(katex_errors(read))
+    assert len(read) > 40
+    assert all(read)
+    assert not any(katex_errors(read))
 
 
 def test_real_objects_match_their_labels(shared):
