@@ -1,4 +1,9 @@
 from routers.rest import table
+from services.bank.editing import delete_questions, label_question, update_question
+from services.bank.topics.finding import list_kg_tree, resolve_kg
+from services.bank.topics.storing import import_kg_tree
+from services.importing.formatting import format_question, verify_ingest
+from services.importing.items import ingest_items, ingest_question
 from services.bank.finding import search_questions
 from services.bank.reading import get_question
 from services.importing.papers import import_paper
@@ -8,4 +13,14 @@ router = table(
     ("POST", "/papers/import", import_paper),
     ("GET", "/questions", search_questions),
     ("GET", "/questions/details", get_question),
+    ("POST", "/questions", ingest_question),
+    ("PATCH", "/questions", update_question),
+    ("POST", "/questions/batch", ingest_items),
+    ("POST", "/questions/format", format_question),
+    ("POST", "/questions/verify", verify_ingest),
+    ("POST", "/questions/labels", label_question),
+    ("POST", "/questions/delete", delete_questions),
+    ("GET", "/knowledge", list_kg_tree),
+    ("GET", "/knowledge/resolve", resolve_kg),
+    ("POST", "/knowledge/import", import_kg_tree),
 )

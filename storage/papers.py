@@ -1,8 +1,9 @@
 """Papers: their sections, their questions in order, and what was doubtful when one was imported."""
 
+from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Index, Text, func, select, true
+from sqlalchemy import ForeignKey, Index, Text, and_, func, select, true
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship, selectinload
 
 from storage.base import Base
@@ -80,7 +81,7 @@ def get_paper(db: Session, paper_id: str, viewer_id: str | None) -> Paper:
     paper = db.get(Paper, paper_id)
     if paper is None or viewer_id not in (None, paper.owner_id):
         raise NotFound(
-            f"You have no paper with the id {paper_id!r}. Use the paper_id that import_paper returned.",
+            f"You have no paper with the id {paper_id!r}. Use the paper_id that import_paper or ingest_items returned.",
             zh="找不到这份试卷。",
         )
     return paper
@@ -88,6 +89,13 @@ def get_paper(db: Session, paper_id: str, viewer_id: str | None) -> Paper:
 
 def find_by_fingerprint(db: Session, owner_id: str, fingerprint: str) -> Paper | None:
     return db.scalar(select(Paper).where(Paper.owner_id == owner_id, Paper.fingerprint == fingerprint))
+
+
+def warnings_about(db: Session, question_ids: Collection[str]) -> list[tuple[str, PaperWarning]]:
+    """The warnings that stand beside these questions in any paper, each with its question's id."""
+    beside = and_(PaperItem.paper_id == PaperWarning.paper_id, PaperItem.position == PaperWarning.position)
+    found = select(PaperItem.question_id, PaperWarning).join(PaperWarning, beside)
+    return list(db.execute(found.where(PaperItem.question_id.in_(question_ids))).tuples())
 
 
 def list_papers(db: Session, viewer_id: str | None, offset: int, limit: int) -> tuple[int, list[Paper]]:

@@ -3,18 +3,21 @@
 import sqlalchemy as sa
 from alembic import op
 
+from storage.resources import data_path
+
 revision = "bank"
 down_revision = "core"
 
 
 def upgrade() -> None:
-    op.create_table(
+    topics = op.create_table(
         "knowledge_nodes",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("root_id", sa.String(), nullable=False),
         sa.Column("parent_id", sa.String(), nullable=True),
         sa.Column("owner_id", sa.String(), nullable=True),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("number", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("external_key", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["owner_id"], ["accounts.id"], name=op.f("fk_knowledge_nodes_owner_id")),
@@ -84,7 +87,6 @@ def upgrade() -> None:
         sa.Column("solution_outline", sa.Text(), nullable=False),
         sa.Column("verification", sa.String(), nullable=True),
         sa.Column("mother_id", sa.String(), nullable=True),
-        sa.Column("external_key", sa.String(), nullable=True),
         sa.Column("fingerprint", sa.String(), nullable=False),
         sa.Column("search_text", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -96,7 +98,6 @@ def upgrade() -> None:
         ),
         sa.ForeignKeyConstraint(["owner_id"], ["accounts.id"], name=op.f("fk_questions_owner_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_questions")),
-        sa.UniqueConstraint("owner_id", "external_key", name=op.f("uq_questions_owner_id_external_key")),
         sa.UniqueConstraint("serial", name=op.f("uq_questions_serial")),
     )
     with op.batch_alter_table("questions", schema=None) as batch_op:
@@ -182,7 +183,33 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("question_id", "version", name=op.f("pk_question_versions")),
     )
+    op.create_table(
+        "question_keys",
+        sa.Column("owner_id", sa.String(), nullable=False),
+        sa.Column("external_key", sa.String(), nullable=False),
+        sa.Column("question_id", sa.String(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["owner_id"], ["accounts.id"], name=op.f("fk_question_keys_owner_id")),
+        sa.ForeignKeyConstraint(["question_id"], ["questions.id"], name=op.f("fk_question_keys_question_id")),
+        sa.PrimaryKeyConstraint("owner_id", "external_key", name=op.f("pk_question_keys")),
+    )
     _create_search_index()
+    _add_shipped_tree(topics)
+
+
+def _add_shipped_tree(topics: sa.Table) -> None:
+    """Its ids are the same in every database, and each extends its parent's: jm, jm-1, jm-1-2."""
+    lines = data_path("junior_maths.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    rows = [
+        {"id": key, "external_key": key, "root_id": "jm", "parent_id": key.rpartition("-")[0] or None}
+        | {"name": name, "number": "", "position": position}
+        for position, (key, name) in enumerate(line.split("\t") for line in lines)
+    ]
+    op.bulk_insert(topics, rows)
+    if op.get_bind().dialect.name == "postgresql":
+        # Later migrations run in this transaction, and cannot alter a table that has checks pending.
+        op.execute("SET CONSTRAINTS ALL IMMEDIATE")
+        op.execute("SET CONSTRAINTS ALL DEFERRED")
 
 
 def _create_search_index() -> None:

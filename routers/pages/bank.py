@@ -1,89 +1,110 @@
-"""Pages of the question bank: papers, one paper, questions, one question."""
+"""Pages of the question bank: browsing, one question, and the knowledge trees."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, File, Request, Response, UploadFile
+from fastapi import APIRouter, Form, Request, Response, UploadFile
 
+from routers.pages.bank_forms import PARTS, Editor, Typed, TypedForm, open_editor, upload
 from routers.pages.visit import TeacherVisit
+from services.bank.editing import delete_questions, update_question
 from services.bank.finding import search_questions
-from services.bank.reading import load_question
-from services.bank.schemas import DIFFICULTY_NAMES, TYPE_NAMES, Option
-from services.core import limits
-from services.files.uploads import upload_bytes
-from services.importing.papers import import_paper
-from services.papers.reading import load_paper, load_papers
-from services.richtext import line_width
+from services.bank.reading import QuestionPage, load_question, load_tags
+from services.bank.topics.finding import list_kg_tree, load_lineage
+from services.bank.topics.outline import MAX_DEPTH
+from services.bank.topics.storing import import_kg_tree
+from services.importing.formatting import format_question, problems_of
+from storage.errors import Conflict, InvalidInput
 
 router = APIRouter()
-NAV = [(30, "题库", "/questions"), (31, "试卷", "/papers")]
-HOME = [(30, "bank/home_card.html", load_papers)]
+NAV = [(30, "题库", "/questions")]
 
 _PAGE_SIZE = 20
 # Filters that come from a link, not from the search form, and how the page names each.
-_NARROWINGS = {
-    "paper_id": "一份试卷中的题",
-    "knowledge_id": "一个知识点下的题",
-    "similar_to": "与所选题目相似的题",
-    "tag": "标签“{}”",
-    "year": "{} 年的题",
+_NARROWINGS = {"paper_id": "一份试卷中的题", "similar_to": "与所选题目相似的题"}
+_FILTERS = ("keyword", "knowledge_id", "type", "difficulty", "tag", "year", "status", *_NARROWINGS)
+_ACTS: dict[str, dict[str, Any]] = {
+    "restore": {"restore": True},
+    "publish": {"status": "published"},
+    "share": {"shared": True},
+    "withdraw": {"shared": False},
 }
-_FILTERS = ("keyword", "type", "difficulty", *_NARROWINGS)
-# The widest option, in Chinese characters, that still lets this many stand side by side.
-_COLUMN_WIDTHS = {4: 9, 2: 20}
-
-
-def _option_columns(options: Sequence[Option]) -> int:
-    widest = max(line_width(option.text) for option in options)
-    return next((columns for columns, width in _COLUMN_WIDTHS.items() if widest <= width), 1)
-
-
-_SHARED = {
-    "words": {"types": TYPE_NAMES, "difficulties": DIFFICULTY_NAMES},
-    "option_columns": _option_columns,
-}
-
-
-@router.get("/papers")
-def papers_page(visit: TeacherVisit, page: int = 1) -> Response:
-    papers = visit.call(load_papers, page=page, page_size=_PAGE_SIZE)
-    return visit.render("bank/papers.html", papers=papers, page=page, page_size=_PAGE_SIZE)
-
-
-@router.post("/papers")
-def import_from_form(
-    visit: TeacherVisit, file: UploadFile, answer_file: Annotated[UploadFile | None, File()] = None
-) -> Response:
-    chosen = {"file": file}
-    if answer_file and answer_file.filename:
-        chosen["answer_file"] = answer_file
-    handles = {
-        key: visit.call(upload_bytes, filename=sent.filename, data=sent.file.read(limits.FILE_BYTES + 1)).file
-        for key, sent in chosen.items()
-    }
-    return visit.redirect(f"/papers/{visit.call(import_paper, **handles).paper_id}")
-
-
-@router.get("/papers/{paper_id}")
-def paper_page(visit: TeacherVisit, paper_id: str) -> Response:
-    return visit.render("bank/paper.html", paper=visit.call(load_paper, paper_id=paper_id), **_SHARED)
+Act = Literal["delete", "restore", "publish", "share", "withdraw"]
 
 
 @router.get("/questions")
 def questions_page(visit: TeacherVisit, request: Request, page: int = 1) -> Response:
     filters = {name: value for name in _FILTERS if (value := request.query_params.get(name, "").strip())}
+    topic = filters.get("knowledge_id")
+    tags = dict.fromkeys(filter(None, [*visit.call(load_tags), filters.get("tag")]))
     return visit.render(
         "bank/questions.html",
         found=visit.call(search_questions, **filters, page=page, page_size=_PAGE_SIZE),
         filters=filters,
         narrowings=_NARROWINGS,
+        tags=[(tag, tag) for tag in tags],
+        lineage=visit.call(load_lineage, knowledge_id=topic) if topic else [],
+        branches=visit.call(list_kg_tree, root_id=topic, depth=1).nodes,
         page=page,
         page_size=_PAGE_SIZE,
-        **_SHARED,
+        **PARTS,
     )
 
 
+@router.post("/questions/preview")
+def preview(visit: TeacherVisit, typed: TypedForm) -> Response:
+    try:
+        question = visit.call(format_question, **typed.content())
+    except InvalidInput as error:
+        return visit.render("bank/preview.html", problems=[{"zh": error.zh or error.message}], **PARTS)
+    return visit.render("bank/preview.html", question=question, problems=problems_of(question), **PARTS)
+
+
 @router.get("/questions/{question_id}")
-def question_page(visit: TeacherVisit, question_id: str) -> Response:
+def question_page(visit: TeacherVisit, question_id: str, edit: bool = False) -> Response:
     loaded = visit.call(load_question, question_id=question_id)
-    return visit.render("bank/question.html", question=loaded.question, topics=loaded.topics, **_SHARED)
+    typed = Typed.of(loaded.question, loaded.question.score) if edit and loaded.editable else None
+    return _question(visit, loaded, open_editor(visit, typed) if typed else None)
+
+
+@router.post("/questions/{question_id}")
+def save_question(visit: TeacherVisit, question_id: str, typed: TypedForm) -> Response:
+    try:
+        return visit.redirect(visit.call(update_question, items=[typed.change(question_id)]).view_url)
+    except (InvalidInput, Conflict) as error:
+        loaded = visit.call(load_question, question_id=question_id)
+        return _question(visit, loaded, open_editor(visit, typed, error))
+
+
+@router.post("/questions/{question_id}/state")
+def change_state(visit: TeacherVisit, question_id: str, act: Annotated[Act, Form()]) -> Response:
+    if act == "delete":
+        visit.call(delete_questions, ids=[question_id])
+    else:
+        visit.call(update_question, items=[{"question_id": question_id, **_ACTS[act]}])
+    return visit.redirect(f"/questions/{question_id}")
+
+
+@router.get("/knowledge")
+def trees_page(visit: TeacherVisit) -> Response:
+    return visit.render("bank/knowledge.html", nodes=visit.call(list_kg_tree, depth=2).nodes, lineage=[])
+
+
+@router.post("/knowledge")
+def import_from_form(visit: TeacherVisit, file: UploadFile, name: Annotated[str, Form()] = "") -> Response:
+    return visit.redirect(visit.call(import_kg_tree, file=upload(visit, file), name=name).view_url)
+
+
+@router.get("/knowledge/{knowledge_id}")
+def tree_page(visit: TeacherVisit, knowledge_id: str) -> Response:
+    return visit.render(
+        "bank/knowledge.html",
+        nodes=visit.call(list_kg_tree, root_id=knowledge_id, depth=MAX_DEPTH).nodes,
+        lineage=visit.call(load_lineage, knowledge_id=knowledge_id),
+    )
+
+
+def _question(visit: TeacherVisit, loaded: QuestionPage, editor: Editor | None) -> Response:
+    question = loaded.question
+    return visit.render(
+        "bank/question.html", loaded=loaded, question=question, problems=problems_of(question), editor=editor, **PARTS
+    )

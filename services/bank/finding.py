@@ -1,7 +1,7 @@
 """Searching the bank."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -11,7 +11,7 @@ from services.bank.schemas import Difficulty, QuestionSummary, QuestionType
 from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import operation
-from services.core.schemas import Id, Listing, Page, PageSize
+from services.core.schemas import Id, Listing, Page, PageSize, labelled
 from storage import papers
 from storage.bank import Question, knowledge, questions
 from storage.bank.questions import Filters
@@ -46,6 +46,11 @@ def search_questions(
         Id | None, Field(description="A question id: list its near-duplicates, the closest first.")
     ] = None,
     mine: Annotated[bool, Field(description="Leave out what others have shared.")] = False,
+    status: Annotated[
+        Literal["published", "draft", "deleted"],
+        labelled({"已发布": "published", "草稿": "draft", "已删除": "deleted"}),
+        Field(description="`draft` or `deleted` lists those of your own instead."),
+    ] = "published",
     page: Page = 1,
     page_size: PageSize = 20,
 ) -> Listing[QuestionSummary]:
@@ -68,6 +73,7 @@ def search_questions(
         folded_tag=fold(tag),
         year=year,
         paper_id=paper_id,
+        status=status,
     )
     offset = (page - 1) * page_size
     if similar_to:

@@ -11,9 +11,10 @@ from services.core.operation import operation
 from services.core.schemas import Ids, Illustrated, Model, Picture
 from services.files import store
 from services.richtext import asset_ids, brief
-from storage.bank import Question, knowledge, questions
+from storage.bank import Question, QuestionVersion, knowledge, questions
 from storage.errors import NotFound
 
+_OFFERED_TAGS = 100
 _MAX_PICTURES = 20
 _MAX_PICTURE_BYTES = 8 * MB
 _SHOWN_BY_CLIENTS = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -29,6 +30,8 @@ class Questions(Illustrated):
 class QuestionPage(Model):
     question: QuestionDetail
     topics: dict[str, str]
+    editable: bool
+    deleted: bool
 
 
 @operation(access="teacher")
@@ -60,8 +63,26 @@ def get_question(
 @operation(access="teacher")
 def load_question(ctx: Context, *, question_id: str) -> QuestionPage:
     """One question with the names of its topics, for its page."""
-    question = detail(ctx, get_visible(ctx, question_id))
-    return QuestionPage(question=question, topics=knowledge.names(ctx.db, question.knowledge_ids))
+    stored = questions.by_id(ctx.db, [question_id]).get(question_id)
+    if stored is None or not may_edit(ctx, stored):
+        stored = get_visible(ctx, question_id)
+    question = detail(ctx, stored)
+    return QuestionPage(
+        question=question,
+        topics=knowledge.names(ctx.db, question.knowledge_ids),
+        editable=may_edit(ctx, stored),
+        deleted=stored.deleted_at is not None,
+    )
+
+
+@operation(access="teacher")
+def load_tags(ctx: Context) -> list[str]:
+    """The tags to offer as filters."""
+    return questions.list_tags(ctx.db, viewer_id(ctx), _OFFERED_TAGS)
+
+
+def may_edit(ctx: Context, question: Question) -> bool:
+    return viewer_id(ctx) in (None, question.owner_id)
 
 
 def viewer_id(ctx: Context) -> str | None:
@@ -83,11 +104,23 @@ def figures(content: Content) -> list[str]:
     return list(dict.fromkeys(asset for text in content.texts() for asset in asset_ids(text)))
 
 
-def detail(ctx: Context, question: Question) -> QuestionDetail:
+def content_at(ctx: Context, question: Question, version: int | None) -> Content:
+    """What the question said at a version that a paper has pinned; None is the current one."""
+    if version in (None, question.version):
+        return Content.of(question)
+    return Content(**ctx.db.get_one(QuestionVersion, (question.id, version)).content)
+
+
+def detail(ctx: Context, question: Question, version: int | None = None) -> QuestionDetail:
+    """The question at a version, with today's labels. The caller has checked the right to see it."""
+    earlier = version not in (None, question.version)
     return QuestionDetail(
-        **dict(Content.of(question)),
-        **_labels(question),
-        version=question.version,
+        **dict(content_at(ctx, question, version)),
+        **_labels(question) | ({"verification": None} if earlier else {}),
+        version=version or question.version,
+        label_confidence=question.label_confidence,
+        error_kinds=question.error_kinds,
+        solution_outline=question.solution_outline,
         status=question.status,
         label_status=question.label_status,
         mother_id=question.mother_id,

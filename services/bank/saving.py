@@ -1,16 +1,15 @@
 """Putting questions into the bank, each only once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from services.bank import matching
 from services.bank.reading import figures
+from services.bank.revising import attach_figures, revise, searched_text, set_tags, set_topics
 from services.bank.schemas import Content
 from services.core.context import Context
-from services.core.names import fold
-from services.files import store
 from storage import search
-from storage.bank import Question, QuestionKnowledge, QuestionTag, QuestionVersion, questions
+from storage.bank import Question, questions
 from storage.base import new_id
 
 # Held by whoever adds questions, so that two imports of one paper cannot both find it new.
@@ -26,6 +25,11 @@ class Draft(Content):
     year: int | None = None
     knowledge_ids: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    status: str = "published"
+    shared: bool = False
+    label_status: str = "none"
+    verification: str | None = None
+    mother_id: str | None = None
 
     def fingerprint(self) -> str:
         return matching.fingerprint(self.passage, self.stem, (option.text for option in self.options))
@@ -44,13 +48,25 @@ class Match:
     kept_answer: str | None = None
 
 
-def match_drafts(ctx: Context, drafts: Sequence[Draft], known: Sequence[Question] = ()) -> list[Match]:
+def save_question(ctx: Context, draft: Draft) -> Match:
+    """Store one question in the open write transaction, or reuse the caller's equal one.
+
+    A reused question keeps its own labels, verification and mother. To refuse a duplicate that has another
+    answer, look at `kept_answer` from `match_drafts` first.
+    """
+    ctx.lock(BANK_LOCK)
+    matches = match_drafts(ctx, [draft])
+    save_matches(ctx, matches)
+    return matches[0]
+
+
+def match_drafts(ctx: Context, drafts: Sequence[Draft], known: Mapping[str, Question] | None = None) -> list[Match]:
     """Pair each draft with the caller's equal question or with a new one. Stores nothing.
 
-    `known` are the questions that these same drafts became before; they match even if edited since.
+    `known` maps fingerprints to the questions that they became before; those match even if edited since.
     """
     prints = [draft.fingerprint() for draft in drafts]
-    bank = questions.by_fingerprint(ctx.db, ctx.actor.id, prints) | dict(zip(prints, known, strict=False))
+    bank = questions.by_fingerprint(ctx.db, ctx.actor.id, prints) | dict(known or {})
     filled: dict[str, dict[str, str]] = {}
     matches = []
     for fingerprint, draft in zip(prints, drafts, strict=True):
@@ -75,32 +91,26 @@ def save_matches(ctx: Context, matches: Sequence[Match]) -> None:
     ctx.db.flush()
     search.put(ctx.db, {match.question.serial: match.question.search_text for match in new})
     for match in matches:
-        if match.is_new:
-            _attach_figures(ctx, match.question, figures(match.draft))
-        else:
+        if not match.is_new:
             _reuse(ctx, match)
+        elif figures(match.draft):
+            attach_figures(ctx, match.question)
     ctx.db.flush()
 
 
 def _new_question(ctx: Context, draft: Draft, fingerprint: str) -> Question:
-    searched = [draft.passage, draft.stem, *(option.text for option in draft.options), draft.source]
-    tags = {fold(tag): tag.strip() for tag in draft.tags}
-    return Question(
+    question = Question(
         **draft.model_dump(exclude={"knowledge_ids", "tags"}),
         id=new_id("q"),
         owner_id=ctx.actor.id,
         created_at=ctx.now(),
         updated_at=ctx.now(),
         fingerprint=fingerprint,
-        search_text=matching.search_text(searched),
-        knowledge=_topics(draft),
-        tags=[QuestionTag(tag=tag, folded=folded) for folded, tag in tags.items() if folded],
+        search_text=searched_text(draft, draft.source),
     )
-
-
-def _topics(draft: Draft) -> list[QuestionKnowledge]:
-    topics = dict.fromkeys(draft.knowledge_ids)
-    return [QuestionKnowledge(knowledge_id=topic, position=index) for index, topic in enumerate(topics)]
+    set_topics(question, draft.knowledge_ids)
+    set_tags(question, draft.tags)
+    return question
 
 
 def _compare(match: Match, filled: dict[str, str]) -> None:
@@ -120,30 +130,6 @@ def _reuse(ctx: Context, match: Match) -> None:
     question = match.question
     question.deleted_at = None
     if not question.knowledge:
-        question.knowledge = _topics(match.draft)
-    if not match.fills:
-        return
-    earlier = Content.of(question).model_dump()
-    ctx.db.add(
-        QuestionVersion(
-            question_id=question.id,
-            version=question.version,
-            content=earlier,
-            replaced_at=ctx.now(),
-            replaced_by=ctx.actor.id,
-        )
-    )
-    for name, text in match.fills.items():
-        setattr(question, name, text)
-    question.version += 1
-    question.updated_at = ctx.now()
-    question.verification = None
-    # A paper may still print an earlier version, so that version's figures stay attached.
-    versions = [Content(**content) for content in questions.earlier_contents(ctx.db, question.id)]
-    _attach_figures(ctx, question, [a for c in (*versions, Content.of(question)) for a in figures(c)])
-
-
-def _attach_figures(ctx: Context, question: Question, assets: list[str]) -> None:
-    if assets:
-        unique = list(dict.fromkeys(assets))
-        store.attach(ctx, "question", question.id, unique, owner_id=question.owner_id, shared=question.shared)
+        set_topics(question, match.draft.knowledge_ids)
+    if match.fills:
+        revise(ctx, question, Content.of(question).model_copy(update=match.fills))

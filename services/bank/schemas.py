@@ -18,6 +18,7 @@ TYPE_NAMES = {
     "open": "解答题",
 }
 DIFFICULTY_NAMES = {1: "基础", 2: "中等", 3: "较难", 4: "压轴"}
+CHOICE_TYPES = ("single_choice", "multiple_choice")
 BRIEF_LENGTH = 80
 
 _OTHER_TYPE_NAMES = {
@@ -93,6 +94,9 @@ class QuestionDetail(Content):
     status: str
     shared: bool
     label_status: str
+    label_confidence: float | None
+    error_kinds: list[str]
+    solution_outline: str
     verification: str | None
     mother_id: str | None
     view_url: str

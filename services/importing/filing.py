@@ -42,8 +42,9 @@ def plan_filing(ctx: Context, converted: ConvertedPaper, knowledge_id: str | Non
     earlier = papers.find_by_fingerprint(ctx.db, ctx.actor.id, fingerprint)
     earlier_ids = [item.question_id for item in earlier.items] if earlier else []
     stored = questions.by_id(ctx.db, earlier_ids)
-    matches = match_drafts(ctx, drafts, known=[stored[question_id] for question_id in earlier_ids])
-    warnings = dict.fromkeys([*converted.split.warnings, *_duplicate_warnings(matches)])
+    known = {entry[0]: stored[question_id] for entry, question_id in zip(outline, earlier_ids, strict=False)}
+    matches = match_drafts(ctx, drafts, known)
+    warnings = dict.fromkeys([*converted.split.warnings, *duplicate_warnings(matches)])
     return Filing(converted, fingerprint, earlier, matches, sorted(warnings, key=lambda w: w.position or 0))
 
 
@@ -60,7 +61,7 @@ def file_paper(ctx: Context, filing: Filing, name: str, source: InputFile | None
     else:
         # This copy brought nothing, so what it lacks (its answers, say) is no fault of the stored paper.
         kept = [SplitWarning(w.position, w.code, w.message, w.zh) for w in paper.warnings]
-        warnings = list(dict.fromkeys([*kept, *_duplicate_warnings(filing.matches)]))
+        warnings = list(dict.fromkeys([*kept, *duplicate_warnings(filing.matches)]))
     paper.warnings = [PaperWarning(ordinal=index, **asdict(w)) for index, w in enumerate(warnings)]
     ctx.db.flush()
     return paper
@@ -107,7 +108,7 @@ def _new_paper(ctx: Context, filing: Filing, name: str, source: InputFile | None
     return paper
 
 
-def _duplicate_warnings(matches: Sequence[Match]) -> Iterator[SplitWarning]:
+def duplicate_warnings(matches: Sequence[Match]) -> Iterator[SplitWarning]:
     first_position: dict[str, int] = {}
     for position, match in enumerate(matches, 1):
         first = first_position.setdefault(match.question.id, position)

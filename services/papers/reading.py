@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from services.bank.reading import detail, viewer_id
+from services.bank.reading import detail, may_edit, viewer_id
 from services.bank.schemas import QuestionDetail
 from services.core.context import Context
 from services.core.operation import operation
@@ -25,6 +25,7 @@ class Item(Model):
     score: float | None
     question: QuestionDetail
     deleted: bool
+    editable: bool
     warnings: list[Notice]
 
 
@@ -68,8 +69,9 @@ def load_paper(ctx: Context, *, paper_id: Id) -> PaperDetail:
             position=item.position,
             number=item.number,
             score=item.score,
-            question=detail(ctx, question),
+            question=detail(ctx, question, item.pinned_version),
             deleted=question.deleted_at is not None,
+            editable=may_edit(ctx, question) and item.pinned_version in (None, question.version),
             warnings=notices.get(item.position, []),
         )
         sections[item.section_position].items.append(shown)

@@ -4,6 +4,7 @@ from services.richtext.blocks import parse
 from services.richtext.extracts import asset_ids, brief, escape, formulas, line_width, plain_text
 from services.richtext.html import to_html
 from services.richtext.katex import KATEX_DIR, katex_errors
+from services.richtext.spelling import standardise
 from services.richtext.tree import BLANK, Node
 
 __all__ = [
@@ -18,5 +19,6 @@ __all__ = [
     "line_width",
     "parse",
     "plain_text",
+    "standardise",
     "to_html",
 ]

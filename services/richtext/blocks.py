@@ -7,6 +7,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from services.richtext.inline import FORMULA, inline_nodes, leaf_rule, stars_rule, trim_latex
+from services.richtext.spelling import standardise
 from services.richtext.tables import html_table, pipe_table, ruler_width
 from services.richtext.tree import Kind, Node
 
@@ -26,7 +27,7 @@ _MAX_FORMULA_LINES = 60
 def parse(text: str, prose: bool = False) -> Node:
     """The document tree of `text`. Any string parses: what is not markup is text."""
     path = [Node("document")]
-    for token in _parser(prose).parse(text):
+    for token in _parser(prose).parse(standardise(text)):
         if token.nesting == 1:
             path.append(_container(token))
             path[-2].children.append(path[-1])

@@ -1,6 +1,7 @@
 """Asks the KaTeX that the pages use whether it can draw a formula."""
 
 import json
+import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
@@ -9,6 +10,8 @@ from pathlib import Path
 KATEX_DIR = Path(__file__).parent / "vendor" / "katex"
 
 _MAX_LENGTH = 10_000
+_PLAIN = re.compile(r"[A-Za-z0-9 +\-=<>|()\[\],.:;!/*]*")
+_ONE_DIGIT = str.maketrans("023456789", "1" * 9)
 _SECONDS_A_FORMULA = 2
 _MEMORY_BYTES = 128 * 2**20
 # The options are those of the pages' app.js, so that both agree on what can be drawn.
@@ -31,7 +34,14 @@ _ENGINE_THREAD = ThreadPoolExecutor(max_workers=1, thread_name_prefix="katex")
 def katex_errors(latex_list: Iterable[str]) -> list[str | None]:
     """For each formula, in order: why KaTeX cannot draw it, or None if it can."""
     batch = list(latex_list)
-    return _ENGINE_THREAD.submit(lambda: [_error(latex) for latex in batch]).result() if batch else []
+    return _ENGINE_THREAD.submit(lambda: [_verdict(latex) for latex in batch]).result() if batch else []
+
+
+def _verdict(latex: str) -> str | None:
+    """Most formulas of a bank differ only in their numbers, so one verdict serves many."""
+    if len(latex) <= _MAX_LENGTH and _PLAIN.fullmatch(latex):
+        return None
+    return _error(latex.translate(_ONE_DIGIT)) and _error(latex)
 
 
 @lru_cache(maxsize=4096)

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import CTE, select
+from sqlalchemy import CTE, delete, select
 from sqlalchemy.orm import Session
 
-from storage.bank.tables import KnowledgeNode
+from storage.bank.tables import KnowledgeNode, QuestionKnowledge
 from storage.errors import NotFound
 
 
@@ -13,7 +13,7 @@ def get_node(db: Session, knowledge_id: str) -> KnowledgeNode:
     node = db.get(KnowledgeNode, knowledge_id)
     if node is None:
         raise NotFound(
-            f"No knowledge node has the id {knowledge_id!r}. Leave knowledge_id out, or give a node's id.",
+            f"No knowledge node has the id {knowledge_id!r}. Find ids with resolve_kg or list_kg_tree.",
             zh="找不到这个知识点。",
         )
     return node
@@ -22,6 +22,26 @@ def get_node(db: Session, knowledge_id: str) -> KnowledgeNode:
 def names(db: Session, ids: Collection[str]) -> dict[str, str]:
     nodes = db.scalars(select(KnowledgeNode).where(KnowledgeNode.id.in_(ids)))
     return {node.id: node.name for node in nodes}
+
+
+def list_nodes(db: Session, root_id: str | None = None) -> list[KnowledgeNode]:
+    """Every node of one tree or of all, siblings in their order."""
+    nodes = select(KnowledgeNode).order_by(KnowledgeNode.position, KnowledgeNode.id)
+    return list(db.scalars(nodes.where(KnowledgeNode.root_id == root_id) if root_id else nodes))
+
+
+def list_roots(db: Session) -> list[KnowledgeNode]:
+    return list(db.scalars(select(KnowledgeNode).where(KnowledgeNode.parent_id.is_(None))))
+
+
+def in_use(db: Session, root_id: str) -> set[str]:
+    """The nodes of a tree that some question has, whoever owns it."""
+    links = select(QuestionKnowledge.knowledge_id).join(KnowledgeNode).where(KnowledgeNode.root_id == root_id)
+    return set(db.scalars(links.distinct()))
+
+
+def remove(db: Session, ids: Collection[str]) -> None:
+    db.execute(delete(KnowledgeNode).where(KnowledgeNode.id.in_(ids)))
 
 
 def subtree(knowledge_id: str) -> CTE:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from storage import search
 from storage.bank.knowledge import subtree
-from storage.bank.tables import Question, QuestionKnowledge, QuestionTag, QuestionVersion
+from storage.bank.tables import Question, QuestionKey, QuestionKnowledge, QuestionTag, QuestionVersion
 from storage.papers import PaperItem
 
 
@@ -24,6 +24,8 @@ class Filters:
     folded_tag: str | None = None
     year: int | None = None
     paper_id: str | None = None
+    # published, draft or deleted
+    status: str = "published"
 
 
 def next_serial(db: Session) -> int:
@@ -49,6 +51,23 @@ def by_fingerprint(db: Session, owner_id: str, fingerprints: Collection[str]) ->
         .order_by(Question.deleted_at.is_(None), Question.serial.desc())
     )
     return {question.fingerprint: question for question in rows}
+
+
+def keys(db: Session, owner_id: str, external_keys: Collection[str]) -> dict[str, QuestionKey]:
+    known = select(QuestionKey).where(QuestionKey.owner_id == owner_id)
+    return {key.external_key: key for key in db.scalars(known.where(QuestionKey.external_key.in_(external_keys)))}
+
+
+def topic_links(db: Session, viewer_id: str | None) -> list[tuple[int, str]]:
+    """Each published question's serial, once with each of its topics."""
+    links = select(Question.serial, QuestionKnowledge.knowledge_id).join(QuestionKnowledge)
+    return list(db.execute(links.where(_matches(db, Filters(viewer_id)))).tuples())
+
+
+def list_tags(db: Session, viewer_id: str | None, limit: int) -> list[str]:
+    """The most used first."""
+    tags = select(QuestionTag.tag).join(Question).where(_visible(viewer_id)).group_by(QuestionTag.tag)
+    return list(db.scalars(tags.order_by(func.count().desc(), QuestionTag.tag).limit(limit)))
 
 
 def earlier_contents(db: Session, question_id: str) -> list[dict[str, Any]]:
@@ -97,7 +116,11 @@ def _matches(db: Session, filters: Filters) -> ColumnElement[bool]:
         (Question.difficulty, filters.difficulty),
         (Question.year, filters.year),
     ]
-    conditions = [_visible(filters.viewer_id), Question.status == "published"]
+    if filters.status == "deleted":
+        owned = true() if filters.viewer_id is None else Question.owner_id == filters.viewer_id
+        conditions = [owned, Question.deleted_at.is_not(None)]
+    else:
+        conditions = [_visible(filters.viewer_id), Question.status == filters.status]
     conditions += [column == value for column, value in exact if value is not None]
     if filters.terms:
         conditions.append(search.contains(db, Question.serial, Question.search_text, filters.terms))

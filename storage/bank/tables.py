@@ -26,6 +26,8 @@ class KnowledgeNode(Base):
     # Who imported the tree; every teacher may use it.
     owner_id: Mapped[str | None] = mapped_column(ForeignKey("accounts.id"))
     name: Mapped[str] = mapped_column(Text)
+    # The section number that a textbook prints, such as 2.5.
+    number: Mapped[str] = mapped_column(default="")
     position: Mapped[int] = mapped_column(default=0)
     # The node's id in the file it came from, by which a second import finds it.
     external_key: Mapped[str | None]
@@ -35,10 +37,7 @@ class Question(Base):
     """The current version of a question."""
 
     __tablename__ = "questions"
-    __table_args__ = (
-        UniqueConstraint("owner_id", "external_key"),
-        Index("ix_questions_owner_fingerprint", "owner_id", "fingerprint"),
-    )
+    __table_args__ = (Index("ix_questions_owner_fingerprint", "owner_id", "fingerprint"),)
 
     id: Mapped[str] = mapped_column(primary_key=True)
     # The key of the search index and the order of lists, highest first.
@@ -69,7 +68,6 @@ class Question(Base):
     verification: Mapped[str | None]
     mother_id: Mapped[str | None] = mapped_column(_same_table("questions.id"), index=True)
 
-    external_key: Mapped[str | None]
     # Equal for duplicates. Not unique: an edit may make one question equal to another.
     fingerprint: Mapped[str]
     # What keywords are matched against; the search index can be rebuilt from it alone.
@@ -93,6 +91,18 @@ class QuestionVersion(Base):
     content: Mapped[dict[str, Any]] = mapped_column(JSON)
     replaced_at: Mapped[datetime]
     replaced_by: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
+
+
+class QuestionKey(Base):
+    """A caller's own name for a question. Duplicates give one question several."""
+
+    __tablename__ = "question_keys"
+
+    owner_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"), primary_key=True)
+    external_key: Mapped[str] = mapped_column(primary_key=True)
+    question_id: Mapped[str] = mapped_column(ForeignKey("questions.id"))
+    # Of what was sent under the key; the question may have been edited since.
+    fingerprint: Mapped[str]
 
 
 class QuestionKnowledge(Base):

@@ -1,0 +1,120 @@
+"""What the bank's pages share: their words, sent files, and the form in which a question is edited."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from string import ascii_uppercase
+from typing import Annotated, Any, Self
+
+from fastapi import Form, UploadFile
+from pydantic import BaseModel, Field
+
+from routers.pages.visit import Visit
+from services.bank.schemas import DIFFICULTY_NAMES, TYPE_NAMES, Option, QuestionDetail
+from services.bank.topics.finding import load_trees
+from services.core import limits
+from services.files.uploads import upload_bytes
+from services.richtext import line_width
+from storage.errors import AppError
+
+# The widest option, in Chinese characters, that still lets this many stand side by side.
+_COLUMN_WIDTHS = {4: 9, 2: 20}
+_USUAL_OPTIONS = 4
+
+
+def _option_columns(options: Sequence[Option]) -> int:
+    widest = max(line_width(option.text) for option in options)
+    return next((columns for columns, width in _COLUMN_WIDTHS.items() if widest <= width), 1)
+
+
+# What bank/parts.html needs.
+PARTS = {
+    "words": {
+        "types": TYPE_NAMES,
+        "difficulties": DIFFICULTY_NAMES,
+        "label_statuses": {"agent": "助手标注，未经审核", "reviewed": "已审核", "doubtful": "存疑"},
+        "verifications": {"proved": "已按题干验算", "model_checked": "已按助手所列算式验算"},
+    },
+    "option_columns": _option_columns,
+}
+
+
+def upload(visit: Visit, sent: UploadFile) -> str:
+    """The handle of a file that came with a form."""
+    return str(visit.call(upload_bytes, filename=sent.filename, data=sent.file.read(limits.FILE_BYTES + 1)).file)
+
+
+class Typed(BaseModel):
+    """The editor's fields as text, so that a refused edit can be shown again as it was typed."""
+
+    version: str = ""
+    type: str = ""
+    stem: str = ""
+    options: list[str] = Field(default_factory=list)
+    answer: str = ""
+    analysis: str = ""
+    passage: str = ""
+    difficulty: str = ""
+    score: str = ""
+    year: str = ""
+    source: str = ""
+    tags: str = ""
+    topic: str = ""
+    other_topics: str = ""
+
+    @classmethod
+    def of(cls, question: QuestionDetail, score: float | None) -> Self:
+        texts = {option.label: option.text for option in question.options}
+        letters = ascii_uppercase[: ascii_uppercase.index(max(texts)) + 1] if texts else ""
+        return cls(
+            **question.model_dump(include={"type", "stem", "answer", "analysis", "passage", "source"}),
+            version=str(question.version),
+            options=[texts.get(letter, "") for letter in letters],
+            difficulty=str(question.difficulty),
+            score="" if score is None else f"{score:g}",
+            year=str(question.year or ""),
+            tags="；".join(question.tags),
+            topic="".join(question.knowledge_ids[:1]),
+            other_topics=" ".join(question.knowledge_ids[1:]),
+        )
+
+    def option_boxes(self) -> list[tuple[str, str]]:
+        """One for each option, and a spare."""
+        letters = ascii_uppercase[: max(_USUAL_OPTIONS, len(self.options) + 1)]
+        return list(zip_longest(letters, self.options[: len(letters)], fillvalue=""))
+
+    def content(self) -> dict[str, Any]:
+        options = [{"label": letter, "text": text} for letter, text in self.option_boxes() if text.strip()]
+        texts = self.model_dump(include={"stem", "answer", "analysis", "passage"})
+        return {**texts, "options": options, "type": self.type or None}
+
+    def change(self, question_id: str) -> dict[str, Any]:
+        """An item for update_question."""
+        numbers = self.model_dump(include={"version", "difficulty", "score", "year"})
+        return {
+            **self.content(),
+            **{name: value for name, value in numbers.items() if value.strip()},
+            "question_id": question_id,
+            "source": self.source.strip(),
+            "tags": re.split("[;；]", self.tags),
+            "knowledge_ids": f"{self.topic} {self.other_topics}".split(),
+        }
+
+
+TypedForm = Annotated[Typed, Form()]
+
+
+@dataclass(frozen=True)
+class Editor:
+    typed: Typed
+    topics: list[tuple[str, str]]
+    error: str
+    # Where in a paper it is open.
+    position: int | None
+
+
+def open_editor(visit: Visit, typed: Typed, error: AppError | None = None, position: int | None = None) -> Editor:
+    places = (place for tree in visit.call(load_trees) for place in tree.walk())
+    topics = [(place.id, "\u3000" * (len(place.lineage()) - 1) + place.name) for place in places]
+    return Editor(typed, topics, (error.zh or error.message) if error else "", position)

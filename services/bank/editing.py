@@ -1,0 +1,250 @@
+"""Correcting, labelling, sharing, deleting and restoring questions. Each call changes all or none."""
+
+from collections.abc import Collection, Sequence
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from services.bank import checks, fields, tidying
+from services.bank.checks import Caution, Problem
+from services.bank.reading import may_edit, viewer_id
+from services.bank.revising import attach_figures, reindex, revise, set_tags, set_topics
+from services.bank.saving import BANK_LOCK
+from services.bank.schemas import CHOICE_TYPES, Content
+from services.core import limits
+from services.core.context import Context
+from services.core.operation import operation
+from services.core.schemas import Ids, Model, Written
+from storage import papers
+from storage.bank import Question, knowledge, questions
+from storage.errors import Conflict, Forbidden, NotFound, TooLarge
+
+ErrorKind = Literal["概念混淆", "计算失误", "审题偏差", "隐含遗漏", "分类不全", "表达不规范", "思路缺失"]
+# An agent that is less sure than this marks its labels as doubtful.
+_CONFIDENT = 0.6
+
+
+class Labelling(Model):
+    question_id: fields.QuestionId
+    difficulty: fields.Level = None
+    knowledge_ids: fields.Topics | None = None
+    tags: fields.Tags | None = None
+
+
+class Labels(Labelling):
+    error_kinds: Annotated[list[ErrorKind] | None, Field(description="How students go wrong in it.")] = None
+    solution_outline: Annotated[
+        str | None, Field(max_length=fields.TEXT_LENGTH, description="The main steps of the solution.")
+    ] = None
+    confidence: Annotated[
+        float | None, Field(ge=0, le=1, description="0 to 1. Below 0.6 the labels are marked doubtful.")
+    ] = None
+
+
+class Change(Labelling):
+    type: fields.Kind = None
+    stem: fields.Stem | None = None
+    options: fields.Options | None = None
+    answer: fields.Answer | None = None
+    analysis: fields.Analysis | None = None
+    passage: fields.Passage | None = None
+    score: fields.Score = None
+    source: fields.Source | None = None
+    year: fields.Year = None
+    status: fields.Status | None = None
+    shared: fields.Shared | None = None
+    label_status: Annotated[
+        Literal["reviewed", "doubtful"] | None, Field(description="The teacher's verdict on the labels.")
+    ] = None
+    restore: Annotated[bool, Field(description="Bring a deleted question back.")] = False
+    version: Annotated[
+        int | None, Field(description="The version you read; the edit is refused if there is a newer one.")
+    ] = None
+
+
+class Labelled(Model):
+    question_id: str
+    label_status: str
+
+
+class LabelledQuestions(Written):
+    results: list[Labelled]
+    labelled: int
+
+
+class Updated(Model):
+    question_id: str
+    version: int
+    warnings: list[Caution]
+
+
+class UpdatedQuestions(Written):
+    results: list[Updated]
+    updated: int
+
+
+class DeletedQuestions(Written):
+    deleted: int
+    question_ids: list[str]
+
+
+@operation(access="teacher", write=True)
+def label_question(
+    ctx: Context, *, items: Annotated[list[Labels], Field(min_length=1, description="One for each question.")]
+) -> LabelledQuestions:
+    """Set the difficulty, topics, tags, typical errors and solution outline of your questions.
+
+    Omitted fields stay, and a list replaces the stored one. Take topic ids from resolve_kg. Labels make no
+    new version. If one item is refused, nothing changes.
+    """
+    owned = _get_editable(ctx, [item.question_id for item in items])
+    for item in items:
+        question = owned[item.question_id]
+        _require_present(question)
+        _set_labels(ctx, question, item)
+        if item.error_kinds is not None:
+            question.error_kinds = list(dict.fromkeys(item.error_kinds))
+        if item.solution_outline is not None:
+            question.solution_outline = tidying.tidy_text(item.solution_outline)
+        if item.confidence is not None:
+            question.label_confidence = item.confidence
+        confidence = question.label_confidence
+        # A variant that was saved unproven is doubtful with no confidence; only the teacher lifts that.
+        unproven = question.label_status == "doubtful" and question.mother_id is not None
+        unsure = confidence is not None and confidence < _CONFIDENT
+        question.label_status = "doubtful" if unsure or unproven else "agent"
+    ctx.audit(f"labelled {', '.join(owned)}")
+    results = [Labelled(question_id=key, label_status=row.label_status) for key, row in owned.items()]
+    return LabelledQuestions(results=results, labelled=len(results), view_url=page_of(ctx, owned))
+
+
+@operation(access="teacher", write=True, manual=True)
+def update_question(
+    ctx: Context, *, items: Annotated[list[Change], Field(min_length=1, description="One for each question.")]
+) -> UpdatedQuestions:
+    """Correct your questions, or publish, share (admins only) or restore them. Omitted fields stay.
+
+    A change to what a question says keeps the earlier version for papers that printed it, and clears
+    `verification`. `warnings` are what is still wrong with it. If one item is refused, nothing changes.
+    """
+    with ctx.transaction(write=True) as tx:
+        owned = _get_editable(tx, [item.question_id for item in items])
+        for item in items:
+            _apply(tx, owned[item.question_id], item)
+        tx.audit(f"updated {', '.join(owned)}")
+    # Formulas are checked with the bank unlocked.
+    problems = {key: checks.content_problems(Content.of(question)) for key, question in owned.items()}
+    _drop_mended_warnings(ctx, problems)
+    results = [
+        Updated(question_id=key, version=question.version, warnings=list(map(Caution.of, problems[key])))
+        for key, question in owned.items()
+    ]
+    return UpdatedQuestions(results=results, updated=len(results), view_url=page_of(ctx, owned))
+
+
+@operation(access="teacher", write=True, destructive=True)
+def delete_questions(
+    ctx: Context, *, ids: Annotated[Ids, Field(min_length=1, description="The questions to delete.")]
+) -> DeletedQuestions:
+    """Take your questions out of the bank. Papers that use them still print them.
+
+    update_question with `restore` brings one back; search_questions with status `deleted` lists them.
+    """
+    owned = _get_editable(ctx, ids)
+    for question in owned.values():
+        question.deleted_at = question.deleted_at or ctx.now()
+        if question.shared:
+            attach_figures(ctx, question)
+    ctx.audit(f"deleted {', '.join(owned)}")
+    link = ctx.url("/questions?status=deleted")
+    return DeletedQuestions(deleted=len(owned), question_ids=list(owned), view_url=link)
+
+
+def page_of(ctx: Context, question_ids: Collection[str]) -> str:
+    return ctx.url(f"/questions/{next(iter(question_ids))}" if len(question_ids) == 1 else "/questions")
+
+
+def require_sharer(ctx: Context) -> None:
+    if not ctx.actor.is_admin:
+        raise Forbidden(
+            "Only an admin shares questions with the school, or withdraws them. Leave `shared` out.",
+            zh="只有管理员可以共享题目。",
+        )
+
+
+def _get_editable(ctx: Context, ids: Sequence[str]) -> dict[str, Question]:
+    ctx.lock(BANK_LOCK)
+    stored = questions.by_id(ctx.db, ids)
+    for key in ids:
+        if key in stored and may_edit(ctx, stored[key]):
+            continue
+        if questions.visible_by_id(ctx.db, [key], viewer_id(ctx)):
+            raise Forbidden(
+                f"Question {key} is shared with you but is not yours; nothing was changed. "
+                "Store a copy of your own with ingest_question.",
+                zh="这是别人共享的题目，不能修改。",
+            )
+        raise NotFound(f"You have no question with the id {key!r}; nothing was changed.", zh="找不到这道题。")
+    return {key: stored[key] for key in ids}
+
+
+def _require_present(question: Question) -> None:
+    if question.deleted_at:
+        raise NotFound(
+            f"Question {question.id} was deleted. Bring it back with update_question and `restore`.",
+            zh="这道题已删除，请先恢复。",
+        )
+
+
+def _set_labels(ctx: Context, question: Question, given: Labelling) -> None:
+    question.difficulty = given.difficulty or question.difficulty
+    if given.knowledge_ids is not None:
+        set_topics(question, [knowledge.get_node(ctx.db, topic).id for topic in given.knowledge_ids])
+    if given.tags is not None:
+        set_tags(question, given.tags)
+    question.updated_at = ctx.now()
+
+
+def _apply(ctx: Context, question: Question, change: Change) -> None:
+    if change.restore:
+        question.deleted_at = None
+    _require_present(question)
+    if change.shared not in (None, question.shared):
+        require_sharer(ctx)
+    _set_labels(ctx, question, change)
+    plain = {"score", "source", "year", "status", "shared", "label_status"}
+    for name, value in change.model_dump(include=plain, exclude_none=True).items():
+        setattr(question, name, value)
+    content = _changed_content(Content.of(question), change)
+    if content == Content.of(question):
+        reindex(ctx, question)
+        attach_figures(ctx, question)
+    elif change.version in (None, question.version):
+        revise(ctx, question, content)
+    else:
+        raise Conflict(
+            f"Question {question.id} is now at version {question.version}. Read it again, then edit.",
+            zh="这道题刚被改过，请刷新页面后再改。",
+        )
+
+
+def _changed_content(old: Content, change: Change) -> Content:
+    texts = change.model_dump(include={"stem", "analysis", "passage"}, exclude_none=True)
+    new = old.model_copy(update={name: tidying.tidy_text(text) for name, text in texts.items()})
+    tidying.require_stem(new.stem)
+    if change.options is not None:
+        new.options = tidying.tidy_options(change.options)
+    if change.answer is not None:
+        new.answer = tidying.tidy_answer(change.answer, new.options)
+    if change.type:
+        new.type = change.type
+    elif bool(new.options) != bool(old.options) and bool(new.options) != (old.type in CHOICE_TYPES):
+        new.type = tidying.infer_type(new.stem, new.options, new.answer)
+    return new
+
+
+def _drop_mended_warnings(ctx: Context, problems: dict[str, list[Problem]]) -> None:
+    with ctx.transaction(write=True, audited=False) as tx:
+        for question_id, warning in papers.warnings_about(tx.db, problems):
+            if warning.code in checks.CODES - {problem.code for problem in problems[question_id]}:
+                tx.db.delete(warning)

@@ -1,0 +1,1 @@
+"""The knowledge trees: reading one from a file, storing it, and finding topics in it."""
