@@ -81,7 +81,7 @@ def get_paper(db: Session, paper_id: str, viewer_id: str | None) -> Paper:
     paper = db.get(Paper, paper_id)
     if paper is None or viewer_id not in (None, paper.owner_id):
         raise NotFound(
-            f"You have no paper with the id {paper_id!r}. Use the paper_id that import_paper or ingest_items returned.",
+            f"You have no paper with the id {paper_id!r}. Use the paper_id that an import returned.",
             zh="找不到这份试卷。",
         )
     return paper

@@ -18,7 +18,9 @@ def import_paper(
     files: Annotated[list[Path], typer.Argument(help="Papers, or folders to search for papers.")],
     answers: Annotated[Path | None, typer.Option(help="The answer file of a single paper.")] = None,
     name: Annotated[str, typer.Option(help="The name of a single paper.")] = "",
-    knowledge_id: Annotated[str | None, typer.Option(help="A topic for the questions that have none.")] = None,
+    knowledge_id: Annotated[
+        str | None, typer.Option(help="A topic for the questions that have none.")
+    ] = None,
     dry_run: DryRun = False,
 ) -> None:
     """Put papers into the question bank. A file that fails does not stop the others."""
@@ -26,7 +28,15 @@ def import_paper(
 
     common = {"knowledge_id": knowledge_id, "dry_run": dry_run}
     if len(files) == 1 and not files[0].is_dir():
-        show(call(papers.import_paper, file=str(files[0]), answer_file=answers and str(answers), name=name, **common))
+        show(
+            call(
+                papers.import_paper,
+                file=str(files[0]),
+                answer_file=answers and str(answers),
+                name=name,
+                **common,
+            )
+        )
     elif answers or name:
         raise InvalidInput("--answers and --name are for a single paper.")
     else:
@@ -44,7 +54,9 @@ def _search(folder: Path) -> list[Path]:
     """Word keeps a ~$ file beside each document that is open."""
     papers = (path for path in folder.rglob("*") if path.suffix.lower() in _PAPER_SUFFIXES and path.is_file())
     return sorted(
-        path for path in papers if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+        path
+        for path in papers
+        if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
     )
 
 
@@ -64,9 +76,13 @@ def _import_each(files: list[Path], arguments: dict[str, Any]) -> None:
             console.print(f"{file}: failed. {error.message}")
         else:
             results.append({"file": str(file), **paper.model_dump(include=_COUNTED)})
-            console.print(f"{file}: {paper.count} questions, {paper.created} new, {len(paper.warnings)} warnings")
+            console.print(
+                f"{file}: {paper.count} questions, {paper.created} new, {len(paper.warnings)} warnings"
+            )
     failed = sum("error" in result for result in results)
-    show({"dry_run": arguments["dry_run"], "imported": len(files) - failed, "failed": failed, "files": results})
+    show(
+        {"dry_run": arguments["dry_run"], "imported": len(files) - failed, "failed": failed, "files": results}
+    )
     if failed:
         raise typer.Exit(1)
 

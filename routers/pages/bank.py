@@ -106,5 +106,10 @@ def tree_page(visit: TeacherVisit, knowledge_id: str) -> Response:
 def _question(visit: TeacherVisit, loaded: QuestionPage, editor: Editor | None) -> Response:
     question = loaded.question
     return visit.render(
-        "bank/question.html", loaded=loaded, question=question, problems=problems_of(question), editor=editor, **PARTS
+        "bank/question.html",
+        loaded=loaded,
+        question=question,
+        problems=problems_of(question),
+        editor=editor,
+        **PARTS,
     )

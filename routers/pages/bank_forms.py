@@ -42,7 +42,9 @@ PARTS = {
 
 def upload(visit: Visit, sent: UploadFile) -> str:
     """The handle of a file that came with a form."""
-    return str(visit.call(upload_bytes, filename=sent.filename, data=sent.file.read(limits.FILE_BYTES + 1)).file)
+    return str(
+        visit.call(upload_bytes, filename=sent.filename, data=sent.file.read(limits.FILE_BYTES + 1)).file
+    )
 
 
 class Typed(BaseModel):
@@ -114,7 +116,9 @@ class Editor:
     position: int | None
 
 
-def open_editor(visit: Visit, typed: Typed, error: AppError | None = None, position: int | None = None) -> Editor:
+def open_editor(
+    visit: Visit, typed: Typed, error: AppError | None = None, position: int | None = None
+) -> Editor:
     places = (place for tree in visit.call(load_trees) for place in tree.walk())
     topics = [(place.id, "\u3000" * (len(place.lineage()) - 1) + place.name) for place in places]
     return Editor(typed, topics, (error.zh or error.message) if error else "", position)

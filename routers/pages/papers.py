@@ -29,7 +29,9 @@ def import_from_form(
 ) -> Response:
     answers = upload(visit, answer_file) if answer_file and answer_file.filename else None
     if len(file) == 1:
-        return visit.redirect(visit.call(import_paper, file=upload(visit, file[0]), answer_file=answers).view_url)
+        return visit.redirect(
+            visit.call(import_paper, file=upload(visit, file[0]), answer_file=answers).view_url
+        )
     if answers:
         raise InvalidInput("An answer file goes with one paper.", zh="带答案文件时，一次只能导入一份试卷。")
     outcomes = []

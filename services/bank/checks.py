@@ -12,7 +12,13 @@ from services.richtext.inline import FORMULA
 
 # Every code that `content_problems` can give: a stored warning with one of these can be checked again.
 CODES = frozenset(
-    {"unbalanced_dollar", "formula_unprintable", "rows_run_together", "latex_outside_formula", "missing_figure"}
+    {
+        "unbalanced_dollar",
+        "formula_unprintable",
+        "rows_run_together",
+        "latex_outside_formula",
+        "missing_figure",
+    }
     | {"no_options", "options_incomplete", "answer_not_an_option", "several_answers"}
 )
 _QUOTED = 80

@@ -11,13 +11,12 @@ from services.bank.reading import may_edit, viewer_id
 from services.bank.revising import attach_figures, reindex, revise, set_tags, set_topics
 from services.bank.saving import BANK_LOCK
 from services.bank.schemas import CHOICE_TYPES, Content
-from services.core import limits
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Ids, Model, Written
 from storage import papers
 from storage.bank import Question, knowledge, questions
-from storage.errors import Conflict, Forbidden, NotFound, TooLarge
+from storage.errors import Conflict, Forbidden, NotFound
 
 ErrorKind = Literal["概念混淆", "计算失误", "审题偏差", "隐含遗漏", "分类不全", "表达不规范", "思路缺失"]
 # An agent that is less sure than this marks its labels as doubtful.

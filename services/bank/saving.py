@@ -60,7 +60,9 @@ def save_question(ctx: Context, draft: Draft) -> Match:
     return matches[0]
 
 
-def match_drafts(ctx: Context, drafts: Sequence[Draft], known: Mapping[str, Question] | None = None) -> list[Match]:
+def match_drafts(
+    ctx: Context, drafts: Sequence[Draft], known: Mapping[str, Question] | None = None
+) -> list[Match]:
     """Pair each draft with the caller's equal question or with a new one. Stores nothing.
 
     `known` maps fingerprints to the questions that they became before; those match even if edited since.

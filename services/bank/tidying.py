@@ -39,7 +39,8 @@ def tidy_options(given: Sequence[GivenOption]) -> list[Option]:
             zh="每个选项要有各自的字母。",
         )
     return [
-        Option(label=label, text=tidy_text(text, inline=True)) for label, text in zip(labels, texts, strict=True)
+        Option(label=label, text=tidy_text(text, inline=True))
+        for label, text in zip(labels, texts, strict=True)
     ]
 
 

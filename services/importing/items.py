@@ -264,6 +264,7 @@ def _keep_as_paper(ctx: Context, batch: _Batch, name: str) -> str:
     ]
     found += [(at, problem) for at, entry in enumerate(batch.entries, 1) for problem in entry.problems]
     paper.warnings = [
-        PaperWarning(ordinal=ordinal, position=at, **asdict(problem)) for ordinal, (at, problem) in enumerate(found)
+        PaperWarning(ordinal=ordinal, position=at, **asdict(problem))
+        for ordinal, (at, problem) in enumerate(found)
     ]
     return paper.id

@@ -9,7 +9,9 @@ from services.richtext.tree import BLANK, Node
 
 _FORMULAS = ("math", "display_math")
 _ENDS_LINE = ("paragraph", "display_math", "row", "heading", "code_block", "break")
-_MARKUP = re.compile(rf"[\\$`]|(?<=[（( ])~|\*(?=\*)|(?<=\*)\*|_(?=__)|!(?=\[)|&(?=#?\w+;)|(?={TAG.pattern}|<table)<", re.I)
+_MARKUP = re.compile(
+    rf"[\\$`]|(?<=[（( ])~|\*(?=\*)|(?<=\*)\*|_(?=__)|!(?=\[)|&(?=#?\w+;)|(?={TAG.pattern}|<table)<", re.I
+)
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 _STYLE_COMMAND = re.compile(r"\\(?:math[a-z]+|text[a-z]*|rm|left|right)\b")
 _POINTS_A_CHARACTER = 12

@@ -55,7 +55,9 @@ def by_fingerprint(db: Session, owner_id: str, fingerprints: Collection[str]) ->
 
 def keys(db: Session, owner_id: str, external_keys: Collection[str]) -> dict[str, QuestionKey]:
     known = select(QuestionKey).where(QuestionKey.owner_id == owner_id)
-    return {key.external_key: key for key in db.scalars(known.where(QuestionKey.external_key.in_(external_keys)))}
+    return {
+        key.external_key: key for key in db.scalars(known.where(QuestionKey.external_key.in_(external_keys)))
+    }
 
 
 def topic_links(db: Session, viewer_id: str | None) -> list[tuple[int, str]]:

@@ -73,7 +73,7 @@ def test_another_answer_is_a_warning_beside_its_question(desk, quiz):
     assert [(w["position"], w["code"]) for w in other["warnings"]] == [(2, "different_answer")]
     assert answers(desk, other) == ["A", "B", "10"]
     page = html.fromstring(desk.http.get(other["view_url"]).text)
-    assert "“C”" in page.get_element_by_id("q2").find_class("notice")[0].text
+    assert "“C”" in page.get_element_by_id("q2").find_class("notice")[0].text_content()
 
 
 def test_only_spacing_and_width_make_a_duplicate(desk, quiz):

@@ -50,3 +50,51 @@ def test_every_formula_and_figure_of_the_demo_is_drawn(make_desk, page):
     page.wait_for_load_state()
     assert page.locator(".katex").count() == page.locator(".math").count()
     assert page.locator(".question img").evaluate_all("all => all.map(i => i.naturalWidth > 0)") == [True] * 2
+
+
+def test_a_teacher_drops_a_paper_and_mends_a_question_in_place(desk, quiz, page):
+    page.goto(f"{desk.url}/papers")
+    data = quiz.word_file(f"{quiz.text}\n{quiz.key.replace('B', 'E')}")
+    dropped = page.evaluate_handle(
+        "bytes => { const t = new DataTransfer(); t.items.add(new File([new Uint8Array(bytes)], 'a.docx')); "
+        "return t }",
+        list(data),
+    )
+    page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
+    page.wait_for_selector("#q2 .notice")
+    page.locator("#q2").get_by_role("link", name="修改").click()
+    stem = page.input_value("[name=stem]")
+    page.fill("[name=stem]", "")
+    page.fill("[name=answer]", "b")
+    page.get_by_role("button", name="保存").click()
+    assert "题干不能为空" in page.inner_text("[role=alert]")
+    page.fill("[name=stem]", stem + "\n$\\sqrt{2}$")
+    page.wait_for_selector(".preview .katex .sqrt")
+    page.select_option("[name=topic]", "jm-3-4-1")
+    page.get_by_role("button", name="保存").click()
+    page.wait_for_selector("#q2:not(:has(.editor)) .sqrt")
+    assert page.inner_text("#q2 .solution dd") == "B"
+    assert page.locator("#q2 .notice").count() == 0
+
+    page.goto(f"{desk.url}/questions")
+    for topic in ("初中数学", "函数"):
+        page.locator(".branch", has_text=topic).click()
+    page.wait_for_url("**knowledge_id=jm-3")
+    assert page.locator(".brief").count() == 1
+
+
+def test_checking_a_warning_takes_it_off_the_page_and_a_passage_is_mended_for_all(desk):
+    items = [{"stem": stem, "passage": "旧材料"} for stem in ("如图，甲", "如图，乙")]
+    paper = desk.call("ingest_items", items=items, paper_name="阅读")["view_url"]
+    desk.http.post(f"{paper}/checked", data={"position": 1})
+    desk.http.post(f"{paper}/items/2", data={"stem": "如图，乙", "passage": "新材料", "score": "5"})
+    shown = html.fromstring(desk.http.get(paper).text)
+    assert [len(shown.get_element_by_id(name).find_class("notice")) for name in ("q1", "q2")] == [0, 1]
+    assert [passage.text_content() for passage in shown.find_class("passage")] == ["新材料"]
+    assert "5 分" in shown.get_element_by_id("q2").text_content()
+
+
+def test_several_files_are_imported_past_a_bad_one(desk, quiz):
+    files = [("file", ("坏.docx", b"PK")), ("file", ("好.docx", quiz.word_file(quiz.text)))]
+    notices = html.fromstring(desk.http.post("/papers", files=files).text).find_class("notice")
+    assert [notice.get("class") for notice in notices] == ["notice bad", "notice ok"]

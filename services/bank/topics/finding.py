@@ -81,7 +81,9 @@ class Place:
 def list_kg_tree(
     ctx: Context,
     *,
-    root_id: Annotated[Id | None, Field(description="List what lies below this node; by default the trees.")] = None,
+    root_id: Annotated[
+        Id | None, Field(description="List what lies below this node; by default the trees.")
+    ] = None,
     depth: Annotated[int, Field(ge=1, le=100, description="How many levels to list.")] = 2,
 ) -> Tree:
     """Browse the knowledge trees, with the number of questions under each topic.
@@ -134,7 +136,9 @@ def resolve_kg(
     found = {text: _candidates(text, scope) for text in asked}
     return Candidates(
         nodes=[
-            Candidate(query=text, id=p.id, name=p.name, number=p.number, path=p.path(), is_leaf=not p.children)
+            Candidate(
+                query=text, id=p.id, name=p.name, number=p.number, path=p.path(), is_leaf=not p.children
+            )
             for text, matches in found.items()
             for p in matches[:limit]
         ],

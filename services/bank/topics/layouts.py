@@ -11,10 +11,11 @@ from services.sheets import Row, Sheet, Table, decode_text, find_table, read_she
 from services.sheets.workbooks import OLE, ZIP
 
 _COLUMNS = {
-    "id": ["id", "key", "code", "node id", "知识点id", "知识点编号", "节点id", "编码", "编号", "代码", "序号"],
+    "id": ["id", "key", "code", "node id", "知识点id", "知识点编号", "节点id",
+           "编码", "编号", "代码", "序号"],
     "parent": [
-        "parent id", "parent", "pid", "父id", "父级id", "父节点id", "上级id", "父编号", "父级编号", "上级编号",
-        "父级编码", "上级编码", "父节点", "父级", "上级", "父知识点", "上级知识点",
+        "parent id", "parent", "pid", "父id", "父级id", "父节点id", "上级id", "父编号", "父级编号",
+        "上级编号", "父级编码", "上级编码", "父节点", "父级", "上级", "父知识点", "上级知识点",
     ],
     "title": ["title", "name", "名称", "标题", "知识点名称", "节点名称", "知识点", "topic"],
     "number": ["number", "章节号", "节号", "章节编号"],
@@ -23,7 +24,9 @@ _COLUMNS = {
 }  # fmt: skip
 _LEVEL_HEADING = re.compile(
     r"第?[一二三四五六七八九\d][级层](?:知识点|目录|标题|分类|考点|主题|名称)?|(?:level|lv|l|层级|知识点|级别) ?_?\d"
-    r"|(?:学段|学科|科目|版本|教材|年级|学期|册次?|分册|领域|模块|板块|单元|章|节|章节|小节|课|课时|专题|主题|知识点|考点)(?:名称?|标题)?"
+    r"|(?:学段|学科|科目|版本|教材|年级|学期|册次?|分册|领域|模块|板块"
+    r"|单元|章|节|章节|小节|课|课时"
+    r"|专题|主题|知识点|考点)(?:名称?|标题)?"
     r"|subject|grade|volume|book|module|unit|chapter|(?:sub)?section|lesson|(?:sub)?topic"
 )
 _ROWS_ABOVE_HEADER = 30
@@ -33,7 +36,12 @@ _OUTLINE_LINE = re.compile(r"(?P<indent>[\s│├└─]*)(?:(?P<hashes>#+)\s*|[
 _NUMBERINGS = tuple(
     map(
         re.compile,
-        (r".{1,3}年级|.*[上下]册$", r"第.{1,3}(?:章|单元)|\d+[.、 ](?!\d)", r"第.{1,3}[节课](?!时)|\d+\.\d+(?![.\d])", r"\d+\.\d+\.\d|第.{1,3}课时"),
+        (
+            r".{1,3}年级|.*[上下]册$",
+            r"第.{1,3}(?:章|单元)|\d+[.、 ](?!\d)",
+            r"第.{1,3}[节课](?!时)|\d+\.\d+(?![.\d])",
+            r"\d+\.\d+\.\d|第.{1,3}课时",
+        ),
     )
 )
 # Lines lie under every Markdown heading, however little they are indented.
@@ -119,7 +127,7 @@ def _without_header(rows: Sequence[Row]) -> Reading:
         return _from_lines([(f"row {row.number}", row.cells[0]) for row in rows])
     if _has_ids_and_parents(rows):
         raise outline.refusal(
-            "the sheet seems to hold ids, but no header was recognised. Head its columns id, parent_id and title",
+            "the sheet seems to hold ids, under no known header. Head its columns id, parent_id and title",
             "没有认出表头，请把各列命名为“编号”“上级编号”“名称”",
             f"row {rows[0].number}",
         )
@@ -156,7 +164,9 @@ def _from_lines(lines: Sequence[tuple[str, str]]) -> Reading:
         indented = [(where, _numbered_depth(title), title) for where, _, title in indented]
     topics = outline.from_indents(indented)
     flat = len(topics) > 1 and not any(topic.children for topic in topics)
-    return Reading("outline", topics, ["No levels were found: all topics stand side by side."] if flat else [])
+    return Reading(
+        "outline", topics, ["No levels were found: all topics stand side by side."] if flat else []
+    )
 
 
 def _outline_entry(where: str, line: str) -> tuple[str, int, str]:

@@ -32,13 +32,17 @@ class GivenNode(Model):
     parent: Annotated[str, Field(description="Another word for `parent_id`.")] = ""
     number: Annotated[str, Field(description="Its section number, such as 2.5.")] = ""
     path: Annotated[str, Field(description="In place of the other fields: a->b->c.")] = ""
-    children: Annotated[list[dict[str, Any]], Field(description="Topics below it, in this same shape.")] = Field(
-        default_factory=list
+    children: Annotated[list[dict[str, Any]], Field(description="Topics below it, in this same shape.")] = (
+        Field(default_factory=list)
     )
 
 
 def _read_paths(given: Any) -> Any:
-    return [{"path": node} if isinstance(node, str) else node for node in given] if isinstance(given, list) else given
+    return (
+        [{"path": node} if isinstance(node, str) else node for node in given]
+        if isinstance(given, list)
+        else given
+    )
 
 
 class ImportedTree(Written):
