@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from services.documents.markup import escape
+from services.documents.markup import escape, picture_markup
 from services.documents.model import Document, DocumentWarning, Image
 
 LOST_FORMULA = "〔公式未能读取〕"
@@ -47,8 +47,7 @@ class Draft:
     def picture(self, image: Image, size: tuple[float, float] | None) -> str:
         digest = hashlib.sha256(image.data).hexdigest()
         self._images[digest] = image
-        title = f' "{max(1, round(size[0]))}x{max(1, round(size[1]))}"' if size else ""
-        return f"![](asset:{digest}{title})"
+        return picture_markup(digest, size)
 
     def finish(self, marked_lines: list[str]) -> Document:
         lines: list[str] = []

@@ -30,6 +30,11 @@ def escape(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", text)
 
 
+def picture_markup(digest: str, points: tuple[float, float] | None) -> str:
+    title = f' "{max(1, round(points[0]))}x{max(1, round(points[1]))}"' if points else ""
+    return f"![](asset:{digest}{title})"
+
+
 def write_line(spans: list[Span]) -> str:
     # A paragraph that is bold throughout is a heading's look, not emphasis.
     if all("b" in span.tags for span in spans if span.text.strip() and not span.ready):

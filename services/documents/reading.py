@@ -3,35 +3,57 @@
 from pathlib import PurePath
 
 from services.core import limits
+from services.documents import legacy, refusals
 from services.documents.model import Document
+from services.documents.pdf import read_pdf
+from services.documents.pdf.files import is_pdf
 from services.documents.word import read_word
-from services.documents.word.package import ZIP_SIGNATURE, describe_foreign
-from storage.errors import InvalidInput, TooLarge
+from services.documents.word.package import ZIP_SIGNATURE
+from storage.errors import InvalidInput, NeedInput, TooLarge
 
 BINARY_SUFFIXES = {".docx", ".docm", ".doc", ".wps", ".pdf"}
 
 
 def read_document(name: str, data: bytes) -> Document:
-    """Read a Word file, or plain text that is taken to be rich text already."""
+    """Read a Word file, a PDF's text layer, or plain text that is taken to be rich text already."""
     try:
-        if data.startswith(ZIP_SIGNATURE) or not data.strip() or describe_foreign(data):
+        refusals.refuse_foreign(data)
+        if data.startswith(ZIP_SIGNATURE):
             return read_word(data)
+        if data.startswith(refusals.OLE_SIGNATURE):
+            return read_word(legacy.to_docx(data))
+        if is_pdf(data):
+            return _read_text_layer(data)
         if PurePath(name).suffix.lower() in BINARY_SUFFIXES:
-            raise InvalidInput(
-                "The content is not what the name says: the file was renamed or is damaged. "
-                "Open it in Word or WPS and save it as .docx, or name a text file .txt."
-            )
+            raise refusals.invalid("renamed")
         return _read_text(data)
-    except (InvalidInput, TooLarge) as error:
-        raise type(error)(f"{name}: {error.message}") from error
+    except (InvalidInput, NeedInput, TooLarge) as error:
+        raise type(error)(f"{name}: {error.message}", zh=error.zh) from error
+
+
+def _read_text_layer(data: bytes) -> Document:
+    pdf = read_pdf(data)
+    if pdf.has_text_layer:
+        return pdf.document
+    if not pdf.unread_pages:
+        raise refusals.invalid("blank")
+    raise NeedInput(
+        f"This PDF is a scan: {len(pdf.unread_pages)} of its {pdf.page_count} pages have no text. See "
+        "them with convert_pdf's `pages`, cut out figures with upload_image, and store the questions with "
+        "ingest_items.",
+        zh="这份 PDF 是扫描件，没有可读取的文字。请使用 Word 版，或请 AI 助手看图录入。",
+    )
 
 
 def _read_text(data: bytes) -> Document:
     from charset_normalizer import from_bytes
 
     if len(data) > limits.JSON_BYTES:
-        raise TooLarge(f"The text is over {limits.JSON_BYTES // limits.MB} MB. Split it into several files.")
+        most = limits.JSON_BYTES // limits.MB
+        raise TooLarge(
+            f"The text is over {most} MB. Split it into several files.", zh=f"文本超过 {most} MB，请拆分。"
+        )
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030"]).best()
     if match is None or "\0" in str(match):
-        raise InvalidInput("This is neither a Word file nor text. Save it as .docx or as UTF-8 text.")
+        raise refusals.invalid("unknown")
     return Document("\n".join(str(match).splitlines()))

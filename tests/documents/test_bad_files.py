@@ -25,8 +25,8 @@ BAD = {
     "empty": b"",
     "cut off": GOOD[: len(GOOD) // 2],
     "password": OLE + "EncryptedPackage".encode("utf-16-le"),
-    "binary Office": OLE,
-    "PDF": b"%PDF-1.7",
+    "damaged": OLE,
+    "PDF is cut off": b"%PDF-1.7",
     "picture": png(),
     "web page": b"<HTML><body>1.</body>",
     "renamed": b"just words",
@@ -39,8 +39,9 @@ BAD = {
 
 @pytest.mark.parametrize("cause", BAD)
 def test_a_bad_file_is_refused_with_its_name_and_cause(cause):
-    with pytest.raises(InvalidInput, match=f"卷.docx: .*{cause}"):
+    with pytest.raises(InvalidInput, match=f"卷.docx: .*{cause}") as refusal:
         read_document("卷.docx", BAD[cause])
+    assert refusal.value.zh
 
 
 def test_a_file_that_unzips_past_the_limit_is_refused(monkeypatch):

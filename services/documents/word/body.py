@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from services.documents import symbols
+from services.documents import refusals, symbols
 from services.documents.draft import Draft
 from services.documents.markup import Span, visible, write_line
 from services.documents.word import equations
@@ -16,7 +16,6 @@ from services.documents.word.package import Package
 from services.documents.word.revisions import accept_changes
 from services.documents.word.styles import Styles, inline_tags
 from services.documents.word.tables import read_table
-from storage.errors import InvalidInput
 
 _BREAK = Span("\n")
 _CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "noBreakHyphen": "-"}
@@ -68,7 +67,7 @@ class BodyReader:
     def read(self) -> list[str]:
         root = self._package.xml(self._part)
         if root is None or root.find(W + "body") is None:
-            raise InvalidInput("The file is damaged: it has no readable body. Save a fresh copy as .docx.")
+            raise refusals.invalid("no_body")
         if self._part in self._package.repaired:
             self._warn("repaired_xml")
         accept_changes(root)

@@ -3,12 +3,10 @@
 import io
 import re
 
-from services.core import limits
 from services.documents.model import Image, UnreadablePicture
+from services.documents.rasters import BROWSER_FORMATS, open_raster
 from services.documents.word.ooxml import WP, A, Element, integer
 
-_BROWSER_FORMATS = {"PNG": "image/png", "JPEG": "image/jpeg", "MPO": "image/jpeg", "GIF": "image/gif"}
-_READ_FORMATS = ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"]
 _EMU_PER_POINT = 12700
 _POINTS_PER = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
 
@@ -19,29 +17,20 @@ def load(data: bytes | None, reference: Element) -> Image:
 
     if not data:
         raise UnreadablePicture("it is linked from elsewhere, not stored in the file", "图片没有存入文件")
-    try:
-        with Pillow.open(io.BytesIO(data), formats=_READ_FORMATS) as picture:
-            width, height = picture.size
-            if width * height > limits.PIXELS:
-                raise Pillow.DecompressionBombError
-            left, top, right, bottom = _crop(reference)
-            box = (width * left, height * top, width * (1 - right), height * (1 - bottom))
-            angle, mirrored, upturned = _turn(reference)
-            edited = any((left, top, right, bottom, angle, mirrored, upturned))
-            if picture.format in _BROWSER_FORMATS and not edited:
-                return Image(data, _BROWSER_FORMATS[picture.format])
-            shown = picture.crop(box).convert(
-                "RGBA" if picture.has_transparency_data or angle % 90 else "RGB"
-            )
-            shown = shown.transpose(Pillow.Transpose.FLIP_LEFT_RIGHT) if mirrored else shown
-            shown = shown.transpose(Pillow.Transpose.FLIP_TOP_BOTTOM) if upturned else shown
-            file = io.BytesIO()
-            shown.rotate(-angle, Pillow.Resampling.BICUBIC, expand=True).save(file, "PNG")
-            return Image(file.getvalue(), "image/png")
-    except Pillow.DecompressionBombError as error:
-        raise UnreadablePicture(f"it has over {limits.PIXELS // 10**6} megapixels", "像素过多") from error
-    except (OSError, ValueError, SyntaxError, SystemError) as error:
-        raise UnreadablePicture("it is damaged or in an unknown format", "已损坏或格式不明") from error
+    with open_raster(data) as picture:
+        width, height = picture.size
+        left, top, right, bottom = _crop(reference)
+        box = (width * left, height * top, width * (1 - right), height * (1 - bottom))
+        angle, mirrored, upturned = _turn(reference)
+        edited = any((left, top, right, bottom, angle, mirrored, upturned))
+        if picture.format in BROWSER_FORMATS and not edited:
+            return Image(data, BROWSER_FORMATS[picture.format])
+        shown = picture.crop(box).convert("RGBA" if picture.has_transparency_data or angle % 90 else "RGB")
+        shown = shown.transpose(Pillow.Transpose.FLIP_LEFT_RIGHT) if mirrored else shown
+        shown = shown.transpose(Pillow.Transpose.FLIP_TOP_BOTTOM) if upturned else shown
+        file = io.BytesIO()
+        shown.rotate(-angle, Pillow.Resampling.BICUBIC, expand=True).save(file, "PNG")
+        return Image(file.getvalue(), "image/png")
 
 
 def size_in_points(reference: Element) -> tuple[float, float] | None:
