@@ -1,7 +1,7 @@
 from routers.rest import table
-from services.schedule.availability import query_available_slots
-from services.schedule.changes import submit_schedule_change
-from services.schedule.review import list_schedule_changes, review_schedule_change
+from services.schedule.changes.availability import query_available_slots
+from services.schedule.changes.review import list_schedule_changes, review_schedule_change
+from services.schedule.changes.submitting import submit_schedule_change
 
 router = table(
     "class changes",

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from routers.pages.visit import OpenVisit, TeacherVisit
-from services.schedule import boards
-from services.schedule.review import review_schedule_change
+from services.schedule.changes import boards
+from services.schedule.changes.review import review_schedule_change
 
 router = APIRouter()
 NAV = [(20, "调课", "/changes")]

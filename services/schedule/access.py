@@ -1,7 +1,13 @@
-"""Whose part of the calendar a caller sees."""
+"""Whose part of the calendar a caller sees. Another teacher's id reads as not found."""
+
+from urllib.parse import quote
+
+from sqlalchemy import ColumnElement
 
 from services.core.context import Context
-from storage.schedule.tables import Enrolment
+from storage.errors import InvalidInput, NotFound
+from storage.schedule import people, timetable
+from storage.schedule.tables import ClassSession, CoursePlan, Enrolment, PlanLesson, TargetKind, TeachTarget
 
 
 def teacher_scope(ctx: Context) -> str | None:
@@ -11,5 +17,65 @@ def teacher_scope(ctx: Context) -> str | None:
 
 def may_act_on(ctx: Context, enrolment: Enrolment) -> bool:
     """A teacher acts for the members of their own classes, and for their own one-to-one students."""
+    owner_id = (enrolment.in_class or enrolment.student).teacher_id
     scope = teacher_scope(ctx)
-    return scope is None or (enrolment.in_class or enrolment.student).teacher_id == scope
+    return scope is None or scope in (owner_id, enrolment.tutor_id)
+
+
+def visible_targets(ctx: Context) -> ColumnElement[bool]:
+    return people.seen_by(teacher_scope(ctx), ctx.today())
+
+
+def get_target(ctx: Context, target_id: str, kind: TargetKind | None = None) -> TeachTarget:
+    target = people.get_target(ctx.db, target_id, visible_targets(ctx))
+    if kind and target.kind != kind:
+        raise InvalidInput(f"{target_id} is the {target.kind} {target.name}, and a {kind} is needed here.")
+    return target
+
+
+def get_session(ctx: Context, session_id: str) -> ClassSession:
+    return timetable.get_session(ctx.db, session_id, teacher_id=teacher_scope(ctx))
+
+
+def sees(ctx: Context, session: ClassSession) -> bool:
+    return teacher_scope(ctx) in (None, session.teacher_id, session.target.teacher_id)
+
+
+def runs(ctx: Context, session: ClassSession) -> bool:
+    """False for someone who only stands in for a class's teacher."""
+    if session.target.kind == "student":
+        return sees(ctx, session)
+    return teacher_scope(ctx) in (None, session.target.teacher_id)
+
+
+def sees_plan(ctx: Context, plan: CoursePlan) -> bool:
+    return teacher_scope(ctx) in (None, plan.owner_id, plan.target.teacher_id)
+
+
+def get_plan(ctx: Context, plan_id: str) -> CoursePlan:
+    plan = ctx.db.get(CoursePlan, plan_id)
+    if plan is None or not sees_plan(ctx, plan):
+        raise NotFound(
+            f"No plan has the id {plan_id!r}. list_teach_targets shows each target's plans.",
+            zh="没有找到这份课程计划。",
+        )
+    return plan
+
+
+def get_lesson(ctx: Context, lesson_id: str) -> PlanLesson:
+    lesson = ctx.db.get(PlanLesson, lesson_id)
+    if lesson is None or not sees_plan(ctx, lesson.plan):
+        raise NotFound(
+            f"No lesson has the id {lesson_id!r}. Take a lesson_id from get_plan_detail.",
+            zh="没有找到这个课次。",
+        )
+    return lesson
+
+
+def session_url(ctx: Context, session: ClassSession) -> str:
+    """A school file chooses its own session ids, so they may hold any character."""
+    return ctx.url(f"/sessions/{quote(session.id, safe='')}")
+
+
+def target_url(ctx: Context, target: TeachTarget) -> str:
+    return ctx.url(f"/targets/{target.id}")

@@ -1,133 +1,171 @@
-"""What the class-change pages and the home page's cards show."""
+"""What the office's pages show."""
 
-from collections import defaultdict
+import datetime as dt
 from typing import Annotated
 
 from pydantic import Field
 
 from services.core.context import Context
+from services.core.dates import Day
 from services.core.operation import operation
-from services.core.schemas import Id, Listing, Model, Page
-from services.schedule import wording
-from services.schedule.access import teacher_scope
+from services.core.schemas import Id, Model
+from services.schedule import access
 from services.schedule.deadlines import reading_calendar
-from services.schedule.review import describe
-from services.schedule.schemas import STATUS_LABELS, Change
-from services.schedule.times import day_span, spoken
-from storage.schedule import calendar, requests
-from storage.schedule.tables import ChangeRequest
+from services.schedule.fields import SessionId
+from services.schedule.ledger import attendance, hours
+from services.schedule.people import enrolment
+from services.schedule.people import listing as targets
+from services.schedule.timetable import holidays
+from services.schedule.timetable.listing import (
+    OnlyTarget,
+    OnlyTeacher,
+    SessionDetail,
+    describe,
+    select,
+)
+from storage.schedule import calendar, timetable
+from storage.schedule.tables import BookingStatus
 
-BOARD_ROWS = 30
-CARD_ROWS = 5
-LESSON_ROWS = 30
-
-
-class ShownChange(Model):
-    """A request, with its parts in the words that a page prints."""
-
-    request: Change
-    label: str
-    why: str
-    message: str
-    old_time: str
-    new_time: str
+SESSIONS_A_WEEK = 1000
+SESSIONS_A_TARGET = 200
+ENTRIES_SHOWN = 100
 
 
-class ReviewBoard(Model):
-    awaiting: Listing[ShownChange]
-    history: Listing[ShownChange]
-    page: int
-    page_size: int = BOARD_ROWS
+class Column(Model):
+    day: dt.date
+    holiday: str | None
+    worked_weekend: bool
+    sessions: list[SessionDetail]
 
 
-class TodaysLesson(Model):
-    hours: str
+class Week(Model):
+    today: dt.date
+    previous: dt.date
+    next: dt.date
+    days: list[Column]
+    total: int
+    shown: int
+    target_name: str | None
+    teachers: list[str]
+
+
+class SessionPage(Model):
+    session: SessionDetail
+    runs: bool
+    hours_per_session: float
+    hours_left: dict[str, float]
+    phones: dict[str, str | None]
+    unnamed_seats: int
+
+
+class Member(Model):
+    target_id: str
     name: str
-    content: str
-    teacher: str
-    location: str
-    cancelled: bool
-    seats_taken: int
-    capacity: int
-    students: list[str]
+    phone_last4: str | None
+    attendance: attendance.Attendance
+    balance: hours.Balance | None
 
 
-@operation(access="teacher", write=False, manual=True)
-def load_review_board(ctx: Context, *, page: Page = 1) -> ReviewBoard:
-    """The requests awaiting review, most urgent first, and one page of the others."""
+class Visit(Model):
+    session: SessionDetail
+    status: BookingStatus | None = None
+    stands_in: bool = False
+
+
+class TargetPage(Model):
+    target: targets.Target
+    coming: list[Visit]
+    past: list[Visit]
+    members: list[Member] = Field(default_factory=list)
+    totals: attendance.Attendance | None = None
+    statement: hours.Statement | None = None
+
+
+@operation(access="teacher", manual=True)
+def load_week(
+    ctx: Context,
+    *,
+    date: Annotated[Day | None, Field(description="Any day of the week.")] = None,
+    target_id: OnlyTarget = None,
+    teacher: OnlyTeacher = None,
+) -> Week:
+    """Monday to Sunday."""
+    day = date or ctx.today()
+    days = [day + dt.timedelta(days=offset - day.weekday()) for offset in range(7)]
     with reading_calendar(ctx) as tx:
-        return ReviewBoard(
-            awaiting=_changes(tx, awaiting=True, page=1, rows=BOARD_ROWS),
-            history=_changes(tx, awaiting=False, page=page, rows=BOARD_ROWS),
-            page=page,
+        selection = select(tx, days[0], days[-1], target_id, teacher)
+        sessions = describe(tx, timetable.list_selected(tx.db, selection, limit=SESSIONS_A_WEEK))
+        return Week(
+            today=tx.today(),
+            previous=days[0] - dt.timedelta(days=7),
+            next=days[0] + dt.timedelta(days=7),
+            days=[
+                Column(
+                    day=each,
+                    holiday=holidays.holiday_on(each),
+                    worked_weekend=holidays.is_worked_weekend(each),
+                    sessions=[session for session in sessions if session.date == each],
+                )
+                for each in days
+            ],
+            total=timetable.count_selected(tx.db, selection),
+            shown=len(sessions),
+            target_name=selection.target.name if selection.target else None,
+            teachers=sorted({session.teacher for session in sessions} | ({teacher} if teacher else set())),
         )
 
 
-@operation(access="teacher", write=False, manual=True)
-def load_awaiting_review(ctx: Context) -> Listing[ShownChange]:
-    """The most urgent requests awaiting review."""
+@operation(access="teacher", manual=True)
+def load_session(ctx: Context, *, session_id: SessionId) -> SessionPage:
+    """One session with its roll. A substitute is not shown balances."""
     with reading_calendar(ctx) as tx:
-        return _changes(tx, awaiting=True, page=1, rows=CARD_ROWS)
+        session = access.get_session(tx, session_id)
+        bookings, runs = attendance.bookings_by_student(tx, session), access.runs(tx, session)
+        balances = hours.balances_of(tx, list(bookings)) if runs else []
+        return SessionPage(
+            session=describe(tx, [session])[0],
+            runs=runs,
+            hours_per_session=float(session.target.hours_per_session),
+            hours_left={b.student_id: b.hours for b in balances if b.course_name == session.course.name},
+            phones={key: booking.student.phone_last4 for key, booking in bookings.items() if runs},
+            unnamed_seats=session.unnamed_seats,
+        )
 
 
-@operation(access="teacher", write=False, manual=True)
-def load_change(ctx: Context, *, request_id: Annotated[Id, Field(description="The request.")]) -> ShownChange:
-    """One request, for staff."""
+@operation(access="teacher", manual=True)
+def load_target(ctx: Context, *, target_id: Annotated[Id, Field(description="Whose page.")]) -> TargetPage:
+    """A class with its members, or a student with attendance and hours."""
     with reading_calendar(ctx) as tx:
-        return _show(tx, requests.get(tx.db, request_id, teacher_id=teacher_scope(tx)))
-
-
-@operation(access="anyone", write=False, manual=True)
-def load_change_status(
-    ctx: Context, *, token: Annotated[str, Field(description="The secret part of the link.")]
-) -> ShownChange:
-    """One request, for whoever has its link."""
-    with reading_calendar(ctx) as tx:
-        return _show(tx, requests.get_by_token(tx.db, token))
-
-
-@operation(access="teacher", write=False, manual=True)
-def load_todays_lessons(ctx: Context) -> Listing[TodaysLesson]:
-    """Today's sessions, with who is coming."""
-    with reading_calendar(ctx) as tx:
-        today = calendar.list_sessions(tx.db, *day_span(tx.today(), tx.zone), teacher_id=teacher_scope(tx))
-        shown = today[:LESSON_ROWS]
-        names = defaultdict(list)
-        for booking in calendar.list_seated(tx.db, [session.id for session in shown]):
-            names[booking.session_id].append(booking.student.name + "（待审核）" * (booking.status == "held"))
-        lessons = [
-            TodaysLesson(
-                hours=f"{s.starts_at.astimezone(tx.zone):%H:%M}–{s.ends_at.astimezone(tx.zone):%H:%M}",
-                name=s.target.name,
-                content=s.content,
-                teacher=s.teacher.name,
-                location=s.location,
-                cancelled=s.status == "cancelled",
-                seats_taken=s.seats_taken,
-                capacity=s.capacity,
-                students=sorted(names[s.id]),
-            )
-            for s in shown
+        target = access.get_target(tx, target_id)
+        page = TargetPage(target=targets.describe(tx, [target])[0], coming=[], past=[])
+        if target.kind == "class":
+            sessions = timetable.list_of_target(tx.db, target.id)
+            visits = [Visit(session=session) for session in describe(tx, sessions)]
+            students = enrolment.members(tx, target)
+            balances = hours.balances_of(tx, [student.id for student in students])
+            left = {b.student_id: b for b in balances if b.course_name == page.target.course_name}
+            page.members = [
+                Member(
+                    target_id=student.id,
+                    name=student.name,
+                    phone_last4=student.phone_last4,
+                    attendance=attendance.attendance_of(tx, [student.id], target.course_id),
+                    balance=left.get(student.id),
+                )
+                for student in students
+            ]
+        else:
+            bookings = [b for b in calendar.list_bookings(tx.db, target.id) if access.sees(tx, b.session)]
+            visits = [
+                Visit(session=session, status=booking.status, stands_in=booking.replaces_id is not None)
+                for booking, session in zip(
+                    bookings, describe(tx, [b.session for b in bookings]), strict=True
+                )
+            ]
+            page.totals = attendance.attendance_of(tx, [target.id])
+            page.statement = hours.statement_of(tx, target, page=1, page_size=ENTRIES_SHOWN)
+        page.coming = [visit for visit in visits if visit.session.date >= tx.today()][:SESSIONS_A_TARGET]
+        page.past = [visit for visit in reversed(visits) if visit.session.date < tx.today()][
+            :SESSIONS_A_TARGET
         ]
-        return Listing[TodaysLesson](total=len(today), items=lessons)
-
-
-def _changes(ctx: Context, *, awaiting: bool, page: int, rows: int) -> Listing[ShownChange]:
-    total, found = requests.list_page(
-        ctx.db, teacher_id=teacher_scope(ctx), awaiting=awaiting, page=page, page_size=rows
-    )
-    return Listing[ShownChange](total=total, items=[_show(ctx, request) for request in found])
-
-
-def _show(ctx: Context, request: ChangeRequest) -> ShownChange:
-    change = describe(ctx, request)
-    old, new = change.original_schedule, change.updated_schedule
-    history_only = change.status == "PENDING_AUDIT" and not change.awaits_review
-    return ShownChange(
-        request=change,
-        label="历史记录" if history_only else STATUS_LABELS[change.status],
-        why=wording.explain(change.reason),
-        message=wording.message(change),
-        old_time=spoken(old.time) if old else "",
-        new_time=spoken(new.time) if new else "",
-    )
+        return page

@@ -2,12 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Protocol
 
 from services.core.names import fold
 from storage.schedule.tables import SEATED, Booking, ClassSession
 
+_NO_ROOM = {"线上", "网课", "online"}
 
-def overlap(one: ClassSession, other: ClassSession) -> bool:
+
+class Timed(Protocol):
+    @property
+    def starts_at(self) -> datetime: ...
+    @property
+    def ends_at(self) -> datetime: ...
+
+
+def room_of(location: str) -> str:
+    """The room that a location occupies; any number of sessions can be online at once."""
+    return "" if fold(location) in _NO_ROOM else fold(location)
+
+
+def overlap(one: Timed, other: Timed) -> bool:
     """Sessions that merely touch do not overlap."""
     return one.starts_at < other.ends_at and other.starts_at < one.ends_at
 
@@ -31,8 +47,8 @@ def double_bookings(
     diaries: dict[tuple[str, str], list[ClassSession]] = defaultdict(list)
     for session in sessions:
         diaries[f"teacher {session.teacher.name}", session.teacher.id].append(session)
-        if session.location:
-            diaries[f"room {fold(session.location)}", ""].append(session)
+        if room := room_of(session.location):
+            diaries[f"room {room}", ""].append(session)
     for booking in bookings:
         if booking.status in SEATED and booking.status != "held":
             diaries[f"student {booking.student.name}", booking.student.id].append(booking.session)

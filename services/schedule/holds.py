@@ -1,6 +1,7 @@
 """A request's life: it holds a seat, then either keeps it or gives it back."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy.orm import Session
@@ -8,7 +9,7 @@ from sqlalchemy.orm import Session
 from services.core.names import fold
 from services.schedule import conflicts, seats
 from storage.base import new_id
-from storage.schedule import calendar
+from storage.schedule import calendar, requests
 from storage.schedule.tables import Booking, ChangeRequest, RequestStatus
 
 REVIEW_SECONDS = 180
@@ -31,6 +32,13 @@ def start(request: ChangeRequest, held: Booking, given_up: Booking | None) -> No
     request.to_booking, request.to_session = held, held.session
     request.from_booking, request.from_session = given_up, given_up.session if given_up else None
     request.approve_at = request.created_at + timedelta(seconds=REVIEW_SECONDS)
+    set_expiry(request)
+
+
+def set_expiry(request: ChangeRequest) -> None:
+    """Called again whenever one of a pending request's ends changes."""
+    held, given_up = request.to_booking, request.from_booking
+    assert held is not None
     request.expires_at = held.session.starts_at
     # A make-up does not lapse when the missed lesson starts; a seat does.
     if given_up and given_up.status == "booked":
@@ -66,6 +74,17 @@ def close(
     _finish(request, status, at)
     if held:
         seats.release(db, held)
+
+
+def undo(db: Session, bookings: Sequence[Booking], at: datetime, reason: str) -> None:
+    """Removes a run of bookings, each the replacement of the one before, and cancels their requests."""
+    for request in requests.list_standing(db, bookings[0].student_id):
+        if request.to_booking in bookings:
+            request.to_booking = request.from_booking = None
+            request.reason = reason
+            _finish(request, "CANCELLED", at)
+    for booking in reversed(bookings):
+        seats.release(db, booking)
 
 
 def _finish(request: ChangeRequest, status: RequestStatus, at: datetime) -> None:

@@ -21,3 +21,21 @@ def last_four(value: object) -> str | None:
 
 
 PhoneLast4 = Annotated[str | None, BeforeValidator(last_four)]
+
+
+def phone_digits(value: object) -> str:
+    """A phone number as it is stored. Of several in one cell, the first; of a masked one, its last four."""
+    text = fold(f"{value:04d}" if type(value) is int else str(value))
+    if text.strip("-—/ ") in ("", "无", "暂无", "未填", "n/a", "none", "null"):
+        return ""
+    if re.fullmatch(r"[\d.,]+e\+?\d+", text):
+        raise ValueError(f"a spreadsheet has rounded the phone number to {text}; format the column as text")
+    if mobile := re.search(r"(?<!\d)(?:86|0086)?(1\d\d)[ .-]?(\d{4})[ .-]?(\d{4})(?!\d)", text, re.ASCII):
+        return "".join(mobile.groups())
+    digits = re.sub(r"^\d*\*+|\.0+$|[\s+()'-]", "", re.split(r"[/,;、]", text)[0])
+    if not re.fullmatch(r"[0-9]{4}|[0-9]{7,15}", digits):
+        raise ValueError(f"{text[:40]!r} is neither a phone number nor its last four digits")
+    return digits
+
+
+Phone = Annotated[str, BeforeValidator(phone_digits)]

@@ -1,5 +1,7 @@
 """The only writer of bookings and of a session's seat count. Callers hold the calendar lock."""
 
+from collections.abc import Iterable
+
 from sqlalchemy.orm import Session
 
 from storage.base import new_id
@@ -57,6 +59,15 @@ def release(db: Session, booking: Booking) -> None:
     db.delete(booking)
     # Inserts are flushed before deletes, so a new replacement would collide with this one.
     db.flush()
+
+
+def replacements(booking: Booking, bookings: Iterable[Booking]) -> list[Booking]:
+    """Among a student's bookings: the one that replaced this, the one that replaced that, and so on."""
+    successor = {other.replaces_id: other for other in bookings}
+    chain = [booking]
+    while following := successor.get(chain[-1].id):
+        chain.append(following)
+    return chain[1:]
 
 
 def set_unnamed(session: ClassSession, count: int) -> None:

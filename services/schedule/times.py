@@ -21,3 +21,7 @@ def spoken(local_time: str) -> str:
     """A slot time as a parent would say it: 1月17日（周日）10:00."""
     moment = datetime.fromisoformat(local_time)
     return f"{moment.month}月{moment.day}日（周{'一二三四五六日'[moment.weekday()]}）{moment:%H:%M}"
+
+
+def span_text(start: datetime, end: datetime, zone: tzinfo) -> str:
+    return f"{slot_time(start, zone)}–{end.astimezone(zone):%H:%M}"

@@ -48,6 +48,12 @@ def list_standing(db: Session, student_id: str) -> list[ChangeRequest]:
     return sorted((r for r in requests if r.to_booking_id), key=lambda request: -request.number)
 
 
+def list_pending(db: Session, session_id: str) -> list[ChangeRequest]:
+    """The requests awaiting review that lead into or out of a session."""
+    touching = or_(ChangeRequest.to_session_id == session_id, ChangeRequest.from_session_id == session_id)
+    return [r for r in db.scalars(select(ChangeRequest).where(touching)) if r.awaits_review]
+
+
 def count_frontdesk_failures(db: Session, name_key: str, reason: str, since: datetime) -> int:
     return db.execute(
         select(func.count()).where(

@@ -13,6 +13,9 @@ TargetKind = Literal["student", "class"]
 SessionStatus = Literal["scheduled", "done", "cancelled"]
 BookingStatus = Literal["booked", "held", "moved", "leave", "present", "absent"]
 RequestStatus = Literal["PENDING_AUDIT", "SUCCESS", "FAILED", "REJECTED", "CANCELLED", "EXPIRED"]
+EntryKind = Literal["opening", "purchase", "refund", "charge", "reversal"]
+LessonKind = Literal["teach", "test"]
+PrepState = Literal["none", "preparing", "ready"]
 
 # The bookings that count against a session's capacity.
 SEATED: tuple[BookingStatus, ...] = ("booked", "held", "present", "absent")
@@ -56,6 +59,9 @@ class TeachTarget(Base):
     location: Mapped[str] = mapped_column(default="")
     hours_per_session: Mapped[Decimal] = mapped_column(Hours, default=Decimal(1))
     grade: Mapped[str] = mapped_column(default="")
+    student_no: Mapped[str] = mapped_column(default="")
+    # Which row of which file made this student, so that importing it again finds them without a phone.
+    roster_mark: Mapped[str | None]
     # Digits only. A school file gives just the last four.
     phone: Mapped[str] = mapped_column(default="")
     notes: Mapped[str] = mapped_column(default="")
@@ -79,12 +85,47 @@ class Enrolment(Base):
     student_id: Mapped[str] = mapped_column(ForeignKey("teach_targets.id"), index=True)
     course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"))
     class_id: Mapped[str | None] = mapped_column(ForeignKey("teach_targets.id"), index=True)
+    # Who teaches it one-to-one.
+    tutor_id: Mapped[str | None] = mapped_column(ForeignKey("accounts.id"), index=True)
     joined_on: Mapped[date]
     left_on: Mapped[date | None]
 
     student: Mapped[TeachTarget] = relationship(foreign_keys=student_id)
     course: Mapped[Course] = relationship()
     in_class: Mapped[TeachTarget | None] = relationship(foreign_keys=class_id)
+
+
+class CoursePlan(Base):
+    __tablename__ = "course_plans"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    target_id: Mapped[str] = mapped_column(ForeignKey("teach_targets.id"), index=True)
+    owner_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
+    name: Mapped[str]
+    term: Mapped[str] = mapped_column(default="")
+    notes: Mapped[str] = mapped_column(default="")
+    segments: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list)
+    created_at: Mapped[datetime]
+
+    target: Mapped[TeachTarget] = relationship()
+
+
+class PlanLesson(Base):
+    __tablename__ = "plan_lessons"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    plan_id: Mapped[str] = mapped_column(ForeignKey("course_plans.id"), index=True)
+    seq: Mapped[int]
+    title: Mapped[str]
+    kind: Mapped[LessonKind] = mapped_column(String, default="teach")
+    knowledge_ids: Mapped[list[str]] = mapped_column(JSON, default=list)
+    goal: Mapped[str] = mapped_column(default="")
+    parent_note: Mapped[str] = mapped_column(default="")
+    # Empty when the lesson follows its plan's outline.
+    segments: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list)
+    prep_state: Mapped[PrepState] = mapped_column(String, default="none")
+
+    plan: Mapped[CoursePlan] = relationship()
 
 
 class ClassSession(Base):
@@ -112,7 +153,15 @@ class ClassSession(Base):
     seats_taken: Mapped[int]
     # Seats that a school file reported as taken without saying by whom.
     unnamed_seats: Mapped[int]
+    note: Mapped[str] = mapped_column(default="")
+    # Rises with each change, which is how a subscribed calendar knows the newer event.
+    revision: Mapped[int] = mapped_column(default=0)
+    # A session may belong to a plan and have no lesson yet: it takes one when lessons are deferred.
+    plan_id: Mapped[str | None] = mapped_column(ForeignKey("course_plans.id"), index=True)
+    lesson_id: Mapped[str | None] = mapped_column(ForeignKey("plan_lessons.id"), unique=True)
+    locked: Mapped[bool] = mapped_column(default=False)
 
+    lesson: Mapped[PlanLesson | None] = relationship()
     target: Mapped[TeachTarget] = relationship()
     course: Mapped[Course] = relationship()
     teacher: Mapped[Account] = relationship()
@@ -200,3 +249,41 @@ class ChangeRequest(Base):
     def awaits_review(self) -> bool:
         """False for a pending request that was imported as history and holds no seat."""
         return self.expires_at is not None
+
+
+class HoursEntry(Base):
+    """One line of the hours ledger. Lines are only ever added; a balance is their sum."""
+
+    __tablename__ = "hours_entries"
+    __table_args__ = (Index("ix_hours_entries_student_course", "student_id", "course_id"),)
+
+    number: Mapped[int] = mapped_column(primary_key=True)
+    id: Mapped[str] = mapped_column(unique=True)
+    student_id: Mapped[str] = mapped_column(ForeignKey("teach_targets.id"))
+    course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"))
+    kind: Mapped[EntryKind] = mapped_column(String)
+    hours: Mapped[Decimal] = mapped_column(Hours)
+    note: Mapped[str]
+    booking_id: Mapped[str | None] = mapped_column(ForeignKey("bookings.id"), index=True)
+    # Unique: a charge is reversed at most once.
+    reverses_id: Mapped[str | None] = mapped_column(unique=True)
+    actor_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
+    created_at: Mapped[datetime]
+
+    course: Mapped[Course] = relationship()
+    booking: Mapped[Booking | None] = relationship()
+
+
+class CalendarLink(Base):
+    """A subscription address. It shows what its owner may see of a target, a teacher or the school."""
+
+    __tablename__ = "calendar_links"
+
+    token: Mapped[str] = mapped_column(primary_key=True)
+    owner_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"))
+    target_id: Mapped[str | None] = mapped_column(ForeignKey("teach_targets.id"), index=True)
+    teacher_id: Mapped[str | None] = mapped_column(ForeignKey("accounts.id"))
+
+    owner: Mapped[Account] = relationship(foreign_keys=owner_id)
+    target: Mapped[TeachTarget | None] = relationship()
+    teacher: Mapped[Account | None] = relationship(foreign_keys=teacher_id)

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from services.schedule import school_file, school_import
+from services.schedule.exchange import school_file, school_import
 from tests.schedule.schools import small_school
 
 MORNING = datetime(2027, 1, 2, 9, 0, tzinfo=ZoneInfo("Asia/Shanghai"))

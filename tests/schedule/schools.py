@@ -1,6 +1,6 @@
 """School files for tests, and short ways to ask a desk about them."""
 
-from services.schedule.school_export import export_school
+from services.schedule.exchange.school_export import export_school
 
 
 def slot(slot_id, time, **more):

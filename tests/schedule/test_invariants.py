@@ -6,8 +6,8 @@ import pytest
 
 from services.core.operation import call
 from services.schedule import conflicts, seats
-from services.schedule.changes import submit_schedule_change
-from services.schedule.review import review_schedule_change
+from services.schedule.changes.review import review_schedule_change
+from services.schedule.changes.submitting import submit_schedule_change
 from storage.errors import Conflict
 from storage.schedule import school as tables
 from storage.schedule.tables import SEATED

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from services.schedule.school_import import import_school
+from services.schedule.exchange.school_import import import_school
 from storage.errors import InvalidInput
 from storage.resources import data_path
 from tests.schedule.conftest import MORNING

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 import pytest
 from sqlalchemy import event
 
-from services.schedule.availability import query_available_slots
+from services.schedule.changes.availability import query_available_slots
 from tests.schedule.schools import query, slot, submit
 
 

@@ -3,7 +3,7 @@
 from datetime import date
 
 from services.core.context import Context
-from services.schedule import school_file, school_import
+from services.schedule.exchange import school_file, school_import
 from storage.resources import data_path
 
 ORDER = 10

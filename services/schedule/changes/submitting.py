@@ -7,12 +7,13 @@ from pydantic import Field, StringConstraints
 from services.core.context import Context
 from services.core.dates import Day
 from services.core.operation import operation
-from services.schedule import availability, holds, matching, seats, wording
+from services.schedule import holds, seats
+from services.schedule.changes import availability, matching, wording
+from services.schedule.changes.matching import Move, Refusal, Student, Wish
+from services.schedule.changes.review import describe
+from services.schedule.changes.schemas import Audit, Lesson, OpenSlot, Schedule, Submitted
 from services.schedule.deadlines import lock_calendar
-from services.schedule.matching import Move, Refusal, Student, Wish
 from services.schedule.phones import PhoneLast4
-from services.schedule.review import describe
-from services.schedule.schemas import Audit, Lesson, OpenSlot, Schedule, Submitted
 from services.schedule.times import day_span
 from storage.schedule import slots
 from storage.schedule.tables import SEATED, ChangeRequest

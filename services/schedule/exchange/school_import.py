@@ -10,10 +10,10 @@ from services.core.operation import operation
 from services.core.schemas import Written
 from services.files.schemas import FileRef
 from services.files.store import read_input
-from services.schedule import school_file
 from services.schedule.deadlines import lock_calendar
-from services.schedule.school_file import SchoolFile
-from services.schedule.school_merge import SchoolMerge
+from services.schedule.exchange import school_file
+from services.schedule.exchange.school_file import SchoolFile
+from services.schedule.exchange.school_merge import SchoolMerge
 
 WARNINGS_SHOWN = 50
 

@@ -19,8 +19,9 @@ from pydantic import (
 
 from services.core.dates import YEARS, parse_day, parse_time
 from services.core.names import fold
+from services.schedule.changes.schemas import StatusWord
 from services.schedule.phones import PhoneLast4
-from services.schedule.schemas import StatusWord
+from services.sheets import decode_text
 from storage.errors import InvalidInput
 
 DEFAULT_MINUTES = 90
@@ -55,6 +56,7 @@ def _split_ids(given: object) -> object:
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=100), AfterValidator(_storable)]
 Text = Annotated[str, StringConstraints(max_length=2000), AfterValidator(_storable)]
+SlotIds = Annotated[list[Name], BeforeValidator(_split_ids)]
 Count = Annotated[int, Field(ge=0, le=100_000)]
 
 
@@ -77,11 +79,17 @@ class Row(BaseModel):
         }
 
 
-class CourseRow(Row):
+class Person(Row):
     student_name: Name
     phone_last4: PhoneLast4 = None
+    # Written only for namesakes whom the digits do not tell apart.
+    target_id: Name | None = None
+
+
+class CourseRow(Person):
     course_name: Name = Field(validation_alias=AliasChoices("course_name", "content"))
-    slot_ids: Annotated[list[Name], BeforeValidator(_split_ids)] = Field(default_factory=list)
+    slot_ids: SlotIds = Field(default_factory=list)
+    leave_slot_ids: SlotIds = Field(default_factory=list)
 
 
 class SlotRow(Row):
@@ -95,6 +103,8 @@ class SlotRow(Row):
     location: Text = ""
     capacity: Count
     booked: Count | None = None
+    cancelled: bool = False
+    one_to_one: Person | None = None
 
 
 class RequestRow(Row):
@@ -128,13 +138,9 @@ def fault(*faults: str) -> InvalidInput:
 
 
 def parse(data: bytes) -> SchoolFile:
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(data, cp_isolation=["utf_8", "gb18030", "utf_16"], threshold=1).best()
-    if text is None:
-        raise fault("It is not text in UTF-8, UTF-16 or GBK")
+    text = decode_text("The school file", data)
     try:
-        return SchoolFile.model_validate(json.loads(str(text)))
+        return SchoolFile.model_validate(json.loads(text))
     except ValidationError as error:
         raise fault(*_faults(error)) from None
     except (ValueError, RecursionError) as error:

@@ -9,10 +9,11 @@ from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import operation
 from services.core.schemas import Id, Listing, Page, PageSize, labelled
-from services.schedule import holds, wording
+from services.schedule import holds
 from services.schedule.access import teacher_scope
+from services.schedule.changes import wording
+from services.schedule.changes.schemas import STATUS_LABELS, Change, Lesson, Reviewed, StatusWord
 from services.schedule.deadlines import lock_calendar, reading_calendar
-from services.schedule.schemas import STATUS_LABELS, Change, Lesson, Reviewed, StatusWord
 from services.schedule.times import slot_time
 from storage.errors import Conflict
 from storage.schedule import requests

@@ -9,9 +9,10 @@ from services.accounts.teachers import ensure_teacher
 from services.core.context import Context
 from services.core.names import fold
 from services.schedule import conflicts, holds, seats
-from services.schedule.school_export import request_row, timestamp
-from services.schedule.school_file import (
+from services.schedule.exchange.school_export import request_row, timestamp
+from services.schedule.exchange.school_file import (
     CourseRow,
+    Person,
     RequestRow,
     SchoolFile,
     SlotRow,
@@ -20,6 +21,7 @@ from services.schedule.school_file import (
     place,
 )
 from services.schedule.times import day_of
+from storage.accounts import Account
 from storage.base import new_id
 from storage.schedule import school
 from storage.schedule.tables import (
@@ -53,6 +55,7 @@ class SchoolMerge:
             if target.kind == "student":
                 self.students[target.name_key].append(target)
         self.enrolled = {(enrolment.student_id, enrolment.course_id) for enrolment in stored.enrolments}
+        self.left = {(e.student_id, e.class_id) for e in stored.enrolments if e.left_on}
         self.sessions = {session.id: session for session in stored.sessions}
         # Where a student left a session and came back, the seat sorts last and wins.
         by_seat = sorted(stored.bookings, key=lambda booking: booking.status in SEATED)
@@ -93,22 +96,16 @@ class SchoolMerge:
                 self._compare(index, row, known)
                 self.nameable[known.id] = known.unnamed_seats - max(0, booked - listed[known.id])
             else:
-                seats.set_unnamed(self._add_session(row), booked)
+                seats.set_unnamed(self._add_session(index, row), booked)
                 self.nameable[row.slot_id] = booked
 
-    def _add_session(self, row: SlotRow) -> ClassSession:
-        course, teacher, start = (
-            self._course(row.course_name),
-            self.teacher(row.teacher),
-            self._aware(row.time),
-        )
-        name = row.class_name or default_class_name(course.name, teacher.name)
-        group = self.classes.get((course.id, fold(name)))
-        if group is None:
-            group = self.classes[course.id, fold(name)] = self._add_target("class", name)
-            group.course, group.teacher = course, teacher
-            group.capacity, group.location = row.capacity, row.location
-            self.created["classes"] += 1
+    def _add_session(self, index: int, row: SlotRow) -> ClassSession:
+        course, teacher = self._course(row.course_name), self.teacher(row.teacher)
+        start = self._aware(row.time)
+        if row.one_to_one:
+            group = self._student(place("slots", index, "one_to_one"), row.one_to_one)
+        else:
+            group = self._class(row, course, teacher)
         session = self.sessions[row.slot_id] = ClassSession(
             id=row.slot_id,
             target=group,
@@ -118,7 +115,7 @@ class SchoolMerge:
             ends_at=start + timedelta(minutes=row.minutes),
             location=row.location,
             content=row.content,
-            status="scheduled",
+            status="cancelled" if row.cancelled else "scheduled",
             capacity=row.capacity,
             seats_taken=0,
             unnamed_seats=0,
@@ -127,6 +124,16 @@ class SchoolMerge:
         self.fresh.add(session)
         self.created["sessions"] += 1
         return session
+
+    def _class(self, row: SlotRow, course: Course, teacher: Account) -> TeachTarget:
+        name = row.class_name or default_class_name(course.name, teacher.name)
+        group = self.classes.get((course.id, fold(name)))
+        if group is None:
+            group = self.classes[course.id, fold(name)] = self._add_target("class", name)
+            group.course, group.teacher = course, teacher
+            group.capacity, group.location = row.capacity, row.location
+            self.created["classes"] += 1
+        return group
 
     def _compare(self, index: int, row: SlotRow, known: ClassSession) -> None:
         if fold(row.course_name) != known.course.name_key:
@@ -144,39 +151,56 @@ class SchoolMerge:
             self.warnings.append(f"{place('slots', index)}: {row.slot_id!r} keeps its stored {differing}.")
 
     def _add_student(self, index: int, row: CourseRow) -> None:
-        student, course = self._student(index, row), self._course(row.course_name)
-        where = place("courses", index, "slot_ids")
+        student, course = (
+            self._student(place("courses", index, "phone_last4"), row),
+            self._course(row.course_name),
+        )
         groups: Counter[TeachTarget] = Counter()
-        for slot_id in row.slot_ids:
-            session = self.sessions.get(slot_id)
-            if session is None:
-                raise fault(f"{where}: no slot has the id {slot_id!r}")
-            if session.course is not course:
-                raise fault(f"{where}: {slot_id!r} is a slot of {session.course.name}, not of {course.name}")
+        tutor_id = None
+        listed = [(slot_id, "slot_ids") for slot_id in row.slot_ids]
+        for slot_id, field in listed + [(slot_id, "leave_slot_ids") for slot_id in row.leave_slot_ids]:
+            where = place("courses", index, field)
+            session = self._listed_session(where, slot_id, course)
             if session.target.kind == "class":
                 groups[session.target] += 1
-            if (student.id, slot_id) not in self.bookings and (student.id, slot_id) not in self.once_held:
-                self._book(where, session, student, "booked")
+            elif session.target is student:
+                tutor_id = session.teacher.id
+            seat = student.id, slot_id
+            known = (
+                seat in self.bookings
+                or seat in self.once_held
+                or (student.id, session.target.id) in self.left
+            )
+            if not known:
+                seated = field == "slot_ids" and session.status != "cancelled"
+                self._book(where, session, student, "booked" if seated else "leave")
         if (student.id, course.id) not in self.enrolled:
             self.enrolled.add((student.id, course.id))
-            group = groups.most_common(1)[0][0] if groups else None
-            self.ctx.db.add(
-                Enrolment(
-                    id=new_id("en"), student=student, course=course, in_class=group, joined_on=self.now.date()
-                )
-            )
+            enrolment = Enrolment(id=new_id("en"), student=student, course=course, tutor_id=tutor_id)
+            enrolment.in_class = groups.most_common(1)[0][0] if groups else None
+            enrolment.joined_on = self.now.date()
+            self.ctx.db.add(enrolment)
             self.created["enrolments"] += 1
 
-    def _student(self, index: int, row: CourseRow) -> TeachTarget:
+    def _listed_session(self, where: str, slot_id: str, course: Course) -> ClassSession:
+        session = self.sessions.get(slot_id)
+        if session is None:
+            raise fault(f"{where}: no slot has the id {slot_id!r}")
+        if session.course is not course:
+            raise fault(f"{where}: {slot_id!r} is a slot of {session.course.name}, not of {course.name}")
+        return session
+
+    def _student(self, where: str, row: Person) -> TeachTarget:
         namesakes = self.students[fold(row.student_name)]
-        known = [student for student in namesakes if student.phone_last4 == row.phone_last4]
+        known = [s for s in namesakes if s.phone_last4 == row.phone_last4]
+        if row.target_id:
+            known = [s for s in namesakes if row.target_id in (s.id, s.roster_mark)]
         if len(known) > 1:
-            where = place("courses", index, "phone_last4")
             raise fault(f"{where}: {len(known)} stored students have this name and these digits")
         if known:
             return known[0]
         student = self._add_target("student", row.student_name)
-        student.phone = row.phone_last4 or ""
+        student.phone, student.roster_mark = row.phone_last4 or "", row.target_id
         namesakes.append(student)
         self.created["students"] += 1
         return student
@@ -226,7 +250,7 @@ class SchoolMerge:
         target: ClassSession,
     ) -> None:
         old, new = self.bookings.get((student.id, origin.id)), self.bookings.get((student.id, target.id))
-        if request.status == "PENDING_AUDIT" and old and old.status == "booked" and old is not new:
+        if request.status == "PENDING_AUDIT" and old and old.status in ("booked", "leave") and old is not new:
             # A file may list the held seat among the student's own, or leave it to the request.
             if old.id not in self.replaced and (new is None or self._is_plain_new(new)):
                 held = new or self._book(where, target, student, "booked")

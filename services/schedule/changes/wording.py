@@ -1,6 +1,6 @@
 """What parents are told about a request."""
 
-from services.schedule.schemas import STATUS_LABELS, Change, Lesson
+from services.schedule.changes.schemas import STATUS_LABELS, Change, Lesson
 from services.schedule.times import spoken
 
 REASONS = {
@@ -13,6 +13,9 @@ REASONS = {
     "AMBIGUOUS_COURSE": "学员报了不止一门课，请说明要调哪一门",
     "NO_LESSON_TO_MOVE": "没有找到可以调的课，只有还没开始的课和还没补的请假可以调",
     "TIME_CONFLICT": "学员在这个时间已经有课，请换一个时间",
+    "SESSION_CANCELLED": "申请调入的那节课已经停课",
+    "LEFT_CLASS": "学员已经退班",
+    "ROLL_CALLED": "原来的那节课已经点名，不再需要调课",
     "REPLACED": "已改为申请另一个时间",
 }
 

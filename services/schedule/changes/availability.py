@@ -11,8 +11,8 @@ from services.core.context import Context
 from services.core.dates import Day
 from services.core.names import fold
 from services.core.operation import operation
+from services.schedule.changes.schemas import Availability, Match, OpenSlot, Requested
 from services.schedule.deadlines import reading_calendar
-from services.schedule.schemas import Availability, Match, OpenSlot, Requested
 from services.schedule.times import day_of, day_span, slot_time
 from storage.schedule import slots
 from storage.schedule.slots import Slot

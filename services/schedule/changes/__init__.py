@@ -1,0 +1,1 @@
+"""A parent moves a lesson: finding a seat, asking for it, and the review."""

@@ -1,0 +1,140 @@
+"""Checks sessions that are about to be made, moved or joined against the calendar and each other."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from services.core.context import Context
+from services.core.schemas import Model
+from services.schedule import access
+from services.schedule.conflicts import overlap, room_of
+from services.schedule.times import span_text
+from storage.accounts import Account
+from storage.errors import Conflict
+from storage.schedule import timetable
+from storage.schedule.tables import ClassSession, TeachTarget
+
+Kind = Literal["teacher", "room", "student"]
+Resource = tuple[Kind, str]
+ADVICE = "Change the time, or pass force=true."
+LISTED = 100
+NAMED_IN_ERROR = 5
+_KINDS_ZH = {"teacher": "老师", "room": "教室", "student": "学员"}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A stretch of time, and who and what it needs. `session` is the stored one that it stands for."""
+
+    starts_at: datetime
+    ends_at: datetime
+    teacher: Account | None = None
+    location: str = ""
+    targets: Sequence[TeachTarget] = ()
+    session: ClassSession | None = None
+
+    def needs(self) -> Iterator[tuple[Resource, str]]:
+        if self.teacher:
+            yield ("teacher", self.teacher.id), self.teacher.name
+        if room := room_of(self.location):
+            yield ("room", room), self.location
+        for target in self.targets:
+            yield ("student", target.id), target.name
+
+
+class Clash(Model):
+    kind: Kind
+    who: str = Field(description="The teacher, room, student or class that is needed twice.")
+    time: str = Field(description="The time that was asked for.")
+    session_id: str | None = Field(
+        description="The session in the way; null for another teacher's, or one of the same call."
+    )
+    with_: str = Field(alias="with", description="When that session is, and whose if the caller may know.")
+
+
+def find(ctx: Context, claims: Sequence[Claim]) -> list[Clash]:
+    if not claims:
+        return []
+    diaries = _stored_diaries(ctx, claims)
+    found = []
+    for claim in sorted(claims, key=lambda claim: claim.starts_at):
+        for resource, who in claim.needs():
+            others = (other for other in diaries[resource] if overlap(claim, other))
+            found += [_clash(ctx, resource[0], who, claim, other) for other in others]
+            diaries[resource].append(claim)
+        if len(found) >= LISTED:
+            break
+    return found[:LISTED]
+
+
+def check(ctx: Context, claims: Sequence[Claim], *, force: bool) -> list[Clash]:
+    """Refuses when there is a clash, unless it is forced. Returns the forced ones."""
+    found = find(ctx, claims)
+    if found and not force:
+        raise refusal(found, ADVICE)
+    return found
+
+
+def refusal(found: Sequence[Clash], advice: str) -> Conflict:
+    named = "; ".join(
+        f"the {clash.kind} {clash.who} is needed at {clash.time} but has {clash.with_}"
+        + (f" (session {clash.session_id})" if clash.session_id else "")
+        for clash in found[:NAMED_IN_ERROR]
+    )
+    more, first = "; and more" * (len(found) > NAMED_IN_ERROR), found[0]
+    return Conflict(
+        f"Nothing was changed: {named}{more}. {advice}",
+        zh=f"时间冲突：{_KINDS_ZH[first.kind]} {first.who} 在 {first.with_} 已有安排。",
+    )
+
+
+def _stored_diaries(ctx: Context, claims: Sequence[Claim]) -> dict[Resource, list[Claim]]:
+    wanted: dict[Kind, set[str]] = defaultdict(set)
+    for claim in claims:
+        for (kind, key), _ in claim.needs():
+            wanted[kind].add(key)
+    start, end = min(claim.starts_at for claim in claims), max(claim.ends_at for claim in claims)
+    uses: list[tuple[Resource, ClassSession]] = [
+        (("student", seat.student_id), seat.session)
+        for seat in timetable.list_seats_of(ctx.db, wanted["student"])
+    ]
+    classes = {target.id for claim in claims for target in claim.targets if target.kind == "class"}
+    if wanted["teacher"] or wanted["room"] or classes:
+        for session in timetable.list_occupying(
+            ctx.db,
+            start,
+            end,
+            teacher_ids=wanted["teacher"],
+            target_ids=classes,
+            is_wanted_room=lambda location: room_of(location) in wanted["room"],
+        ):
+            uses += [
+                (("teacher", session.teacher_id), session),
+                (("room", room_of(session.location)), session),
+            ]
+            if session.target_id in classes:
+                uses.append((("student", session.target_id), session))
+    replaced = {claim.session for claim in claims}
+    diaries: dict[Resource, list[Claim]] = defaultdict(list)
+    for resource, session in uses:
+        if session.status != "cancelled" and session not in replaced:
+            diaries[resource].append(Claim(session.starts_at, session.ends_at, session=session))
+    return diaries
+
+
+def _clash(ctx: Context, kind: Kind, who: str, claim: Claim, other: Claim) -> Clash:
+    shown = other.session if other.session and access.sees(ctx, other.session) else None
+    when = span_text(other.starts_at, other.ends_at, ctx.zone)
+    return Clash.model_validate(
+        {
+            "kind": kind,
+            "who": who,
+            "time": span_text(claim.starts_at, claim.ends_at, ctx.zone),
+            "session_id": shown.id if shown else None,
+            "with": f"{when} {shown.target.name}" if shown else when,
+        }
+    )

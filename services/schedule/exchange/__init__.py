@@ -1,0 +1,1 @@
+"""The school file, which carries a calendar between systems."""

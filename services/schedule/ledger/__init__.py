@@ -1,0 +1,1 @@
+"""Roll call, and the lesson hours that it charges."""

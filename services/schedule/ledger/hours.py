@@ -1,0 +1,191 @@
+"""Lesson hours (课时): buying them, and what is left."""
+
+from collections import Counter
+from collections.abc import Collection
+from datetime import datetime
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import Field
+from sqlalchemy import ColumnElement
+
+from services.core.context import Context
+from services.core.operation import operation
+from services.core.retries import Key, once
+from services.core.schemas import Id, Model, Page, Written
+from services.schedule import access
+from services.schedule.deadlines import lock_calendar, reading_calendar
+from services.schedule.fields import Amount, Name, Text
+from services.schedule.ledger import entries
+from services.schedule.people.courses import ensure_course
+from services.schedule.times import slot_time
+from storage.errors import InvalidInput
+from storage.schedule import ledger, people
+from storage.schedule.tables import EntryKind, HoursEntry, TeachTarget
+
+
+class Balance(Model):
+    student_id: str
+    student_name: str
+    course_name: str
+    hours: float = Field(description="Negative when more was taught than bought.")
+    makeups_owed: int = Field(description="Leaves and cancelled lessons that have no make-up seat yet.")
+    makeups_pending: int = Field(description="Those whose make-up seat awaits review.")
+
+
+class Entry(Model):
+    entry_id: str
+    student_id: str
+    course_name: str
+    kind: EntryKind
+    hours: float
+    note: str
+    session_id: str | None
+    session_time: str | None
+    created_at: datetime
+
+
+class Statement(Model):
+    total: int = Field(description="How many balances there are.")
+    balances: list[Balance]
+    entries_total: int = 0
+    entries: list[Entry] = Field(default_factory=list, description="One student's ledger, newest first.")
+
+
+class HoursAdded(Written):
+    entry_id: str
+    student_id: str
+    course_name: str
+    added: float
+    balance: float
+    warnings: list[str]
+
+
+@operation(access="teacher", write=True)
+def add_hours(
+    ctx: Context,
+    *,
+    student_id: Annotated[Id, Field(description="The student's target_id.")],
+    course_name: Annotated[Name, Field(description="The course that the hours are for.")],
+    hours: Annotated[Amount, Field(description="Hours bought; a negative number refunds.", examples=[20])],
+    note: Annotated[Text, Field(description="Why, such as a receipt number.")] = "",
+    key: Key = None,
+) -> HoursAdded:
+    """Record a purchase or a refund of lesson hours, and get the new balance. Roll call charges hours by
+    itself. Nothing in the ledger is ever edited: undo a mistake by adding the opposite amount."""
+    lock_calendar(ctx)
+    student = access.get_target(ctx, student_id, "student")
+    if not hours:
+        raise InvalidInput("hours is 0, so there is nothing to record.", zh="课时数不能是 0。")
+
+    def record() -> HoursAdded:
+        taken = [balance.course_name for balance in balances_of(ctx, [student.id])]
+        course = ensure_course(ctx, course_name)
+        ctx.db.flush()
+        entry = entries.add(ctx, student.id, course.id, "purchase" if hours > 0 else "refund", hours, note)
+        balance = ledger.sum_hours(ctx.db, TeachTarget.id == student.id)[student.id, course.id]
+        warnings = []
+        if taken and course.name not in taken:
+            warnings.append(f"{student.name} takes {'、'.join(taken)}, not {course.name}. Check the name.")
+        if hours < 0 and balance < 0:
+            warnings.append("The refund is more than was left, so the balance is negative.")
+        ctx.audit(f"{entry.id}: {hours} hours for {student.id}")
+        return HoursAdded(
+            entry_id=entry.id,
+            student_id=student.id,
+            course_name=course.name,
+            added=float(hours),
+            balance=float(balance),
+            warnings=warnings,
+            view_url=access.target_url(ctx, student),
+        )
+
+    return once(ctx, key, (student.id, course_name, float(hours), note), HoursAdded, record)
+
+
+@operation(access="teacher", manual=True)
+def get_hours(
+    ctx: Context,
+    *,
+    student_id: Annotated[Id | None, Field(description="One student, with their ledger entries.")] = None,
+    below: Annotated[
+        Amount | None, Field(description="Only balances under this many hours, lowest first.")
+    ] = None,
+    page: Page = 1,
+    page_size: Annotated[
+        int, Field(ge=1, le=2000, description="How many balances, or one student's entries, a page holds.")
+    ] = 500,
+) -> Statement:
+    """Hours left and make-ups owed, for each student and course. Use `below` to find who should renew, and
+    student_id to see every purchase, charge and reversal behind a balance."""
+    with reading_calendar(ctx) as tx:
+        if student_id is None:
+            found = _under(all_balances(tx), below)
+            return Statement(total=len(found), balances=found[(page - 1) * page_size : page * page_size])
+        statement = statement_of(
+            tx, access.get_target(tx, student_id, "student"), page=page, page_size=page_size
+        )
+        statement.balances = _under(statement.balances, below)
+        statement.total = len(statement.balances)
+        return statement
+
+
+def statement_of(ctx: Context, student: TeachTarget, *, page: int, page_size: int) -> Statement:
+    balances = balances_of(ctx, [student.id])
+    count, written = ledger.list_entries(ctx.db, student.id, page=page, page_size=page_size)
+    return Statement(
+        total=len(balances), balances=balances, entries_total=count, entries=[_entry(ctx, e) for e in written]
+    )
+
+
+def balances_of(ctx: Context, student_ids: Collection[str]) -> list[Balance]:
+    """Of these students, those whom the caller sees."""
+    return _balances(ctx, TeachTarget.id.in_(student_ids) & access.visible_targets(ctx))
+
+
+def all_balances(ctx: Context) -> list[Balance]:
+    """Those of every student whom the caller sees, except the archived."""
+    return _balances(ctx, access.visible_targets(ctx) & ~TeachTarget.archived)
+
+
+def _balances(ctx: Context, which: ColumnElement[bool]) -> list[Balance]:
+    hours, leaves = ledger.sum_hours(ctx.db, which), ledger.list_leaves(ctx.db, which)
+    owed = Counter(pair for pair, makeup in leaves if makeup is None)
+    pending = Counter(pair for pair, makeup in leaves if makeup == "held")
+    enrolled = ledger.list_enrolled(ctx.db, which, people.not_left(ctx.today()))
+    names = ledger.names(ctx.db, which)
+    found = [
+        Balance(
+            student_id=pair[0],
+            student_name=names[pair[0]],
+            course_name=names[pair[1]],
+            hours=float(hours.get(pair, 0)),
+            makeups_owed=owed[pair],
+            makeups_pending=pending[pair],
+        )
+        for pair in {*hours, *owed, *pending, *enrolled}
+        # On PostgreSQL a student may be archived between these statements.
+        if pair[0] in names
+    ]
+    return sorted(found, key=lambda balance: (balance.student_name, balance.student_id, balance.course_name))
+
+
+def _under(balances: list[Balance], limit: Decimal | None) -> list[Balance]:
+    if limit is None:
+        return balances
+    return sorted((b for b in balances if b.hours < float(limit)), key=lambda balance: balance.hours)
+
+
+def _entry(ctx: Context, entry: HoursEntry) -> Entry:
+    session = entry.booking.session if entry.booking else None
+    return Entry(
+        entry_id=entry.id,
+        student_id=entry.student_id,
+        course_name=entry.course.name,
+        kind=entry.kind,
+        hours=float(entry.hours),
+        note=entry.note,
+        session_id=session.id if session and access.sees(ctx, session) else None,
+        session_time=slot_time(session.starts_at, ctx.zone) if session else None,
+        created_at=entry.created_at.astimezone(ctx.zone),
+    )

@@ -1,0 +1,1 @@
+"""Students and classes, who belongs where, and rosters."""

@@ -1,0 +1,270 @@
+"""Imports a roster: students, their classes and their opening balances."""
+
+import hashlib
+import re
+from collections import defaultdict
+from contextlib import suppress
+from typing import Annotated
+
+from pydantic import Field
+
+from services.core.context import Context
+from services.core.names import fold
+from services.core.operation import operation
+from services.core.schemas import Id, Model, Written
+from services.files.schemas import FileRef
+from services.files.store import read_input
+from services.schedule import access, clashes
+from services.schedule.deadlines import lock_calendar
+from services.schedule.ledger import entries
+from services.schedule.people import enrolment
+from services.schedule.people.courses import ensure_course, ensure_enrolled
+from services.schedule.people.roster_file import Pupil, Roster, RosterRow, read_roster
+from services.schedule.people.targets import new_target
+from storage.errors import Conflict
+from storage.schedule import calendar, ledger, people
+from storage.schedule.tables import TeachTarget
+
+WARNINGS_SHOWN = 50
+
+
+class RosterStudent(Model):
+    row: int
+    target_id: str | None = Field(description="Null for a new student in a dry run.")
+    name: str
+    sheet: str | None = Field(description="Given when the file has several.")
+
+
+class SkippedRow(Model):
+    row: int
+    reason: str
+    sheet: str | None
+
+
+class RosterImported(Written):
+    dry_run: bool
+    created: int
+    updated: int
+    unchanged: int
+    students: list[RosterStudent]
+    skipped: list[SkippedRow]
+    warnings: list[str]
+
+
+class _Rehearsed(Exception):
+    """Rolls a dry run back, once it has done everything that a real import does."""
+
+
+@operation(access="teacher", write=True, slow=True)
+def import_roster(
+    ctx: Context,
+    *,
+    file: FileRef,
+    class_id: Annotated[Id | None, Field(description="A class that every student in the file joins.")] = None,
+    dry_run: Annotated[bool, Field(description="Report what would happen, but store nothing.")] = False,
+) -> RosterImported:
+    """Import students from a CSV or Excel roster. Create the classes first: a 班级 column that names them
+    enrols the students, and 课程 with 剩余课时 sets each opening balance once.
+
+    Only 姓名 is required; 手机号, 学号, 年级 and 备注 are stored, and no other column. A known student is
+    recognised by name together with phone, student number or class, so importing again adds nobody. Show the
+    teacher `skipped` (by spreadsheet row) and `warnings`.
+    """
+    source = read_input(ctx, file)
+    roster = read_roster(source.name, source.data)
+    with suppress(_Rehearsed), ctx.transaction(write=True) as tx:
+        lock_calendar(tx)
+        merge = RosterMerge(tx, roster, access.get_target(tx, class_id, "class") if class_id else None)
+        result = merge.run(dry_run=dry_run)
+        tx.audit(f"roster: {result.created} created, {result.updated} updated")
+        if dry_run:
+            raise _Rehearsed
+    return result
+
+
+class RosterMerge:
+    """One import. Each row is stored whole or not at all."""
+
+    def __init__(self, ctx: Context, roster: Roster, group: TeachTarget | None) -> None:
+        self.ctx, self.rows, self.group = ctx, roster.rows, group
+        self.warnings = list(roster.warnings)
+        pupils = [row.pupil for row in roster.rows if row.pupil]
+        self.digest = hashlib.sha256(repr((pupils, group and group.id)).encode()).hexdigest()[:20]
+        self.namesakes: dict[str, list[TeachTarget]] = defaultdict(list)
+        names = {fold(pupil.name) for pupil in pupils}
+        for student in people.list_named(ctx.db, "student", names, access.visible_targets(ctx)):
+            self.namesakes[student.name_key].append(student)
+        self.classes: dict[str, list[TeachTarget]] = {}
+        self.created: set[TeachTarget] = set()
+        self.updated: set[TeachTarget] = set()
+        self.met: set[TeachTarget] = set()
+
+    def run(self, *, dry_run: bool) -> RosterImported:
+        several = len({row.sheet for row in self.rows}) > 1
+        students, skipped, position = [], [], 0
+        for row in self.rows:
+            sheet = row.sheet if several else None
+            if row.pupil is None:
+                skipped.append(SkippedRow(row=row.number, reason=row.fault, sheet=sheet))
+                continue
+            position += 1
+            try:
+                student = self._store(row, row.pupil, f"{self.digest}:{position}")
+            except Conflict as refusal:
+                reason = refusal.message.removesuffix(f" {clashes.ADVICE}")
+                skipped.append(SkippedRow(row=row.number, reason=reason, sheet=sheet))
+                continue
+            target_id = None if dry_run and student in self.created else student.id
+            students.append(
+                RosterStudent(row=row.number, target_id=target_id, name=student.name, sheet=sheet)
+            )
+        warnings = list(dict.fromkeys(self.warnings))
+        if (more := len(warnings) - WARNINGS_SHOWN) > 0:
+            warnings[WARNINGS_SHOWN:] = [f"And {more} more warnings."]
+        return RosterImported(
+            dry_run=dry_run,
+            created=len(self.created),
+            updated=len(self.updated - self.created),
+            unchanged=len(self.met - self.updated - self.created),
+            students=students,
+            skipped=skipped,
+            warnings=warnings,
+            view_url=access.target_url(self.ctx, self.group) if self.group else self.ctx.url("/targets"),
+        )
+
+    def _store(self, row: RosterRow, pupil: Pupil, mark: str) -> TeachTarget:
+        groups = self._groups(row, pupil)
+        namesakes = self.namesakes[fold(pupil.name)]
+        known = self._recognise(pupil, groups, mark)
+        with self.ctx.db.begin_nested():
+            student = known or new_target(self.ctx, "student", pupil.name)
+            enrolment.require_active(student)
+            changes = [_fill(student, pupil)]
+            changes += [bool(enrolment.join(self.ctx, group, [student], None).changed) for group in groups]
+            changes.append(self._open_account(row, pupil, student, groups))
+        if known is None:
+            if any(not _told_apart(other, pupil) for other in namesakes):
+                self.warnings.append(
+                    f"Row {row.number}: there is another {pupil.name}, and no phone or student number says "
+                    "whether they are one person. They are kept as two."
+                )
+            student.roster_mark = mark
+            namesakes.append(student)
+            self.created.add(student)
+        if any(changes):
+            self.updated.add(student)
+        self.met.add(student)
+        return student
+
+    def _recognise(self, pupil: Pupil, groups: list[TeachTarget], mark: str) -> TeachTarget | None:
+        """A name is never enough: it takes the same file, phone, student number or class as well."""
+        namesakes = self.namesakes[fold(pupil.name)]
+        # Numbers may start again in each class, so within one file a different phone outweighs them.
+        fitting = (
+            [s for s in namesakes if s.roster_mark == mark]
+            or [s for s in namesakes if _same_phone(s, pupil) and not _numbers_differ(s, pupil)]
+            or [
+                s
+                for s in namesakes
+                if pupil.student_no
+                and fold(s.student_no) == fold(pupil.student_no)
+                and not (s in self.met and _told_apart(s, pupil))
+            ]
+            or [
+                s
+                for s in namesakes
+                if s not in self.met and not _told_apart(s, pupil) and self._in(s, groups)
+            ]
+        )
+        if len(fitting) > 1:
+            raise Conflict(f"{len(fitting)} stored students fit this row. Add a phone or a student number.")
+        return fitting[0] if fitting else None
+
+    def _in(self, student: TeachTarget, groups: list[TeachTarget]) -> bool:
+        enrolments = calendar.list_enrolments(self.ctx.db, student.id, self.ctx.today())
+        return any(membership.in_class in groups for membership in enrolments)
+
+    def _groups(self, row: RosterRow, pupil: Pupil) -> list[TeachTarget]:
+        """The classes that a row joins. Without a class cell, a sheet named after a class stands for it."""
+        cell = pupil.class_name or (row.sheet if self._named(row.sheet) else "")
+        names = [cell] if self._named(cell) else re.split(r"[、,，;；/\n]", cell)
+        groups = [self.group] if self.group else []
+        for name in filter(fold, names):
+            found = self._named(name)
+            if len(found) > 1:
+                found = [g for g in found if g is self.group or _teaches(g, pupil.course_name)]
+                if len(found) != 1:
+                    raise Conflict(f"Several classes are named {name}. Rename one, or add a 课程 column.")
+            if not found:
+                self.warnings.append(f"No class is named {name[:100]!r}, so nobody was enrolled in it.")
+            groups += found
+        return list(dict.fromkeys(groups))
+
+    def _named(self, name: str) -> list[TeachTarget]:
+        key = fold(name)
+        if key not in self.classes:
+            found = people.list_named(self.ctx.db, "class", [key], access.visible_targets(self.ctx))
+            self.classes[key] = [group for group in found if not group.archived]
+        return self.classes[key]
+
+    def _open_account(
+        self, row: RosterRow, pupil: Pupil, student: TeachTarget, groups: list[TeachTarget]
+    ) -> bool:
+        taught = {group.course for group in groups if group.course}
+        courses = {ensure_course(self.ctx, pupil.course_name)} if pupil.course_name else taught
+        if taught and not courses <= taught:
+            self.warnings.append(
+                f"The course {pupil.course_name} is not that of {groups[0].name}, whose sessions will not "
+                "draw on its hours."
+            )
+        changed = any(ensure_enrolled(self.ctx, student, course) for course in courses - taught)
+        if pupil.hours is None:
+            return changed
+        if len(courses) != 1:
+            raise Conflict("The row has hours but no single course for them. Fill in its 课程 cell.")
+        [course] = courses
+        opening = ledger.find_opening(self.ctx.db, student.id, course.id)
+        if opening is None:
+            entries.add(self.ctx, student.id, course.id, "opening", pupil.hours)
+        elif opening.hours != pupil.hours:
+            self.warnings.append(
+                f"Row {row.number}: {student.name} keeps the opening balance of {float(opening.hours):g} in "
+                f"{course.name}. To change the hours, use add_hours."
+            )
+        return changed or opening is None
+
+
+def _teaches(group: TeachTarget, course_name: str) -> bool:
+    return group.course is not None and group.course.name_key == fold(course_name)
+
+
+def _same_phone(student: TeachTarget, pupil: Pupil) -> bool:
+    """Either side may hold only the last four digits."""
+    shorter, longer = sorted((student.phone, pupil.phone), key=len)
+    return bool(shorter) and longer.endswith(shorter)
+
+
+def _numbers_differ(student: TeachTarget, pupil: Pupil) -> bool:
+    return bool(student.student_no and pupil.student_no) and fold(student.student_no) != fold(
+        pupil.student_no
+    )
+
+
+def _told_apart(student: TeachTarget, pupil: Pupil) -> bool:
+    phones_differ = bool(student.phone and pupil.phone) and not _same_phone(student, pupil)
+    return phones_differ or _numbers_differ(student, pupil)
+
+
+def _fill(student: TeachTarget, pupil: Pupil) -> bool:
+    """Takes what the row has; an empty cell erases nothing. True when anything changed."""
+    less_exact = _same_phone(student, pupil) and len(pupil.phone) < len(student.phone)
+    given = {
+        "phone": "" if less_exact else pupil.phone,
+        "student_no": pupil.student_no,
+        "grade": pupil.grade,
+        "notes": pupil.notes,
+    }
+    news = {field: value for field, value in given.items() if value and value != getattr(student, field)}
+    for field, value in news.items():
+        setattr(student, field, value)
+    return bool(news)

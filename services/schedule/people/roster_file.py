@@ -1,0 +1,139 @@
+"""Reads a roster as schools keep it. Only the columns below are read; no other ever leaves the file."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from services.core.names import fold
+from services.schedule.fields import MOST_HOURS
+from services.schedule.phones import phone_digits
+from services.sheets import Record, find_table, read_sheets
+from storage.errors import InvalidInput, TooLarge
+
+MOST_ROWS = 5000
+_PHONE_OWNERS = ("家长", "联系", "监护人", "", "家长联系", "学生", "学员")
+_COLUMNS = {
+    "name": [
+        "学生姓名",
+        "学员姓名",
+        "姓名",
+        "学生",
+        "学员",
+        "名字",
+        "student name",
+        "name",
+        "full name",
+        "student",
+    ],
+    "phone": [
+        *(
+            owner + word
+            for owner in _PHONE_OWNERS
+            for word in ("手机号", "手机号码", "手机", "电话", "电话号码")
+        ),
+        *("联系方式", "家长联系方式", "parent phone", "phone", "phone number", "mobile", "mobile phone"),
+        *("mobile number", "telephone", "tel"),
+    ],
+    "last4": ["手机尾号", "手机后四位", "手机号后四位", "尾号", "phone_last4"],
+    "student_no": ["学号", "学员编号", "学生编号", "student no", "student number", "student id", "编号"],
+    "grade": ["年级", "grade"],
+    "class": ["班级", "班级名称", "所在班级", "报名班级", "class", "class name"],
+    "course": ["课程", "课程名称", "报名课程", "course", "course name"],
+    "hours": [
+        *("剩余课时", "剩余课时数", "课时余额", "期初课时", "remaining hours", "hours left"),
+        *("hours remaining", "balance", "hours"),
+    ],
+    "notes": ["备注", "notes", "note", "remarks"],
+}
+_LONGEST = {"name": 100, "student_no": 100, "grade": 100, "course": 100, "notes": 2000}
+_SUMMARY = re.compile(r"(合计|总计|小计|total)\b.*|共 ?\d+ ?[人名].*|(制表|填表|备注|注|说明)\w{0,2}:.*")
+_HOURS = re.compile(r"([+-]?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d{1,4})?) ?(?:个?课时|h|hours?)?")
+
+
+@dataclass(frozen=True)
+class Pupil:
+    name: str
+    phone: str
+    student_no: str
+    grade: str
+    class_name: str
+    course_name: str
+    hours: Decimal | None
+    notes: str
+
+
+@dataclass(frozen=True)
+class RosterRow:
+    sheet: str
+    number: int
+    pupil: Pupil | None
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Roster:
+    rows: list[RosterRow]
+    warnings: list[str]
+
+
+def read_roster(name: str, data: bytes) -> Roster:
+    sheets = read_sheets(name, data)
+    tables = [(sheet, find_table(sheet, _COLUMNS, {"name"})) for sheet in sheets]
+    if not any(table for _, table in tables):
+        raise InvalidInput(
+            f"{name} has no column headed 姓名 or name; it begins with {sheets[0].rows[0].cells[:8]}. "
+            "Put a header row above the students.",
+            zh="表格里没有“姓名”这一列，请在第一行加上表头。",
+        )
+    if (count := sum(len(table.records) for _, table in tables if table)) > MOST_ROWS:
+        raise TooLarge(f"{name} has {count} rows; a roster may have {MOST_ROWS}. Split the file.")
+    rows, warnings = [], []
+    for sheet, table in tables:
+        if table is None:
+            warnings.append(f"The sheet {sheet.name} has no name column and was not read.")
+            continue
+        rows += [_row(sheet.name, record) for record in table.records]
+        if unread := [h for i, h in enumerate(table.headers) if h and i not in table.columns.values()]:
+            warnings.append(f"These columns were not stored: {', '.join(unread)}.")
+    return Roster(rows, list(dict.fromkeys(warnings)))
+
+
+def _row(sheet: str, record: Record) -> RosterRow:
+    try:
+        return RosterRow(sheet, record.number, _pupil(record.values))
+    except ValueError as error:
+        return RosterRow(sheet, record.number, None, str(error))
+
+
+def _pupil(values: dict[str, str]) -> Pupil:
+    for key, longest in _LONGEST.items():
+        if len(values[key]) > longest:
+            raise ValueError(f"the {key} cell is longer than {longest} characters")
+    # Two-character names are often padded to line up with those of three.
+    name = re.sub(r"^([\u3400-\u9fff])\s+([\u3400-\u9fff])$", r"\1\2", " ".join(values["name"].split()))
+    if not fold(name):
+        raise ValueError("the name is empty")
+    if _SUMMARY.fullmatch(fold(name)):
+        raise ValueError("it is a total or a remark, not a student")
+    last4 = values["last4"].zfill(4) if values["last4"].isdigit() else values["last4"]
+    return Pupil(
+        name=name,
+        phone=phone_digits(values["phone"]) or phone_digits(last4),
+        student_no=values["student_no"].removeprefix("'"),
+        grade=values["grade"],
+        class_name=values["class"],
+        course_name=values["course"],
+        hours=_hours(values["hours"]),
+        notes=values["notes"],
+    )
+
+
+def _hours(cell: str) -> Decimal | None:
+    text = fold(cell).replace("−", "-")
+    if text in ("", "-", "—", "/", "无"):
+        return None
+    # One or two digits after a comma cannot be thousands, so that comma is a decimal point.
+    match = _HOURS.fullmatch(re.sub(r",(?=\d\d?$)", ".", text))
+    if not match or not match[1].strip("+-") or abs(hours := Decimal(match[1].replace(",", ""))) > MOST_HOURS:
+        raise ValueError(f"the hours {cell[:40]!r} are not a number such as 12.5, with at most four decimals")
+    return hours

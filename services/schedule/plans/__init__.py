@@ -1,0 +1,1 @@
+"""Course plans, and which session teaches which lesson."""

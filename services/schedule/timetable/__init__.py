@@ -1,0 +1,1 @@
+"""Sessions: making, listing, changing and exporting them."""

@@ -1,0 +1,205 @@
+"""Puts new sessions on the calendar."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from services.accounts.teachers import ensure_teacher
+from services.core.context import Context
+from services.core.names import fold
+from services.core.operation import operation
+from services.core.schemas import Id, Written
+from services.schedule import access, clashes, seats
+from services.schedule.clashes import Claim, Clash
+from services.schedule.deadlines import lock_calendar
+from services.schedule.fields import Force, Line
+from services.schedule.people.courses import ensure_course, ensure_enrolled
+from services.schedule.people.enrolment import require_active
+from services.schedule.plans import binding
+from services.schedule.timetable.listing import SessionSummary, summarise, week_url
+from services.schedule.timetable.recurrence import Meeting, Repeat, Skipped, calendar_warnings, expand
+from storage.accounts import Account
+from storage.base import new_id
+from storage.errors import Conflict, InvalidInput
+from storage.schedule import calendar, people, timetable
+from storage.schedule.tables import Booking, ClassSession, Course, CoursePlan, Enrolment, TeachTarget
+
+# The seats in a session of a class that has no capacity.
+UNLIMITED = 9999
+ONE_TO_ONE = "一对一"
+
+
+class Scheduled(Written):
+    created: list[SessionSummary]
+    conflicts: list[Clash]
+    skipped: list[Skipped]
+    warnings: list[str]
+
+
+@operation(access="teacher", write=True)
+def schedule_sessions(
+    ctx: Context,
+    *,
+    target_id: Annotated[Id, Field(description="The class, or the student taught one-to-one.")],
+    items: Annotated[list[Meeting] | None, Field(description="Sessions on single dates.")] = None,
+    repeat: Annotated[Repeat | None, Field(description="A weekly rule, over two years at most.")] = None,
+    course_name: Annotated[
+        Line | None, Field(description="For a student: the course whose hours these sessions use.")
+    ] = None,
+    teacher: Annotated[
+        Line | None, Field(description="By default the target's teacher, else the caller.")
+    ] = None,
+    plan_id: Annotated[
+        Id | None, Field(description="Give this plan's waiting lessons to the new sessions, in order.")
+    ] = None,
+    makeup: Annotated[
+        bool, Field(description="These are make-ups (补课): each uses one that its students are owed.")
+    ] = False,
+    force: Force = False,
+) -> Scheduled:
+    """Schedule sessions for a class or a one-to-one student, from dates, a weekly rule or both, and book the
+    class's members into them. Past dates are allowed.
+
+    Check `conflicts`: if a teacher, room or student would be in two places, nothing is saved and `created` is
+    empty, unless you pass force. `skipped` lists holidays and sessions that exist already, so repeating a
+    call adds nothing. Tell the teacher the `warnings`.
+    """
+    lock_calendar(ctx)
+    target = access.get_target(ctx, target_id)
+    require_active(target)
+    if not items and not repeat:
+        raise InvalidInput("Give items, repeat or both.")
+    plan = _plan_for(ctx, target, plan_id) if plan_id else None
+    repeated, skipped = expand(repeat) if repeat else ([], [])
+    meetings = sorted([*repeated, *(items or ())], key=lambda meeting: (meeting.date, meeting.start))
+    days = [meeting.date for meeting in meetings]
+    result = Scheduled(
+        created=[],
+        conflicts=[],
+        skipped=skipped,
+        warnings=calendar_warnings(days, warn_of_holidays=[item.date for item in items or ()]),
+        view_url=week_url(ctx, days[0] if days else skipped[0].date, target_id=target.id),
+    )
+    with ctx.db.begin_nested() as attempt:
+        course, tutor = _course(ctx, target, course_name, result), _teacher(ctx, target, teacher)
+        claims = _claims(ctx, target, course, tutor, meetings, result)
+        result.conflicts = clashes.find(ctx, [claim for claim, _ in claims])
+        if result.conflicts and not force:
+            attempt.rollback()  # a new teacher or course may have been made
+            result.warnings.insert(0, f"Nothing was saved, because of the conflicts. {clashes.ADVICE}")
+            return result
+    sessions = [_create(ctx, target, course, claim, content, makeup=makeup) for claim, content in claims]
+    if target.kind == "student":
+        ensure_enrolled(ctx, target, course, tutor.id)
+    ctx.db.flush()
+    if plan and sessions:
+        _bind(ctx, plan, sessions, result)
+    result.created = [summarise(ctx, session) for session in sessions]
+    ctx.audit(f"{len(sessions)} sessions for {target.id}" + ", forced" * bool(result.conflicts))
+    return result
+
+
+def _plan_for(ctx: Context, target: TeachTarget, plan_id: str) -> CoursePlan:
+    plan = access.get_plan(ctx, plan_id)
+    if plan.target_id != target.id:
+        raise InvalidInput(f"The plan {plan.name} is for {plan.target.name}, not for {target.name}.")
+    return plan
+
+
+def _teacher(ctx: Context, target: TeachTarget, name: str | None) -> Account:
+    if name:
+        return ensure_teacher(ctx, name)
+    return ctx.db.get_one(Account, access.teacher_scope(ctx) or target.teacher_id or ctx.actor.id)
+
+
+def _course(ctx: Context, target: TeachTarget, name: str | None, result: Scheduled) -> Course:
+    if target.kind == "class":
+        assert target.course is not None
+        if name and fold(name) != target.course.name_key:
+            raise InvalidInput(f"{target.name} is a class of {target.course.name}. Leave course_name out.")
+        return target.course
+    if name:
+        return ensure_course(ctx, name)
+    if target.course:
+        return target.course
+    taken = sorted({e.course.name for e in calendar.list_enrolments(ctx.db, target.id, ctx.today())})
+    if len(taken) > 1:
+        raise InvalidInput(f"{target.name} takes {'、'.join(taken)}. Say which with course_name.")
+    course = ensure_course(ctx, taken[0] if taken else ONE_TO_ONE)
+    result.warnings.append(f"No course_name was given, so these sessions use the hours of {course.name}.")
+    return course
+
+
+def _claims(
+    ctx: Context,
+    target: TeachTarget,
+    course: Course,
+    teacher: Account,
+    meetings: Sequence[Meeting],
+    result: Scheduled,
+) -> list[tuple[Claim, str]]:
+    """What each meeting needs, with its content. One that is on the calendar already is skipped."""
+    stored = {
+        (s.starts_at, s.ends_at, fold(s.location)): s
+        for s in timetable.list_of_target(ctx.db, target.id)
+        if s.status != "cancelled" and s.course_id == course.id and s.teacher_id == teacher.id
+    }
+    memberships = people.list_memberships(ctx.db, [target.id], ctx.today()) if target.kind == "class" else []
+    claims = []
+    for meeting in meetings:
+        start, end = (datetime.combine(meeting.date, at, ctx.zone) for at in (meeting.start, meeting.end))
+        location = target.location if meeting.location is None else meeting.location
+        if known := stored.get((start, end, fold(location))):
+            result.skipped.append(Skipped(date=meeting.date, reason="already scheduled", session_id=known.id))
+        else:
+            targets = [target, *_members_on(memberships, max(meeting.date, ctx.today()))]
+            claims.append((Claim(start, end, teacher, location, targets), meeting.content))
+    return claims
+
+
+def _members_on(memberships: Sequence[Enrolment], day: date) -> list[TeachTarget]:
+    return [e.student for e in memberships if e.joined_on <= day and (e.left_on is None or e.left_on > day)]
+
+
+def _create(
+    ctx: Context, target: TeachTarget, course: Course, claim: Claim, content: str, *, makeup: bool
+) -> ClassSession:
+    students = [student for student in claim.targets if student.kind == "student"]
+    capacity = 1 if target.kind == "student" else UNLIMITED if target.capacity is None else target.capacity
+    if len(students) > capacity:
+        raise Conflict(f"{target.name} has {len(students)} members but {capacity} seats. Raise its capacity.")
+    session = ClassSession(
+        id=new_id("se"),
+        target=target,
+        course=course,
+        teacher=claim.teacher,
+        starts_at=claim.starts_at,
+        ends_at=claim.ends_at,
+        location=claim.location,
+        content=content,
+        status="scheduled",
+        capacity=capacity,
+        seats_taken=0,
+        unnamed_seats=0,
+    )
+    ctx.db.add(session)
+    for student in students:
+        seats.book(ctx.db, session, student, replaces=_owed(ctx, student, course) if makeup else None)
+    return session
+
+
+def _owed(ctx: Context, student: TeachTarget, course: Course) -> Booking | None:
+    """The student's oldest leave in the course that has no make-up yet."""
+    bookings = calendar.list_bookings(ctx.db, student.id)
+    replaced = {booking.replaces_id for booking in bookings}
+    leaves = (b for b in bookings if b.status == "leave" and b.session.course_id == course.id)
+    return next((leave for leave in leaves if leave.id not in replaced), None)
+
+
+def _bind(ctx: Context, plan: CoursePlan, sessions: Sequence[ClassSession], result: Scheduled) -> None:
+    if waiting := binding.bind_new(ctx, plan, sessions):
+        result.warnings.append(f"{len(waiting)} lessons of the plan still have no session.")
+    if spare := sum(session.lesson is None for session in sessions):
+        result.warnings.append(f"{spare} sessions have no lesson; they take one if lessons are deferred.")

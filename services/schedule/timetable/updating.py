@@ -1,0 +1,198 @@
+"""Everything that can happen to a session once it is scheduled."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import Field
+
+from services.accounts.teachers import ensure_teacher
+from services.core.context import Context
+from services.core.dates import ClockTime, Day
+from services.core.operation import operation
+from services.core.schemas import Id, labelled
+from services.schedule import access, holds
+from services.schedule.deadlines import lock_calendar
+from services.schedule.fields import Force, Line, SessionId, Text
+from services.schedule.ledger import attendance
+from services.schedule.plans import binding
+from services.schedule.timetable import moving
+from services.schedule.timetable.outcome import Outcome, SessionUpdated
+from storage.errors import Forbidden, InvalidInput, NotFound
+from storage.schedule import requests, timetable
+from storage.schedule.tables import SEATED, ClassSession
+
+T = TypeVar("T")
+Action = Literal[
+    "reschedule", "cancel", "leave", "mark_done", "substitute", "lock", "unlock", "rebind", "note"
+]
+_LABELS = {
+    "改期": "reschedule",
+    "改时间": "reschedule",
+    "停课": "cancel",
+    "取消": "cancel",
+    "请假": "leave",
+    "已上": "mark_done",
+    "代课": "substitute",
+    "锁定": "lock",
+    "解锁": "unlock",
+    "改绑": "rebind",
+    "备注": "note",
+}
+# Any action may carry a note. Another argument that an action would ignore is refused.
+_TAKES: dict[str, set[str]] = {
+    "reschedule": {"date", "start", "end", "location", "teacher", "content"},
+    "leave": {"student_id"},
+    "substitute": {"teacher"},
+    "rebind": {"lesson_id"},
+    "note": {"content"},
+}
+_OPEN_TO_SUBSTITUTES = ("leave", "mark_done", "note")
+_ONE_AT_A_TIME = ("mark_done", "rebind")
+
+
+@operation(access="teacher", write=True, destructive=True)
+def update_session(
+    ctx: Context,
+    *,
+    session_id: SessionId,
+    action: Annotated[Action, labelled(_LABELS), Field(description="What to do.")],
+    student_id: Annotated[
+        Id | None, Field(description="leave: who. Not needed in a one-to-one session.")
+    ] = None,
+    scope: Annotated[
+        Literal["this", "following"],
+        labelled({"本次": "this", "以后": "following"}),
+        Field(description="following adds the later sessions of the same class or student and course."),
+    ] = "this",
+    date: Annotated[Day | None, Field(description="reschedule: the new day.")] = None,
+    start: Annotated[ClockTime | None, Field(description="reschedule: the new start.")] = None,
+    end: Annotated[
+        ClockTime | None, Field(description="reschedule: the new end; by default it lasts as long.")
+    ] = None,
+    location: Annotated[Line | None, Field(description="reschedule: the new room.")] = None,
+    teacher: Annotated[Line | None, Field(description="substitute, reschedule: who teaches.")] = None,
+    lesson_id: Annotated[Id | None, Field(description="rebind: a lesson from get_plan_detail.")] = None,
+    content: Annotated[Text | None, Field(description="note, reschedule: what is taught.")] = None,
+    note: Annotated[Text | None, Field(description="A note for staff, stored with any action.")] = None,
+    force: Force = False,
+) -> SessionUpdated:
+    """Change a session.
+
+    reschedule: another date, time or room; a clash is a CONFLICT that names it. substitute: another teacher.
+    cancel (停课): refunds it and owes each student a make-up. leave (请假): frees one student's seat and owes
+    them a make-up, which submit_schedule_change books. mark_done: a roll call with everyone booked present.
+    note: sets note or content. lock, unlock: keep its plan lesson in place. rebind: another lesson.
+
+    Cancelling, or a one-to-one leave, moves the plan's lessons one session later: see `deferred`, and
+    schedule more sessions for `overflow`.
+    """
+    lock_calendar(ctx)
+    given = {"student_id": student_id, "date": date, "start": start, "end": end, "location": location}
+    given |= {"teacher": teacher, "lesson_id": lesson_id, "content": content}
+    _check_arguments(action, scope, {name for name, value in given.items() if value is not None}, note)
+    session = access.get_session(ctx, session_id)
+    sessions, outcome = _scope(ctx, session, action, scope), Outcome()
+    match action:
+        case "reschedule":
+            move = moving.Move(date, start, end, location, ensure_teacher(ctx, teacher) if teacher else None)
+            moving.reschedule(ctx, sessions, move, outcome, force=force)
+        case "substitute":
+            stand_in = ensure_teacher(ctx, _needed(teacher, "teacher"))
+            moving.substitute(ctx, sessions, stand_in, outcome, force=force)
+        case "cancel":
+            for each in sessions:
+                _cancel(ctx, each, outcome)
+        case "leave":
+            own = session.target_id if session.target.kind == "student" else None
+            _leave(ctx, sessions, _needed(student_id or own, "student_id"), outcome)
+        case "mark_done":
+            attendance.call_roll(ctx, session, {}, outcome)
+        case "rebind":
+            binding.rebind(
+                ctx, session, access.get_lesson(ctx, _needed(lesson_id, "lesson_id")), outcome.shifts
+            )
+            outcome.touch(session)
+        case "lock" | "unlock" | "note":
+            for each in sessions:
+                each.locked = each.locked if action == "note" else action == "lock"
+                outcome.touch(each)
+    for each in outcome.sessions:
+        each.content = each.content if content is None else content
+        _write_note(each, note, replace=action == "note")
+    ctx.audit(f"{action} {' '.join(s.id for s in outcome.sessions)}" + ", forced" * bool(outcome.forced))
+    return outcome.report(ctx, session)
+
+
+def _check_arguments(action: str, scope: str, given: set[str], note: str | None) -> None:
+    takes = _TAKES.get(action, set())
+    if stray := sorted(given - takes):
+        raise InvalidInput(
+            f"{action} does not take {', '.join(stray)}; it takes {', '.join([*sorted(takes), 'note'])}."
+        )
+    if action == "reschedule" and not given:
+        raise InvalidInput("reschedule needs a new date, start, end or location.")
+    if action == "note" and not given and note is None:
+        raise InvalidInput("The action note needs note or content.")
+    if scope != "this" and action in _ONE_AT_A_TIME:
+        raise InvalidInput(f"{action} applies to one session. Leave scope out.")
+
+
+def _needed(value: T | None, name: str) -> T:
+    if not value:
+        raise InvalidInput(f"This action needs {name}.", zh="请把表单填写完整。")
+    return value
+
+
+def _scope(ctx: Context, session: ClassSession, action: str, scope: str) -> list[ClassSession]:
+    if action not in _OPEN_TO_SUBSTITUTES and not access.runs(ctx, session):
+        raise Forbidden(
+            f"A substitute cannot {action} a session. Ask the class's teacher or an admin.",
+            zh="代课老师不能做这项改动，请联系任课老师。",
+        )
+    if action not in ("cancel", "note"):
+        attendance.require_not_cancelled(session)
+    later = timetable.list_of_target(ctx.db, session.target_id, session.starts_at) if scope != "this" else ()
+    return [session] + [
+        other
+        for other in later
+        if other is not session
+        and other.status == "scheduled"
+        and other.course_id == session.course_id
+        and access.sees(ctx, other)
+    ]
+
+
+def _write_note(session: ClassSession, note: str | None, *, replace: bool) -> None:
+    """The reason for a leave or a move is added to what the note already says."""
+    if note is not None and replace:
+        session.note = note
+    elif note and note not in session.note.splitlines():
+        session.note = f"{session.note}\n{note}".strip()
+
+
+def _cancel(ctx: Context, session: ClassSession, outcome: Outcome) -> None:
+    """Every seat becomes a leave. A pending request to move out becomes that student's make-up."""
+    for request in requests.list_pending(ctx.db, session.id):
+        if request.to_session is session:
+            holds.close(ctx.db, request, "REJECTED", ctx.now(), "SESSION_CANCELLED")
+            outcome.warnings.append(
+                f"{request.student_name}'s request {request.id} to move here was rejected."
+            )
+    session.status = "cancelled"
+    for booking in timetable.list_bookings_in(ctx.db, [session.id]):
+        if booking.status in SEATED:
+            attendance.set_mark(ctx, booking, "leave", outcome)
+    binding.defer(ctx, session, outcome.shifts)
+    outcome.touch(session)
+
+
+def _leave(ctx: Context, sessions: Sequence[ClassSession], student_id: str, outcome: Outcome) -> None:
+    for session in sessions:
+        if booking := attendance.bookings_by_student(ctx, session).get(student_id):
+            attendance.set_mark(ctx, booking, "leave", outcome)
+            outcome.touch(session)
+        elif session is sessions[0]:
+            raise NotFound(
+                f"{student_id} has no booking in session {session.id}. list_schedule shows its students.",
+                zh="这位学员不在这节课的名单里。",
+            )
