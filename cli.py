@@ -1,5 +1,6 @@
 """The `teachdesk` command."""
 
+import gc
 import os
 import socket
 import sys
@@ -75,10 +76,12 @@ def mcp(
     demo: Demo = False,
 ) -> None:
     """Serve MCP without the REST API. Pages and downloads are served on loopback."""
+    over_http = transport is Transport.HTTP
+    if not over_http:
+        gc.disable()  # the client is waiting, and loading libraries makes no garbage
     from mcp_server import build_mcp
 
     service = _start(demo=demo, view=view)
-    over_http = transport is Transport.HTTP
     listener = _listen(LOOPBACK, port or (8000 if over_http else 0))
     base_url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
     typer.echo(f"Pages: {base_url}/" + (f"\nMCP:   {base_url}/mcp" if over_http else ""), err=True)
@@ -87,7 +90,10 @@ def mcp(
     session = _StdioSession(service, base_url, service.settings.user)
     session.context()  # an unknown TEACHDESK_USER stops the start, not the first call
     threading.Thread(target=_serve_pages_on_demand, args=(service, listener), daemon=True).start()
-    return build_mcp(session.context, caller_blocks=True).run(show_banner=False, log_level="WARNING")
+    server = build_mcp(session.context, caller_blocks=True)
+    gc.freeze()
+    gc.enable()
+    return server.run(show_banner=False, log_level="WARNING")
 
 
 @dataclass

@@ -32,7 +32,9 @@ class Gate:
         request = Request(scope)
         try:
             self._check_origin(request)
-            actor = await to_thread.run_sync(self._identify, request)
+            # A reader of SQLite never waits, and this look-up costs less than the hop to a thread.
+            at_once = self.service.database.is_sqlite
+            actor = self._identify(request) if at_once else await to_thread.run_sync(self._identify, request)
             base_url = f"{request.url.scheme}://{request.url.netloc}"
             request.state.ctx = Context(self.service, actor, base_url, trace=request.state.trace)
             receive = await _within_limit(request, receive)

@@ -1,15 +1,20 @@
 """Serves MCP at /mcp and /mcp/<view>, with or without a final slash."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
 
 from fastmcp import FastMCP
 from fastmcp.server.dependencies import get_http_request
 from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
 from starlette.routing import Route
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
+from routers.tools import routed_operations
 from services.core.context import Context
+
+_QUICK_BYTES = 64 * 1024
 
 
 def http_caller() -> Context:
@@ -34,4 +39,21 @@ class McpMount:
         inner = {**scope, "path": "/", "raw_path": b"/", "root_path": "", "state": state}
         headers = MutableHeaders(scope=inner)
         accept = headers.setdefault("accept", "application/json")
-        await (self.streamed if "text/event-stream" in accept else self.plain)(inner, receive, send)
+        body = await Request(scope, receive).body()
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        plain_will_do = "application/json" in accept and _is_quick_call(body)
+        await (self.streamed if "text/event-stream" in accept and not plain_will_do else self.plain)(
+            inner, replay, send
+        )
+
+
+def _is_quick_call(body: bytes) -> bool:
+    """A quick tool reports no progress, and a stream would cost as much as the call itself."""
+    try:
+        return len(body) < _QUICK_BYTES and not routed_operations()[json.loads(body)["params"]["name"]].slow
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return False

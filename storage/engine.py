@@ -114,7 +114,7 @@ def _sqlite(url: URL) -> Engine:
     engine = create_engine(
         url,
         pool_size=10,
-        max_overflow=60,
+        max_overflow=-1,
         pool_use_lifo=True,
         connect_args={"timeout": LOCK_SECONDS},
         **_COMMON,

@@ -184,11 +184,11 @@ def in_process(options):
 
 
 @contextmanager
-def in_subprocess(options, workers=1, port=None):
+def in_subprocess(options, workers=1, port=None, log=None):
     port = port or free_port()
     url = f"http://127.0.0.1:{port}"
     arguments = command("serve", "--port", port, "--workers", workers)
-    process = subprocess.Popen(arguments, env=environment(options))
+    process = subprocess.Popen(arguments, env=environment(options), stdout=log, stderr=log)
     service = Service.of(Settings(_env_file=None, **options))
     try:
         wait_until(lambda: process.poll() is not None or answers(url))
