@@ -92,7 +92,23 @@ def score(items: list[Item], *, verbose: bool) -> Counter[str]:
     return right
 
 
+def passages(folder: Path, *, verbose: bool) -> None:
+    """Entries that are a passage with several choice questions or gaps, each split alone as it stands."""
+    right = count = 0
+    for path in sorted(folder.glob("gaokao-bench/*.json")):
+        for entry in json.loads(path.read_text("utf-8"))["example"]:
+            answers = entry["answer"]
+            if isinstance(answers, list) and len(answers) > 1 and "Physics" not in path.name:
+                found = [len(question.options) for question in split_paper(entry["question"]).questions]
+                count += len(answers)
+                right += sum(options > 2 for options in found) if len(found) == len(answers) else 0
+                if verbose and (len(found) != len(answers) or min(found) < 3):
+                    print(f"  {path.stem} {entry['index']}: {len(answers)} questions, found {found}")
+    print(f"GAOKAO-Bench passages {count} questions {right / count:.1%}")
+
+
 def main(folder: Path, *, verbose: bool) -> None:
+    passages(folder, verbose=verbose)
     sources = {
         "GAOKAO-Bench": [list(gaokao(path)) for path in sorted(folder.glob("gaokao-bench/*.json"))],
         "TAL-SCQ5K": [list(tal(path)) for path in folder.glob("tal-scq5k/*.jsonl")],

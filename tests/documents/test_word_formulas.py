@@ -76,3 +76,8 @@ def test_school_symbols_come_out_as_formulas_that_katex_draws():
     blocks = [paragraph(equation(piece)) for piece in (*(f"a{sign}b" for sign in signs), *upright)]
     formulas = [line[1:-1] for line in read_word(docx(*blocks)).text.split("\n")]
     assert katex_errors(formulas) == [None] * 2 * len(signs)
+
+
+def test_upright_letters_stay_upright():
+    upright = '<m:r><m:rPr><m:sty m:val="p"/></m:rPr><m:t>NaCl</m:t></m:r>'
+    assert read_word(docx(paragraph(equation("x", upright)))).text == r"$x\mathrm{NaCl}$"

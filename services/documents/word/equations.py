@@ -8,6 +8,7 @@ import subprocess
 import time
 import zipfile
 from collections import Counter
+from string import ascii_lowercase, ascii_uppercase
 
 from lxml import etree
 
@@ -23,6 +24,11 @@ _RELATIONSHIPS = (
     '<Relationship Id="main" Target="word/document.xml" Type="http://schemas.openxmlformats.org'
     '/officeDocument/2006/relationships/officeDocument"/></Relationships>'
 )
+_CIRCLED = "".join(map(chr, range(0x24B6, 0x24EA)))
+_TO_CIRCLED = str.maketrans(ascii_uppercase + ascii_lowercase, _CIRCLED)
+_FROM_CIRCLED = str.maketrans(_CIRCLED, ascii_uppercase + ascii_lowercase)
+_CIRCLED_WORD = re.compile("[Ⓐ-ⓩ](?: ?[Ⓐ-ⓩ])*")
+_FUNCTION = re.compile("(?:arc)?(?:sin|cos|tan)|cot|log|ln|lg|lim|max")
 _COUNTED = re.compile("[0-9A-Za-z\u4e00-\u9fff]")
 
 
@@ -42,6 +48,7 @@ def _checked(equation: Element, latex: str | None) -> str | None:
     typed = characters(equation)
     if not latex:
         return None if typed else ""
+    latex = _CIRCLED_WORD.sub(_upright, latex)
     return None if Counter(_COUNTED.findall(typed)) - Counter(latex) else tidy(latex)
 
 
@@ -54,11 +61,29 @@ def _source(equation: Element) -> str:
         etree.strip_elements(run, M + "t", W + "t")
         if text:
             run.tag = M + "r"
-            etree.SubElement(run, M + "t").text = text
+            etree.SubElement(run, M + "t").text = _marked_upright(text) if _is_upright(run) else text
         elif run.find(W + "sym") is None:
             remove(run)
     etree.cleanup_namespaces(bare)
     return etree.tostring(bare, encoding="unicode", with_tail=False)
+
+
+def _is_upright(run: Element) -> bool:
+    """Plain style, which pandoc drops. It reads the names of functions, text and other alphabets itself."""
+    style = run.find(f"{M}rPr/{M}sty")
+    if style is None or style.get(M + "val") != "p" or next(run.iterancestors(M + "fName"), None) is not None:
+        return False
+    return next(run.iter(M + "nor", M + "scr"), None) is None
+
+
+def _marked_upright(text: str) -> str:
+    """Upright letters travel through pandoc as circled ones, which it leaves alone."""
+    return text.translate(_TO_CIRCLED)
+
+
+def _upright(letters: re.Match[str]) -> str:
+    word = re.sub(r"\s", "", letters[0]).translate(_FROM_CIRCLED)
+    return rf"\{word} " if _FUNCTION.fullmatch(word) else rf"\mathrm{{{word}}}"
 
 
 def _convert(sources: list[str], deadline: float) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """An answer key, at the end of a paper or in its own file: entries by line, in runs or in tables."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from services.importing.splitting.headings import is_boilerplate, read_heading
@@ -18,7 +19,8 @@ _RUN = re.compile(
 )
 _LETTER_ENTRY = re.compile(r"(\d{1,3})\s*[.．、:：]?\s*([A-H]{1,8})(?![A-Za-z])[\s,，;；。]*")
 _NEXT_ENTRY = re.compile(r"(?<=[\s；;])(\d{1,3})\s*(?:[．、]|\.(?!\d))")
-_DETAIL = re.compile(r"【(\d{1,3})题详解】")
+_DETAIL = re.compile(r"[【\[](\d{1,3})题详解[】\]]|(?:【(?:解析|详解)】)?(\d{1,3})\s*[.．、](?!\d)")
+_TASK_NAME = re.compile(r"^(?:作文|写作|习作|书面表达|\w{2,4}题)(?:[(（][^()（）]*[)）])?[:：]?")
 
 
 @dataclass
@@ -41,11 +43,15 @@ def key_start(lines: list[Line]) -> int:
     first = next((at for at, line in enumerate(lines) if read_start(at, line.text)), len(lines))
     tables = {span.start: span for span in table_spans(lines)}
     labels = sum(solution_label(line.text) == "答案" for line in lines)
-    for at in range(first + 1, len(lines)):
+    repeated = _repetition_start(lines)
+    for at in range(first + 1, repeated):
         text = "".join(plain(lines[at].text).split())
         if solution_label(text) and labels > 1 and "参考" not in text:
             continue
-        if _HEADING.fullmatch(text) and not read_start(at, text) and _entries_follow(lines[at + 1 : at + 9]):
+        is_title = (
+            _HEADING.fullmatch(text) and not read_start(at, text) and not re.match("[A-H][.．、]", text)
+        )
+        if is_title and _entries_follow(lines[at + 1 : at + 9]):
             return at
         if labels > 1:
             continue
@@ -54,7 +60,29 @@ def key_start(lines: list[Line]) -> int:
             listed = _in_run(Line(0, " ".join(line.text for line in lines[at : at + 2])))
         if len(listed) > 1 and listed[0].label == "1":
             return at - 1 if read_heading(lines[at - 1].text) else at
+    return repeated
+
+
+def _repetition_start(lines: list[Line]) -> int:
+    """Where a paper that was printed bare begins again with its solutions; else the number of lines."""
+    solved = next((at for at, line in enumerate(lines) if solution_label(line.text)), 0)
+    seen: dict[str, int] = {}
+    for at, line in enumerate(lines[:solved]):
+        start, words = read_start(at, line.text), re.sub(r"\W|_", "", plain(line.text))
+        if not start or start.value != 1 or start.style == "bracketed" or len(words) < 8:
+            continue
+        following = next(
+            (s for x in lines[at + 1 : solved] if (s := read_start(0, x.text)) and s.style == start.style),
+            None,
+        )
+        if seen.setdefault(words, at) < at and following is None:
+            above = range(at - 1, seen[words], -1)
+            return next((row + 1 for row in above if not _is_front_matter(lines[row].text)), at)
     return len(lines)
+
+
+def _is_front_matter(text: str) -> bool:
+    return bool(read_heading(text) or is_boilerplate(text) or re.search("解析版|教师版|答案版", text))
 
 
 def is_key_title(title: str) -> bool:
@@ -72,11 +100,16 @@ def _entries_follow(lines: list[Line]) -> bool:
 
 
 def _without_label(line: Line) -> Line:
-    return Line(line.number, re.sub(r"^【?(?:参考)?答案[】:：]\s*(?=\d)", "", line.text))
+    return Line(
+        line.number,
+        re.sub(
+            r"^【?(?:参考)?答案[】:：]\s*(?=\d+\s*(?:[．、]|\.(?!\d)|[-—~～]*\d*\s*[A-H]))", "", line.text
+        ),
+    )
 
 
-def read_key(lines: list[Line], *, styles: set[str]) -> Key:
-    """`styles` are the styles of number that the paper's questions have."""
+def read_key(lines: list[Line], *, styles: set[str], tasks: Collection[str] = ()) -> Key:
+    """`styles` are those of the paper's question numbers; `tasks`, the headings that number a question."""
     key = Key()
     lines = [_without_label(line) for line in lines]
     listed = {index: entries for index, line in enumerate(lines) if (entries := _in_run(line))}
@@ -95,6 +128,9 @@ def read_key(lines: list[Line], *, styles: set[str]) -> Key:
         elif index in starts:
             current = [Line(item.number, starts[index].rest)]
             key.entries.append(Entry(starts[index].label, current))
+        elif (task := read_start(index, item.text)) and task.label in tasks:
+            current = [Line(item.number, _TASK_NAME.sub("", task.rest))]
+            key.entries.append(Entry(task.label, current))
         elif _is_heading(item.text):
             current = None
         elif current is not None:
@@ -186,15 +222,17 @@ def read_grouped(solution: list[Line], labels: list[str]) -> list[Entry]:
     `labels` are the numbers of the unanswered questions that end with the one it follows.
     """
     end = next((at for at, line in enumerate(solution[1:], 1) if solution_label(line.text)), len(solution))
-    entries = read_key([line for line in solution[:end] if line.text != "【答案】"], styles=set()).entries
+    head = [Line(line.number, re.sub(r"^[【\[]答案[】\]]\s*", "", line.text)) for line in solution[:end]]
+    entries = read_key([line for line in head if line.text], styles=set()).entries
     if len(entries) < 2 or [entry.label for entry in entries] != labels[-len(entries) :]:
         return []
     receivers = entries
     for entry in entries:
         entry.lines.append(Line(solution[0].number, "【解析】"))
     for line in solution[end:]:
-        if detail := _DETAIL.match(line.text):
-            receivers = [entry for entry in entries if entry.label == detail[1]] or entries
+        detail = _DETAIL.match(line.text)
+        if detail and (named := [entry for entry in entries if entry.label in detail.groups()]):
+            receivers = named
             line = Line(line.number, line.text[detail.end() :])
         for entry in receivers:
             entry.lines.append(line)

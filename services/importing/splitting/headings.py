@@ -10,7 +10,7 @@ _TYPES = [
     ("open", "非选择"),
     ("multiple_choice", "多选题|多项选择|不定项|双选|有多项|有多个选项"),
     ("single_choice", "单选|单项|选择|选一选|完[形型]填空"),
-    ("true_false", "判断|是非题"),
+    ("true_false", "判断(?:题|正误|对错|下列|(?![\u4e00-\u9fff]))|是非题"),
     ("fill_blank", "填空|填一填|默写"),
     ("calculation", "计算|算一算"),
     ("proof", "证明题"),
@@ -31,6 +31,12 @@ _NAMED = re.compile(
 _COUNT = re.compile(r"(?:共有?|包括|有|[(（])\s*(\d{1,3})\s*[个道]?小?题")
 _EACH = re.compile(r"每小?题\s*(\d{1,3}(?:\.\d+)?)\s*分")
 
+_ELECTIVE = re.compile(r"[【\[][^【\[]{0,8}选修[^】\]]{0,20}[】\]]\s*(?:[(（]\d+分[)）])?")
+
+# Headings of a handout under which numbered lines are notes, unless they ask something.
+NOTES = re.compile(
+    r"(?:[一二三四五六七八九十]+[、.．]\s*)?【?(?:(?:学习|教学)(?:目标|重难?点)|知识(?:点|梳理|清单|要点|回顾)|要点梳理)"
+)
 NOTICE_HEADING = re.compile(r"【?(?:注意事项|考生注意|考生须知|答题须知|温馨提示|说明)】?\s*(?:[:：∶]|$)")
 NOTICE = re.compile(
     "答题[卡纸卷前时]|答卷|考生|准考证|本试?题?卷|试题卷|考试时间|考试结束|交回|签字笔|2B|涂黑|作答无效|草稿纸"
@@ -38,7 +44,7 @@ NOTICE = re.compile(
 _FORM = re.compile(
     r"[绝机保]密|启用前|(?:姓名|班级|学校|考号|学号|命题人?|审题人?|考试范围|得分)\s*[:：_]|满分\D{0,2}\d"
     r"|(?:时间|时长|用时|限时)\W{0,2}\d+\s*分钟"
-    r"|[密装]\s*[封订]\s*线|第\s*\d+\s*页|只有一[个项]|符合题目?[要意]|请将.*填|应写出"
+    r"|[密装]\s*[封订]\s*线|第\s*\d+\s*页|只有一[个项]|符合题目?[要意]|请将.*填|应写出|^听(?:下面|第)\s*\d+\s*段|著作权属"
 )
 _TITLE = re.compile("试[卷题]|考试|测[试验]|检测|练习|作业|真题|模拟|[月联统]考|期[中末]|卷")
 
@@ -53,7 +59,11 @@ def read_heading(text: str) -> SplitSection | None:
         name = re.split("[(（:：]", match[1])[0].strip()
         typed = len(name) <= 12 and re.search("题$|阅读|填空|选择|默写|表达", name) and "。" not in name
         return _section(text) if typed or re.search(r"阅读.*(?:完成|回答)", match[1]) else None
-    if _NAMED.fullmatch(text) or (len(text) < 60 and _DIVISION.fullmatch(text)):
+    if _ELECTIVE.fullmatch(text) or (
+        NOTES.match(text) and len(text) < 8 and not text.startswith("【知识点】")
+    ):
+        return _section(text)
+    if _NAMED.fullmatch(text) or (len(text) < 90 and _DIVISION.fullmatch(text)):
         return _section(text)
     return None
 

@@ -13,6 +13,15 @@ _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
 _LABEL = r"(?:\d{1,3}\s*[.．、]|[A-H]\s*[.．、]|【[^】]{1,8}】)"
 # Emphasis that covers a number or label is the typist's habit, and would hide the label.
 _UNWRAP = [
+    (re.compile(r"(?<!\S)(\d{1,3}|[A-H])[﹒｡]"), r"\1．"),
+    # Stars mark a harder question.
+    (re.compile(r"^[★☆*＊]{1,5}\s*(?=\d{1,3}\s*[.．、][^*]*$)"), ""),
+    (
+        re.compile(r"^A\s+(\S.{0,60}?)\s+B\s+(\S.{0,60}?)\s+C\s+(\S.{0,60}?)\s+D\s+"),
+        "A．\\1\tB．\\2\tC．\\3\tD．",
+    ),
+    # Workbooks print a choice's answer and then its analysis in brackets.
+    (re.compile(r"^([A-D]{1,4})\s+\[(.{6,})\]$"), r"【答案】\1【解析】\2"),
     (re.compile(rf"(?<!\S)\*\*({_LABEL}[^*]*)\*\*"), r"\1"),
     (re.compile(r"^\*\*([^*]+)\*\*$"), r"\1"),
     (re.compile(r"(?<!\S)<([bi])>(\d{1,3}|[A-H])</\1>(?=\s*[.．]|、(?!<))"), r"\2"),
@@ -27,6 +36,10 @@ _UNWRAP = [
 _SOLUTION_WITHIN = re.compile(r"(?<=[^\d.．、\s])\s*(?=【(?:答案|解析)】)")
 _NUMBER_AFTER_PICTURE = re.compile(
     rf"((?:(?:{PICTURE.pattern}|〔公式未能读取〕)\s*)+)((?:\d{{1,3}}[.．、](?!\d)|[一二三四五六七八九十]+、).+)"
+)
+_NUMBER_AFTER_HEADING = re.compile(
+    r"([一二三四五六七八九十]+[、.．]\s*(?:[\u4e00-\u9fff]{2,6}[:：.．。]?)?)\s*"
+    r"(\d{1,2}\s*(?:[．、]|\.(?!\d)|[-—~～]+\d+[\s:：]*[A-H]{2}).*)"
 )
 _WIDE = str.maketrans("０１２３４５６７８９ＡＢＣＤＥＦＧＨ", "0123456789ABCDEFGH")
 _WIDE_LABEL = re.compile(r"(?<!\S)(?:[０-９]{1,3}|[Ａ-Ｈ])(?=\s*[.．、])")
@@ -45,6 +58,8 @@ def read_lines(text: str) -> list[Line]:
             line = pattern.sub(replacement, line)
         if match := _NUMBER_AFTER_PICTURE.fullmatch(line):
             pieces = [match[2], match[1].strip()]
+        elif match := _NUMBER_AFTER_HEADING.fullmatch(line):
+            pieces = [match[1], match[2]]
         else:
             pieces = [line] if is_table(line) else _SOLUTION_WITHIN.split(line)
         # One empty line is kept where it parts two tables.

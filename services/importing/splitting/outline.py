@@ -1,13 +1,16 @@
 """Cut a paper's lines at its headings and at the start of each question."""
 
 import re
+from bisect import bisect
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
-from services.importing.splitting.headings import NOTICE, NOTICE_HEADING, read_heading
+from services.importing.splitting.headings import NOTES, NOTICE, NOTICE_HEADING, is_boilerplate, read_heading
 from services.importing.splitting.lines import Line, plain
+from services.importing.splitting.lists import asks, without_lists
 from services.importing.splitting.model import SplitSection
 from services.importing.splitting.options import find_options
+from services.importing.splitting.passages import announces_questions
 from services.importing.splitting.solutions import solution_label
 from services.importing.splitting.starts import Start, best_chain, read_start
 from services.importing.splitting.stems import opens_with_score_or_source
@@ -26,6 +29,7 @@ def cut(lines: list[Line]) -> list[Block]:
     headings = {index: found for index, line in enumerate(lines) if (found := read_heading(line.text))}
     numbered = [start for index, line in enumerate(lines) if (start := read_start(index, line.text))]
     numbered = [start for start in numbered if start.index not in headings]
+    headings = _outside_passages(lines, headings, {s.index for s in numbered if s.style == "arabic"})
     notices = _notices(lines, numbered, headings)
     starts = _choose(lines, [start for start in numbered if start.index not in notices], headings)
     blocks = [Block()]
@@ -39,13 +43,41 @@ def cut(lines: list[Line]) -> list[Block]:
     return blocks
 
 
-def writing_task(block: Block) -> tuple[Start, list[Line]] | None:
-    """An essay is often set straight under its heading, whose number then serves as the question's."""
-    title = block.section.title if block.section else ""
-    start = read_start(0, title)
-    if start is None or not block.lines or not re.match("作文|写作|习作|书面表达", start.rest):
+def _outside_passages(
+    lines: list[Line], headings: dict[int, SplitSection], numbered: set[int]
+) -> dict[int, SplitSection]:
+    """Between 完成1～3题 and question 1, a title such as 一、树与记忆 is the article's own."""
+    kept, reading = {}, False
+    for index, line in enumerate(lines):
+        heading = headings.get(index)
+        if heading and not (
+            reading and not heading.type and not re.search(r"题|阅读|\d\s*分", heading.title)
+        ):
+            kept[index], reading = heading, False
+        reading = index not in numbered and (reading or announces_questions(line.text))
+    return kept
+
+
+def unnumbered_task(block: Block, following: Block) -> tuple[Start, list[Line]] | None:
+    """An essay or a block of sums is often set straight under its heading, which then numbers it."""
+    if (
+        not block.section
+        or following.start
+        or all(is_boilerplate(x.text) and len(x.text) < 60 for x in block.lines)
+    ):
         return None
-    return replace(start, style="heading"), block.lines
+    title = block.section.title
+    start = read_start(0, title)
+    writes = re.search("作文|写作|习作|书面表达|续写|短文改错|写一[篇封]", title + block.lines[0].text)
+    if start is None:
+        name = re.split(r"[\s(（]", title)[0]
+        return (Start(0, "heading", name, 0, "", "", False), block.lines) if writes else None
+    has_subheadings = following.section and not read_start(0, following.section.title)
+    is_task = block.section.type or re.search(r"\d\s*分", title)
+    if not writes and (has_subheadings or not is_task or block.section.count):
+        return None
+    lead = [] if writes else [Line(block.lines[0].number, start.rest)]
+    return replace(start, style="heading"), lead + block.lines
 
 
 def _is_within_solution(lines: list[Line], index: int, block: Block, starts: dict[int, Start]) -> bool:
@@ -93,7 +125,11 @@ def _choose(lines: list[Line], numbered: list[Start], headings: dict[int, SplitS
         start.headings_before = counts[start.index]
         start.certain = opens_with_score_or_source(start.rest) or _has_own_options(own)
         start.doubt = 2.1 * start.may_be_decimal
-    candidates = _outside_solutions(lines, candidates)
+        start.solved = any(solution_label(line.text) for line in own)
+        start.asks = start.solved or any(asks(line.text) for line in own[:3])
+    notes = {counts[index] for index, heading in headings.items() if NOTES.match(heading.title)}
+    candidates = [s for s in candidates if s.asks or s.certain or s.headings_before not in notes]
+    candidates = without_lists(lines, _outside_solutions(lines, candidates))
     chain = best_chain(candidates)
     if examples:
         # Numbered lines under an example are its steps, unless they have a heading or options of their own.
@@ -135,12 +171,42 @@ def _outside_solutions(lines: list[Line], candidates: list[Start]) -> list[Start
         seen.add(label)
         between = [by_index[at] for at in range(begin + 1, end) if at in by_index]
         opens_anew = not following or following in seen or following == labels[0][1]
+        # A line that asks something after the answer and its working is the next question.
+        opens_anew |= (
+            len(between) == 1
+            and label != "答案"
+            and between[0].value > 1
+            and asks(between[0].rest)
+            and following != "点睛"
+        )
         if between and not opens_anew and not any(start.certain for start in between):
             inside.update(start.index for start in between)
         elif between:
             seen = set()
             _doubt_own_list(lines[begin].text, between)
+    inside |= _restated(lines, candidates, labels)
     return [start for start in candidates if start.index not in inside]
+
+
+def _restated(lines: list[Line], candidates: list[Start], labels: list[tuple[int, str]]) -> set[int]:
+    """A joint solution goes through its questions' numbers again: 【答案】2．A 3．B, then 2．… and 3．…"""
+    found: set[int] = set()
+    indexes = [start.index for start in candidates]
+    for index in (index for index, label in labels if label == "答案"):
+        text = " ".join(line.text for line in lines[index : index + 3])
+        first = re.match(r"[^\d]{2,6}[】:：]\s*(\d{1,3})\s*[.．、]", text)
+        at = bisect(indexes, index)
+        if not first or at == 0 or int(first[1]) >= candidates[at - 1].value:
+            continue
+        last = candidates[at - 1]
+        for start in candidates[at:]:
+            if (
+                start.headings_before != last.headings_before
+                or not int(first[1]) <= start.value <= last.value
+            ):
+                break
+            found.add(start.index)
+    return found
 
 
 def _doubt_own_list(labelled: str, after: list[Start]) -> None:

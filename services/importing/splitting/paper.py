@@ -5,11 +5,13 @@ from itertools import pairwise
 
 from services.importing.splitting import answer_key, questions, solutions
 from services.importing.splitting.figures import Figure, take_figures
+from services.importing.splitting.gaps import with_gap_questions
 from services.importing.splitting.headings import find_title, is_boilerplate
 from services.importing.splitting.lines import Line, is_figure, join, plain, read_lines
 from services.importing.splitting.model import SplitPaper, SplitQuestion, SplitSection
-from services.importing.splitting.outline import Block, cut, writing_task
+from services.importing.splitting.outline import Block, cut, unnumbered_task
 from services.importing.splitting.passages import Passage, announces_questions, passage_start, read_passage
+from services.importing.splitting.slips import with_numbers_restored
 from services.importing.splitting.starts import Start
 from services.importing.splitting.warnings import excerpt, warning
 
@@ -27,7 +29,7 @@ def split_paper(text: str, answer_text: str | None = None) -> SplitPaper:
     key_at = answer_key.key_start(lines)
     body, figures = take_figures(lines[:key_at])
     assembly = _Assembly()
-    assembly.add_blocks(cut(body))
+    assembly.add_blocks(cut(with_gap_questions(with_numbers_restored(body))))
     assembly.add_figures(figures)
     if key_at < len(lines):
         assembly.add_key(lines[key_at:], own_file=False)
@@ -56,7 +58,7 @@ class _Assembly:
             loose = block.lines
             if block.section:
                 self._open_section(block.section)
-                if not following.start and (task := writing_task(block)):
+                if task := unnumbered_task(block, following):
                     self._add_question(*task)
                     continue
             if block.start:
@@ -151,7 +153,8 @@ class _Assembly:
             owner.lines.append(figure.line.number)
 
     def add_key(self, lines: list[Line], *, own_file: bool) -> None:
-        key = answer_key.read_key(lines, styles={placed.start.style for placed in self._placed})
+        tasks = {placed.start.label for placed in self._placed if placed.start.style == "heading"}
+        key = answer_key.read_key(lines, styles={placed.start.style for placed in self._placed}, tasks=tasks)
         everyone, at = self._questions(), 0
         for before, entry in pairwise([answer_key.Entry("", []), *key.entries]):
             # Numbers may restart, so the search goes on from the last match before it starts over.

@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from services.importing.splitting.gaps import gap_numbers
+from services.importing.splitting.headings import NOTES
 from services.importing.splitting.lines import PART, PICTURE, Line, is_figure, is_table, join, narrow, plain
 from services.importing.splitting.solutions import solution_label
 
 _RANGE = re.compile(r"(?:完成|回答|做)[^。\d]{0,6}(\d{1,3})\s*(?:[-－—–~～至到、和]+\s*(\d{1,3})\s*)?小?题")
-_CUE = re.compile(r"(?:完成|回答)(?:下面|下列|以下|后面)的?(?:小题|各题|各小题)")
+_CUE = re.compile(r"(?:完成|回答)(?:(?:下面|下列|以下|后面|文后)的?(?:小题|各题|各小题|题目)|小题|各题)")
 _OPENING = re.compile(r"[A-E]$|(?i:passage|text)\s*\w{1,5}$|[(（][一二三四五六][)）]|(?:请?阅读|Read )")
 _READING = re.compile("阅读|完[形型]|短文|(?i:reading|cloze)")
 _REFERS = re.compile("文中|[上本全选短]文|文段|语段|材料|上[述图表面]|图中|[①-⑩]处|[画划]线|加点")
@@ -44,9 +46,11 @@ def read_passage(lines: list[Line], heading: str) -> Passage | None:
     stated = bool(
         scope or _CUE.search(words) or _READING.search(heading) or _OPENING.match(words.split("\n")[0])
     )
+    if gaps := [number for line in lines for number in gap_numbers(line.text)]:
+        return Passage(lines, max(gaps), stated=True)
     if not whole.strip() or (len(words) < _SHORTEST and not stated and not PICTURE.search(whole)):
         return None
-    if not stated and "相对原子质量" in words:
+    if not stated and ("相对原子质量" in words or NOTES.match(heading)):
         return None
     return Passage(lines, int(scope[2] or scope[1]) if scope else None, stated)
 
@@ -71,7 +75,17 @@ def passage_start(lines: list[Line], floor: int, next_number: int) -> int:
         long = sum(len(plain(line.text)) for line in rest if not is_table(line.text)) > 4 * _SHORTEST
         if _OPENING.match(text) and long and not has_parts and (len(text) < 12 or "题" in text):
             return at
-    return len(lines)
+    return _gapped_text_start(lines, floor, next_number)
+
+
+def _gapped_text_start(lines: list[Line], floor: int, next_number: int) -> int:
+    """A cloze passage that nothing announces: the English paragraphs around the next question's gap."""
+    at = next((at for at in range(floor, len(lines)) if next_number in gap_numbers(lines[at].text)), None)
+    if at is None:
+        return len(lines)
+    while at > floor and not re.search(r"^[A-H]\s*[.．、]|[\u4e00-\u9fff]{6}", lines[at - 1].text):
+        at -= 1
+    return at
 
 
 def _with_material(lines: list[Line], at: int, floor: int) -> int:

@@ -4,6 +4,7 @@ import re
 
 from services.importing.splitting import solutions, stems
 from services.importing.splitting.lines import BLANK, PART, Line, is_figure, is_table, join, plain
+from services.importing.splitting.lists import asks, introduced
 from services.importing.splitting.model import SplitQuestion, SplitSection, SplitWarning
 from services.importing.splitting.options import LETTERS, Found, find_options
 from services.importing.splitting.starts import read_start
@@ -12,6 +13,7 @@ from services.importing.splitting.warnings import excerpt, warning
 CHOICE_TYPES = ("single_choice", "multiple_choice")
 
 _FILLED_BRACKET = re.compile(r"[(（]\s*([A-H]{1,8})\s*[)）](?=[\s.。．]*$)")
+_WRITING_ROOM = re.compile(r"(?:\n|[。？?]|分[)）]|答[:：])(?:\s*_{6})+[\s。]*?$", re.M)
 _VERDICT = re.compile("[√×✓✗对错TF]|正确|错误")
 
 
@@ -24,7 +26,16 @@ def own_options(lines: list[Line], section: SplitSection) -> Found | None:
         return None
     has_parts = any(PART.match(line.text) for line in found.before)
     names_parts = all(PART.search(option.text) or re.search(r"\d个", option.text) for option in found.options)
-    return found if not has_parts or names_parts or section.type in CHOICE_TYPES else None
+    is_choice = section.type in CHOICE_TYPES or _parts_only_state(found.before)
+    return found if not has_parts or names_parts or is_choice else None
+
+
+def _parts_only_state(lines: list[Line]) -> bool:
+    """(1) and (2) may be the steps of an experiment or a list of claims, which the options are about."""
+    parts = [line.text for line in lines if PART.match(line.text)]
+    return not any("___" in line.text for line in lines) and not any(
+        asks(text) or re.search("的是|填[字序标]|选择", text) for text in parts
+    )
 
 
 def fill(question: SplitQuestion, lines: list[Line], section: SplitSection) -> list[SplitWarning]:
@@ -36,8 +47,10 @@ def fill(question: SplitQuestion, lines: list[Line], section: SplitSection) -> l
         lines = found.before + after
         if words := [line for line in after if not is_figure(line.text) and not is_table(line.text)]:
             warnings.append(warning("text_after_options", question.position, text=excerpt(words)))
-    starts = [(line, read_start(0, line.text)) for line in lines[1:]]
-    if inner := [line for line, s in starts if s and s.style == "arabic" and not s.may_be_decimal]:
+    starts = [start for at, line in enumerate(lines[1:], 1) if (start := read_start(at, line.text))]
+    starts = [start for start in starts if start.style == "arabic" and not start.may_be_decimal]
+    listed = introduced(lines, starts)
+    if inner := [lines[start.index] for start in starts if start.index not in listed]:
         warnings.append(warning("numbered_lines", question.position, text=excerpt(inner, 30)))
     first, *rest = [line.text for line in lines] or [""]
     first, score = stems.take_leading_score(first)
@@ -56,6 +69,7 @@ def add_solution(question: SplitQuestion, lines: list[Line], *, from_key: bool) 
     texts = [line.text for line in lines]
     if from_key:
         texts = _without_restated(question, texts)
+        texts[:1] = [stems.take_leading_score(text)[0] for text in texts[:1]]
     answer, analysis = solutions.split_solution(texts, opens_with_answer=from_key)
     answer = answer or solutions.concluded_answer(analysis, is_choice=bool(question.options))
     if question.options and answer:
@@ -108,9 +122,13 @@ def _type(question: SplitQuestion, section: SplitSection) -> str:
     if question.options:
         several = re.fullmatch("[A-H]{2,}", question.answer) or re.search("多选|不定项", question.stem[:12])
         return "multiple_choice" if several or section.type == "multiple_choice" else "single_choice"
+    if question.stem == f"（{question.number}）{BLANK}":
+        return "fill_blank"
     if section.type and section.type not in CHOICE_TYPES:
         return section.type
     if _VERDICT.fullmatch(question.answer) or "判断对错" in question.stem:
         return "true_false"
     has_parts = any(PART.match(text) for text in question.stem.split("\n"))
-    return "fill_blank" if BLANK in question.stem and not has_parts else "open"
+    # A line of nothing but blanks, or blanks after a finished request, is room for writing.
+    in_sentence = _WRITING_ROOM.sub("", question.stem)
+    return "fill_blank" if BLANK in in_sentence and not has_parts else "open"

@@ -2,20 +2,24 @@
 
 import re
 
-from services.importing.splitting.lines import PART, Line, join, narrow, plain
+from services.importing.splitting.lines import PART, Line, is_figure, join, narrow, plain
 
 _ANSWER = "(?:参考|正确|标准)?答案"
 _BRACKETED = re.compile(
-    rf"[【\[]\s*({_ANSWER}|解析|分析|详解|解答|解|点睛|点评|考点|专题|知识点|思路点拨|(?:小问)?\d+题?详解)\s*[】\]][:：]?\s*"
+    rf"[【\[]\s*({_ANSWER}|答案[与及]?解析|(?:试题|思路)?(?:解析|分析)|详解|(?:规范)?解答|解|(?:名师)?点睛|点评"
+    r"|考点|专题|知识点|难度|导语|思路(?:点拨|引领)|(?:小问)?\d+题?详解)\s*[】\]][:：]?\s*"
 )
-_TYPED = re.compile(rf"({_ANSWER}|解析|详解|试题分析)\s*[:：]\s*")
+_TYPED = re.compile(rf"({_ANSWER}|解析|详解|试题分析)(?:\s*[:：]\s*|\s+(?![A-H]\s+[A-H]\s)(?=\S))")
 _WORKING = re.compile(r"解\s*[:：]|故选\s*[:：]?\s*[A-H]")
 _CONCLUSION = re.compile(
-    r"(?:故|所以|因此|答案|本题)(?:答案|本题)?应?选择?\s*[:：]?\s*([A-H](?:[、,，\s]?[A-H])*)(?![A-Za-z项])"
+    r"(?:故|所以|因此|答案|本题|^)(?:答案|本题)?应?选择?\s*[:：]?\s*([A-H](?:[、,，\s]?[A-H])*)(?![A-Za-z项])"
 )
 _STATED = re.compile(r"故答案[为是]\s*[:：]?\s*(.+?)[。．.]?$", re.M)
-_LETTERS = re.compile(r"([A-H](?:[、,，\s]*[A-H])*)(?:[。.．；;]?$|[\s。．，,]+(?=[^\sA-Za-z]))")
-_DERIVATION = re.compile("解得|[可式]得|所以|∴|于是")
+_LETTERS = re.compile(
+    r"([A-H](?:[、,，\s]*[A-H])*)(?:[。.．；;]?$|[\s。．，,]+(?=[^\sA-Za-z])|(?=[(（【\[]))"
+)
+_DERIVATION = re.compile(r"解得|[可式]得|所以|∴|于是|联立|代入|\\therefore")
+_ASKS = re.compile(r"___|[?？]|(?<![要可])求(?![得出])|证明|[(（]\s+[)）]|请|写出")
 
 
 def solution_label(text: str) -> str:
@@ -23,7 +27,7 @@ def solution_label(text: str) -> str:
     match = _BRACKETED.match(text) or _TYPED.match(text)
     if match is None or (match.re is _TYPED and re.fullmatch(r"[_\s.。]+", text[match.end() :])):
         return ""
-    return "答案" if match[1].endswith("答案") else match[1]
+    return "答案" if "答案" in match[1] else match[1]
 
 
 def solution_start(lines: list[Line]) -> int:
@@ -38,14 +42,24 @@ def solution_start(lines: list[Line]) -> int:
 
 
 def unlabelled_solution_start(lines: list[Line]) -> int | None:
-    """Where the parts begin again at (1) and go on as a derivation."""
+    """Where the parts begin again at (1), or the asking ends, and a derivation follows."""
     firsts = [at for at, line in enumerate(lines) if (part := PART.match(line.text)) and part[1] == "1"]
     if len(firsts) != 2:
-        return None
+        return _derivation_start(lines)
     working = "".join(line.text for line in lines[firsts[1] :])
     return (
         firsts[1] if len(_DERIVATION.findall(working)) > 1 and not re.search("___|[?？]", working) else None
     )
+
+
+def _derivation_start(lines: list[Line]) -> int | None:
+    """Where, after the last thing asked, the text goes on to derive and conclude."""
+    asked = [at for at, line in enumerate(lines) if _ASKS.search(line.text)]
+    after = range(asked[-1] + 1, len(lines)) if asked else range(0)
+    begin = next((at for at in after if not is_figure(lines[at].text)), len(lines))
+    working = "".join(line.text for line in lines[begin:])
+    is_given = any(re.match("[A-H][.．、]", line.text) for line in lines[begin:]) or "阅读" in lines[0].text
+    return begin if len(_DERIVATION.findall(working)) > 1 and not is_given else None
 
 
 def split_solution(texts: list[str], *, opens_with_answer: bool) -> tuple[str, str]:

@@ -13,7 +13,7 @@ _PATTERNS = {
     "arabic": re.compile(r"(?P<number>\d{1,3})\s*(?P<mark>[.．、]|(?=[(（]\s*\d+\s*分))\s*"),
     "ordinal": re.compile(r"第\s*(?P<number>\d{1,3})\s*题(?P<mark>[.．、:：\s]|(?=[(（])|$)\s*"),
     "example": re.compile(
-        r"(?:[【\[]\s*(?=[^】\]]{1,10}[】\]])|(?=\D+\d))(?P<number>(?:典?例题?|变式(?:训练|练习)?)\s*(?:\d{1,3}(?:-\d+)?)?)"
+        r"(?:[【\[]\s*(?=[^】\]]{1,10}[】\]])|(?=\D+\d))(?P<number>(?:典?例题?|变式(?:训练|练习)?|即学即练|(?:跟踪|针对|对点)训练(?=\s*\d))\s*(?:\d{1,3}(?:-\d+)?)?)"
         r"\s*(?P<mark>[】\]][.．、:：]?|[.．、:：\s]|(?=[(（]))\s*"
     ),
     "bracketed": re.compile(r"[(（]\s*(?P<number>\d{1,3})\s*(?P<mark>[)）])[.．、]?\s*"),
@@ -39,6 +39,9 @@ class Start:
     may_be_decimal: bool
     headings_before: int = 0
     certain: bool = False
+    asks: bool = False
+    solved: bool = False
+    restarts: bool = False
     doubt: float = 0
 
 
@@ -89,7 +92,7 @@ def _step(before: Start, start: Start, *, adjacent: bool) -> float | None:
         return 2 if start.value == 1 else 0.5
     if start.value > before.value:
         return 0.3 - other_mark
-    if start.certain:
+    if start.certain or (start.restarts and adjacent):
         return -1
     return 0.1 - other_mark if adjacent and start.value == before.value > 1 else None
 

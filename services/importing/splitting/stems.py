@@ -12,6 +12,7 @@ _OCCASION = re.compile(
     "[·•・]|期[中末]|[中高月联统会模]考|[一二三]模|模拟|真题|质检|调研|竞赛|卷|改编|[春秋]"
 )
 _CHOICE_BRACKET = re.compile(r"[(（](?:\s*(?:▲|_{3,})\s*|\s+)[)）]")
+_CLOSING = re.compile(r"[。.\s]*(?:[(（]\s*[)）])?")
 _TRIANGLE = re.compile(r"(?:(?<=\s)|(?<=_)|^)[\s_]*▲[\s_]*|(?<=[为是=＝于])▲(?=[\s.。，,；;]|$)")
 _HARD_SPACES = re.compile(r"(?<=\S) *[\u00a0\u3000][\u00a0\u3000 ]{2,}(?=\S)")
 _ITEM = re.compile(r"[(（]\w{1,3}[)）]|[①-⑳]|\w[.．、]|[—\ufffc图]")
@@ -47,9 +48,13 @@ def take_inner_score(texts: list[str]) -> tuple[list[str], float | None]:
     parts = [at for at, text in enumerate(texts) if PART.match(text)]
     for at, text in enumerate(texts[: parts[0] if parts else None]):
         match = _SCORE.search(text)
-        if match and not text[match.end() :].strip("。. ") and len(_SCORE.findall("".join(texts[:at]))) == 0:
+        if match and _CLOSING.fullmatch(text, match.end()) and len(_SCORE.findall("".join(texts[:at]))) == 0:
             if parts or len(_SCORE.findall("".join(texts))) == 1:
-                return [*texts[:at], text[: match.start()], *texts[at + 1 :]], float(match[1])
+                return [
+                    *texts[:at],
+                    text[: match.start()] + text[match.end() :].strip("。. "),
+                    *texts[at + 1 :],
+                ], float(match[1])
             return texts, None
     ends = [*parts[1:], len(texts)]
     scores = [_SCORE.findall("".join(texts[begin:end])) for begin, end in zip(parts, ends, strict=False)]

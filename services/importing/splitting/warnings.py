@@ -46,8 +46,8 @@ _WORDS = {
         "本题之前的文字已作为阅读材料，但原卷未写明适用于哪几题，请核对。",
     ),
     "solution_guessed": (
-        "The parts start again at (1) with no label; from there on the text was taken as the analysis.",
-        "小问从（1）重新开始且没有标注，其后内容已作为解析，请核对。",
+        "The question ends in what reads as a worked solution, with no label. That was taken as the analysis.",
+        "题目后面有一段没有标注的解答，已作为解析，请核对。",
     ),
     "figure_unplaced": (
         "A figure is captioned as that of question {label}, which was not found. It was left out.",
