@@ -3,16 +3,20 @@
 python -m benchmarks.read_word FOLDER
 """
 
+import io
 import statistics
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 import pypandoc
 
+from services.documents.reading import read_document
 from services.documents.word import read_word
 from services.importing.splitting import split_paper
+from storage.errors import AppError
 
 ROUNDS = 3
 
@@ -32,6 +36,49 @@ def seconds(job, data):
     return time.perf_counter() - began
 
 
+def rewritten(data, change):
+    file = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(data)) as source,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as copy,
+    ):
+        for name in source.namelist():
+            copy.writestr(
+                name, change(source.read(name)) if name == "word/document.xml" else source.read(name)
+            )
+    return file.getvalue()
+
+
+def tenfold(xml):
+    begin, end = xml.index(b"<w:body>") + len(b"<w:body>"), xml.rindex(b"<w:sectPr")
+    return xml[:begin] + xml[begin:end] * 10 + xml[end:]
+
+
+def growth(paths):
+    for path in paths:
+        data = path.read_bytes()
+        longer = rewritten(data, tenfold)
+        rounds = [(seconds(ours, data), seconds(ours, longer)) for _ in range(ROUNDS)]
+        once, ten_times = map(statistics.median, zip(*rounds, strict=True))
+        print(f"{path.name}, ten times as long: {ten_times / once:.1f} times the time")
+
+
+def refusals(paper):
+    files = {
+        "zip bomb": rewritten(paper, lambda xml: xml + bytes(400 * 2**20)),
+        "encrypted": b"\xd0\xcf\x11\xe0" + bytes(2**20) + "EncryptedPackage".encode("utf-16-le"),
+        "renamed": b"\xff\xd8\xff" + bytes(2**20),
+        "empty": b"",
+    }
+    for name, data in files.items():
+        began, outcome = time.perf_counter(), "NOT refused"
+        try:
+            read_document("paper.docx", data)
+        except AppError as error:
+            outcome = error.message
+        print(f"{name}: {time.perf_counter() - began:.3f} s, {outcome}")
+
+
 def main(folder):
     totals = [0.0, 0.0]
     for path in sorted(Path(folder).glob("*.docx")):
@@ -47,6 +94,9 @@ def main(folder):
         formulas = f"{document.formulas_converted}/{document.formulas_found} formulas"
         print(f"{path.name}: {own:.2f} s, pandoc {peer:.2f} s, {peer / own:.1f}x, {formulas}")
     print(f"total: {totals[0]:.2f} s, pandoc {totals[1]:.2f} s, {totals[1] / totals[0]:.1f}x")
+    papers = sorted(Path(folder).glob("*.docx"))
+    growth(papers)
+    refusals(papers[0].read_bytes())
 
 
 if __name__ == "__main__":

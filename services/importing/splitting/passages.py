@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from services.importing.splitting.gaps import gap_numbers
+from services.importing.splitting.gaps import counting_gaps, gap_numbers
 from services.importing.splitting.headings import NOTES
 from services.importing.splitting.lines import PART, PICTURE, Line, is_figure, is_table, join, narrow, plain
 from services.importing.splitting.solutions import solution_label
@@ -46,7 +46,7 @@ def read_passage(lines: list[Line], heading: str) -> Passage | None:
     stated = bool(
         scope or _CUE.search(words) or _READING.search(heading) or _OPENING.match(words.split("\n")[0])
     )
-    if gaps := [number for line in lines for number in gap_numbers(line.text)]:
+    if gaps := counting_gaps([number for line in lines for number in gap_numbers(line.text)]):
         return Passage(lines, max(gaps), stated=True)
     if not whole.strip() or (len(words) < _SHORTEST and not stated and not PICTURE.search(whole)):
         return None

@@ -46,7 +46,7 @@ _WORDS = {
         "本题之前的文字已作为阅读材料，但原卷未写明适用于哪几题，请核对。",
     ),
     "solution_guessed": (
-        "The question ends in what reads as a worked solution, with no label. That was taken as the analysis.",
+        "The question ends in what reads as an unlabelled solution. That was taken as the analysis.",
         "题目后面有一段没有标注的解答，已作为解析，请核对。",
     ),
     "figure_unplaced": (
