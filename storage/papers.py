@@ -95,7 +95,9 @@ def warnings_about(db: Session, question_ids: Collection[str]) -> list[tuple[str
     """The warnings that stand beside these questions in any paper, each with its question's id."""
     beside = and_(PaperItem.paper_id == PaperWarning.paper_id, PaperItem.position == PaperWarning.position)
     found = select(PaperItem.question_id, PaperWarning).join(PaperWarning, beside)
-    return list(db.execute(found.where(PaperItem.question_id.in_(question_ids))).tuples())
+    return [
+        (key, warning) for key, warning in db.execute(found.where(PaperItem.question_id.in_(question_ids)))
+    ]
 
 
 def list_papers(db: Session, viewer_id: str | None, offset: int, limit: int) -> tuple[int, list[Paper]]:

@@ -63,7 +63,7 @@ def keys(db: Session, owner_id: str, external_keys: Collection[str]) -> dict[str
 def topic_links(db: Session, viewer_id: str | None) -> list[tuple[int, str]]:
     """Each published question's serial, once with each of its topics."""
     links = select(Question.serial, QuestionKnowledge.knowledge_id).join(QuestionKnowledge)
-    return list(db.execute(links.where(_matches(db, Filters(viewer_id)))).tuples())
+    return [(serial, topic) for serial, topic in db.execute(links.where(_matches(db, Filters(viewer_id))))]
 
 
 def list_tags(db: Session, viewer_id: str | None, limit: int) -> list[str]:

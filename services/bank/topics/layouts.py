@@ -1,6 +1,7 @@
 """Telling how a file lays out its tree, and reading it accordingly."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -31,6 +32,7 @@ _LEVEL_HEADING = re.compile(
     r"|subject|grade|volume|book|module|unit|chapter|(?:sub)?section|lesson|(?:sub)?topic"
 )
 _ROWS_ABOVE_HEADER = 30
+_FENCE = "```"  # round a tree that was copied from a chat
 _SEPARATED = (".csv", ".tsv")
 _OUTLINE_LINE = re.compile(r"(?P<indent>[\s│├└─]*)(?:(?P<hashes>#+)\s*|[-*+]\s+|[•·●○▪]\s*)?(?P<title>.*)")
 # In an outline with no indentation, how a title is numbered says how deep it lies.
@@ -61,7 +63,10 @@ def read_tree(name: str, data: bytes) -> Reading:
         lines = decode_text(name, data).splitlines()
         if not _is_table(lines):
             return _from_lines([(f"line {at}", line) for at, line in enumerate(lines, 1) if line.strip()])
-    sheets = read_sheets(name, data)
+    sheets = [
+        Sheet(sheet.name, [row for row in sheet.rows if not row.cells[0].startswith(_FENCE)])
+        for sheet in read_sheets(name, data)
+    ]
     outline.require_small(sum(len(sheet.rows) for sheet in sheets))
     headed = ((sheet, reading) for sheet in sheets if (reading := _under_header(sheet)))
     chosen, reading = next(headed, None) or (sheets[0], _without_header(sheets[0].rows))
@@ -92,9 +97,19 @@ def _under_header(sheet: Sheet) -> Reading | None:
             rows = [below for below in sheet.rows[at + 1 :] if below.cells != row.cells]
             ignored = [cell for index, cell in enumerate(row.cells) if cell and index not in levels]
             warnings = [f"These columns were not read as levels: {', '.join(ignored)}."] if ignored else []
-            return Reading("columns", outline.from_paths(_level_columns(rows, levels)), warnings)
+            return Reading(
+                "columns", outline.from_paths(_level_columns(rows, _ranked(row, levels))), warnings
+            )
     table = find_table(sheet, _COLUMNS, {"title"})
     return _titles_in_order(table) if table else None
+
+
+def _ranked(header: Row, levels: list[int]) -> list[int]:
+    """Headings that state their level (二级, level 2) are taken in that order, and others from the left."""
+    stated = {index: re.search(r"[一二三四五六七八九\d]", header.cells[index]) for index in levels}
+    ranks = {index: unicodedata.numeric(rank[0]) for index, rank in stated.items() if rank}
+    in_order = iter(sorted(ranks, key=ranks.__getitem__))
+    return [next(in_order) if index in ranks else index for index in levels]
 
 
 def _path_column(table: Table) -> list[tuple[str, list[str]]]:
@@ -156,6 +171,7 @@ def _level_columns(rows: Sequence[Row], levels: Sequence[int]) -> Iterator[tuple
 
 def _from_lines(lines: Sequence[tuple[str, str]]) -> Reading:
     outline.require_small(len(lines))
+    lines = [(where, line) for where, line in lines if not line.startswith(_FENCE)]
     paths = [(where, outline.split_path(line)) for where, line in lines]
     flush_left = not any(line[0].isspace() for _, line in lines)
     if flush_left and sum(len(steps) > 1 for _, steps in paths) >= len(lines) / 3 > 0:
