@@ -1,6 +1,6 @@
 """TAL-SCQ5K and its topic tree into an empty bank, through a real server and MCP client.
 
-    python -m benchmarks.bank_ingest QUESTIONS.jsonl TOPICS.tsv [DATABASE_URL]
+    python -m benchmarks.bank_ingest QUESTIONS.jsonl [DATABASE_URL]
 
 The baseline is one ingest_question call for each question. A DATABASE_URL must name an empty database.
 """
@@ -41,7 +41,7 @@ def ingest(desk, items):
     return [result for batch in batches for result in desk.call("ingest_items", items=batch)["results"]]
 
 
-def main(questions, tree, database_url=None):
+def main(questions, database_url=None):
     records = [json.loads(line) for line in Path(questions).read_text(encoding="utf-8").splitlines()]
     wanted = sorted({route for record in records for route in routes(record)})
     with tempfile.TemporaryDirectory() as home:
@@ -49,7 +49,7 @@ def main(questions, tree, database_url=None):
         with in_subprocess(options, 1) as desk:
             desk.tools()
             began = time.perf_counter()
-            root = desk.call("import_kg_tree", file=desk.upload("topics.tsv", Path(tree).read_bytes()))
+            root = desk.call("import_kg_tree", nodes=wanted, name="TAL")
             found = desk.call("resolve_kg", queries=wanted, root_id=root["root_id"], limit=1)["nodes"]
             topics = {node["query"]: node["id"] for node in found}
             items = [item(record, topics) for record in records]

@@ -65,7 +65,7 @@ def _shows_figure(content: Content) -> bool:
 
 
 def _markup_problems(content: Content) -> Iterator[Problem]:
-    for line in (line for text in content.texts() for line in text.split("\n")):
+    for line in (line for text in content.texts() if text for line in text.split("\n")):
         bare = _NOT_BARE.sub(" ", line)
         if "$" in _PRICE.sub("", bare):
             yield Problem(

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from services.richtext.inline import FORMULA, inline_nodes, leaf_rule, stars_rule, trim_latex
+from services.richtext.inline import FORMULA, inline_nodes, leaf_rule, simple_line, stars_rule, trim_latex
 from services.richtext.spelling import standardise
 from services.richtext.tables import html_table, pipe_table, ruler_width
 from services.richtext.tree import Kind, Node
@@ -26,8 +26,11 @@ _MAX_FORMULA_LINES = 60
 
 def parse(text: str, prose: bool = False) -> Node:
     """The document tree of `text`. Any string parses: what is not markup is text."""
+    text = standardise(text)
+    if not prose and (line := simple_line(text)):
+        return Node("document", children=[Node("paragraph", children=line)])
     path = [Node("document")]
-    for token in _parser(prose).parse(standardise(text)):
+    for token in _parser(prose).parse(text):
         if token.nesting == 1:
             path.append(_container(token))
             path[-2].children.append(path[-1])

@@ -13,6 +13,8 @@ FORMULA = re.compile(rf"\$\$({_LATEX})\$\$|\$({_LATEX})\$")
 _POINTS = r"(\d{1,5}(?:\.\d{1,20})?)"
 _PICTURE = re.compile(rf'!\[([^\[\]]{{0,200}})\]\(asset:([0-9a-f]{{64}})(?: +"{_POINTS}x{_POINTS}")?\)')
 _BLANK = re.compile(r"_{3,}")
+_NEEDS_PARSER = re.compile(r"[\n\r\0]|\$\$")
+_MARK = re.compile(r"[$\\<&*_!]")
 TAG = re.compile(r"<(/?)(u|sup|sub|b|i|em)>|<br ?/?>", re.IGNORECASE)
 
 _TAG_STYLES: dict[str, Kind] = {
@@ -43,6 +45,20 @@ def trim_latex(latex: str) -> str:
     trimmed = latex.strip()
     backslashes = len(trimmed) - len(trimmed.rstrip("\\"))
     return trimmed + " " * (backslashes % 2)
+
+
+def simple_line(text: str) -> list[Node] | None:
+    """The nodes of one line of words and `$…$`, as most questions are; None if it needs the parser."""
+    if _NEEDS_PARSER.search(text):
+        return None
+    line, nodes, position = text.strip(" \t"), [], 0
+    while mark := _MARK.search(line, position):
+        formula = match_formula(line, mark.start())
+        if formula is None:
+            return None
+        nodes += [Node("text", line[position : mark.start()]), Node("math", trim_latex(formula[2]))]
+        position = formula.end()
+    return [node for node in (*nodes, Node("text", line[position:])) if node.text]
 
 
 def leaf_rule(state: StateInline, silent: bool) -> bool:

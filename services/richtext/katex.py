@@ -10,8 +10,15 @@ from pathlib import Path
 KATEX_DIR = Path(__file__).parent / "vendor" / "katex"
 
 _MAX_LENGTH = 10_000
-_PLAIN = re.compile(r"[A-Za-z0-9 +\-=<>|()\[\],.:;!/*]*")
-_ONE_DIGIT = str.maketrans("023456789", "1" * 9)
+# Runs of letters, digits and everyday signs, which stand for each other as far as syntax goes.
+_ATOM = r"[A-Za-z0-9+\-=<>,.:;()\u4e00-\u9fff]|\\(?:times|div|cdots?|pi|[lg]eq?|angle|triangle)(?![A-Za-z])"
+_ATOMS = re.compile(_ATOM)
+_RUN = re.compile(
+    r"\\begin\{array\} *\{\w*\}|\\(?:begin|end)\{\w*\}|\\(?:left|right) *[().]"
+    rf"|(?P<run>(?:{_ATOM}| )++)|\\[A-Za-z]+|\\."
+)
+# Two may be a command's arguments; a third then carries any script that follows.
+_TELLING_ATOMS = 3
 _SECONDS_A_FORMULA = 2
 _MEMORY_BYTES = 128 * 2**20
 # The options are those of the pages' app.js, so that both agree on what can be drawn.
@@ -33,23 +40,29 @@ _ENGINE_THREAD = ThreadPoolExecutor(max_workers=1, thread_name_prefix="katex")
 
 def katex_errors(latex_list: Iterable[str]) -> list[str | None]:
     """For each formula, in order: why KaTeX cannot draw it, or None if it can."""
-    batch = list(latex_list)
-    return _ENGINE_THREAD.submit(lambda: [_verdict(latex) for latex in batch]).result() if batch else []
+    return [_verdict(latex) for latex in latex_list]
 
 
+@lru_cache(maxsize=8192)
 def _verdict(latex: str) -> str | None:
-    """Most formulas of a bank differ only in their numbers, so one verdict serves many."""
-    if len(latex) <= _MAX_LENGTH and _PLAIN.fullmatch(latex):
-        return None
-    return _error(latex.translate(_ONE_DIGIT)) and _error(latex)
-
-
-@lru_cache(maxsize=4096)
-def _error(latex: str) -> str | None:
-    import quickjs  # type: ignore[import-untyped]
-
+    """A bank's formulas have few shapes, so one acceptance serves many. A refusal is checked in full."""
     if len(latex) > _MAX_LENGTH:
         return f"The formula is longer than {_MAX_LENGTH} characters"
+    return _error(_RUN.sub(_shape, latex)) and _error(latex)
+
+
+def _shape(piece: re.Match[str]) -> str:
+    return "1" * min(len(_ATOMS.findall(piece[0])), _TELLING_ATOMS) if piece["run"] else piece[0]
+
+
+@lru_cache(maxsize=8192)
+def _error(latex: str) -> str | None:
+    return _ENGINE_THREAD.submit(_ask_engine, latex).result()
+
+
+def _ask_engine(latex: str) -> str | None:
+    import quickjs  # type: ignore[import-untyped]
+
     try:
         message = _checker()(json.dumps(latex))
     except quickjs.JSException:

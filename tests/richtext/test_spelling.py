@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from services.richtext import formulas, katex_errors, plain_text, standardise
+from services.richtext import formulas, katex_errors, parse, plain_text, standardise
 
 SPELLINGS = {
     r"若 \(a\textless{}b\)，则$$x\textgreater 0$$": "若 $a<b$，则$x>0$",
@@ -30,3 +30,9 @@ def test_respelling_loses_no_formula_and_is_done_once(pieces):
     text = standardise("".join(pieces))
     assert len(formulas(text)) == sum(len(piece) > 2 for piece in pieces)
     assert standardise(text) == text
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from([*"甲1 \t$\\<&*_![|\u3000", "$x$", "$a<b_1$", "<b>"])).map("".join))
+def test_a_line_reads_the_same_with_and_without_the_shortcut(line):
+    assert parse(line) == parse("\n" + line)

@@ -133,7 +133,10 @@ def resolve_kg(
     places = load_places(ctx)
     tops = [_place(ctx, places, root_id)] if root_id else _roots(places)
     scope = [place for top in tops for place in top.walk() if not (leaves_only and place.children)]
-    found = {text: _candidates(text, scope) for text in asked}
+    titled: dict[str, list[Place]] = {}
+    for place in scope:
+        titled.setdefault(place.folded, []).append(place)
+    found = {text: _candidates(text, scope, titled) for text in asked}
     return Candidates(
         nodes=[
             Candidate(
@@ -209,10 +212,10 @@ def _question_counts(ctx: Context, places: dict[str, Place]) -> Counter[str]:
     return counts
 
 
-def _candidates(query: str, scope: Sequence[Place]) -> list[Place]:
+def _candidates(query: str, scope: Sequence[Place], titled: dict[str, list[Place]]) -> list[Place]:
     *above, words = [_squeeze(step) for step in split_path(query)] or [_squeeze(query)]
-    if above and (exact := [p for p in scope if p.folded == words and _ends_with(p, above)]):
-        return exact
+    if above and (exact := [p for p in titled.get(words, []) if _ends_with(p, above)]):
+        return sorted(exact, key=lambda place: len(place.lineage()))
     return [place for place in _by_words(words, scope) if _lies_under(place, above)]
 
 
