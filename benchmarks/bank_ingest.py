@@ -6,6 +6,7 @@ The baseline is one ingest_question call for each question. A DATABASE_URL must 
 """
 
 import json
+import os
 import sys
 import tempfile
 import time
@@ -16,7 +17,7 @@ from services.richtext import formulas, katex_errors
 from tests.support.desk import in_subprocess
 
 BATCH = 2000
-ONE_BY_ONE = 100
+ONE_BY_ONE = 50
 
 
 def routes(record):
@@ -41,6 +42,12 @@ def ingest(desk, items):
     return [result for batch in batches for result in desk.call("ingest_items", items=batch)["results"]]
 
 
+def processor_seconds(desk):
+    """Of the server and this client together, as Linux counts them."""
+    ticks = Path(f"/proc/{desk.process.pid}/stat").read_text().split()[13:15]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + time.process_time()
+
+
 def main(questions, database_url=None):
     records = [json.loads(line) for line in Path(questions).read_text(encoding="utf-8").splitlines()]
     wanted = sorted({route for record in records for route in routes(record)})
@@ -48,15 +55,16 @@ def main(questions, database_url=None):
         options = {"home": Path(home)} | ({"database_url": database_url} if database_url else {})
         with in_subprocess(options, 1) as desk:
             desk.tools()
-            began = time.perf_counter()
+            began, spent = time.perf_counter(), processor_seconds(desk)
             root = desk.call("import_kg_tree", nodes=wanted, name="TAL")
             found = desk.call("resolve_kg", queries=wanted, root_id=root["root_id"], limit=1)["nodes"]
             topics = {node["query"]: node["id"] for node in found}
             items = [item(record, topics) for record in records]
             results = ingest(desk, items)
             seconds = time.perf_counter() - began
+            print(f"{seconds:.1f} s, using {processor_seconds(desk) - spent:.1f} s of processor", flush=True)
 
-            again = ingest(desk, items)
+            again = ingest(desk, items[:ONE_BY_ONE])
             began = time.perf_counter()
             for one in items[:ONE_BY_ONE]:
                 desk.call("ingest_question", **one | {"stem": one["stem"] + "又", "external_key": None})
