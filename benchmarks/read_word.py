@@ -4,6 +4,7 @@ python -m benchmarks.read_word FOLDER
 """
 
 import io
+import resource
 import statistics
 import subprocess
 import sys
@@ -30,10 +31,16 @@ def pandoc(data):
     subprocess.run(command, input=data, capture_output=True, check=True)
 
 
+def cpu_time():
+    """Of this process and the pandoc runs that it waited for, so other work on the machine counts less."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def seconds(job, data):
-    began = time.perf_counter()
+    began = cpu_time()
     job(data)
-    return time.perf_counter() - began
+    return cpu_time() - began
 
 
 def rewritten(data, change):

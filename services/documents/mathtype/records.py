@@ -21,6 +21,7 @@ _TYPE_SIZES = range(10, 15)
 _COLOUR, _COLOUR_DEFINITION, _FONT, _PREFERENCES, _ENCODING = range(15, 20)
 _FUTURE = 100
 _NUDGED = 8
+_CUT_OFF = "its data is cut off"
 _BOLD, _ITALIC = 1, 2
 
 
@@ -42,12 +43,15 @@ class _Bytes:
 
     def take(self, count: int) -> bytes:
         if self._at + count > len(self._data):
-            raise UnreadableEquation("its data is cut off")
+            raise UnreadableEquation(_CUT_OFF)
         self._at += count
         return self._data[self._at - count : self._at]
 
     def byte(self) -> int:
-        return self.take(1)[0]
+        if self._at >= len(self._data):
+            raise UnreadableEquation(_CUT_OFF)
+        self._at += 1
+        return self._data[self._at - 1]
 
     def word(self) -> int:
         return int.from_bytes(self.take(2), "little")
@@ -57,7 +61,10 @@ class _Bytes:
         return self.word() if small == 255 else small
 
     def string(self) -> str:
-        return bytes(iter(self.byte, 0)).decode("latin-1")
+        end = self._data.find(0, self._at)
+        if end < 0:
+            raise UnreadableEquation(_CUT_OFF)
+        return self.take(end + 1 - self._at)[:-1].decode("latin-1")
 
     def rest(self) -> bytes:
         return self._data[self._at :]
