@@ -30,6 +30,8 @@ def phone_digits(value: object) -> str:
         return ""
     if re.fullmatch(r"[\d.,]+e\+?\d+", text):
         raise ValueError(f"a spreadsheet has rounded the phone number to {text}; format the column as text")
+    if re.fullmatch(r"1\d([,.]\d{3}){3}([,.]0+)?", text):  # formatted as an amount
+        return re.sub(r"\D", "", text)[:11]
     if mobile := re.search(r"(?<!\d)(?:86|0086)?(1\d\d)[ .-]?(\d{4})[ .-]?(\d{4})(?!\d)", text, re.ASCII):
         return "".join(mobile.groups())
     digits = re.sub(r"^\d*\*+|\.0+$|[\s+()'-]", "", re.split(r"[/,;、]", text)[0])

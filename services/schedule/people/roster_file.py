@@ -95,6 +95,8 @@ def read_roster(name: str, data: bytes) -> Roster:
         rows += [_row(sheet.name, record) for record in table.records]
         if unread := [h for i, h in enumerate(table.headers) if h and i not in table.columns.values()]:
             warnings.append(f"These columns were not stored: {', '.join(unread)}.")
+    if not rows:
+        warnings.append(f"{name} has a header but no students.")
     return Roster(rows, list(dict.fromkeys(warnings)))
 
 
@@ -119,7 +121,7 @@ def _pupil(values: dict[str, str]) -> Pupil:
     return Pupil(
         name=name,
         phone=phone_digits(values["phone"]) or phone_digits(last4),
-        student_no=values["student_no"].removeprefix("'"),
+        student_no=re.sub(r"^'|(?<=\d)\.0$", "", values["student_no"]),
         grade=values["grade"],
         class_name=values["class"],
         course_name=values["course"],
@@ -129,7 +131,7 @@ def _pupil(values: dict[str, str]) -> Pupil:
 
 
 def _hours(cell: str) -> Decimal | None:
-    text = fold(cell).replace("−", "-")
+    text = re.sub(r"(?<=\d) (?=\d{3})", ",", fold(cell).replace("−", "-"))
     if text in ("", "-", "—", "/", "无"):
         return None
     # One or two digits after a comma cannot be thousands, so that comma is a decimal point.

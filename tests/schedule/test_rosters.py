@@ -1,0 +1,135 @@
+import io
+import json
+
+import pytest
+import xlwt
+from hypothesis import given
+from hypothesis import strategies as st
+
+from services.schedule.people.roster_file import read_roster
+from services.schedule.phones import phone_digits
+from tests.schedule.office import account, new_class, xlsx
+from tests.support.desk import ToolFailed
+
+ROWS = [
+    ["学号", "姓名", "手机号", "民族"],
+    ["0012", "张三", "13800000075", "汉"],
+    ["0013", "李喆", "0075", "回"],
+]
+PUPILS = [("0012", "张三", "13800000075"), ("0013", "李喆", "0075")]
+
+
+def text(rows, separator=","):
+    return "\r\n".join(separator.join(row) for row in rows)
+
+
+def xls(rows):
+    book, file = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("名单")
+    for r, row in enumerate(rows):
+        for c, value in enumerate(row):
+            sheet.write(r, c, int(value) if len(value) == 11 else value)
+    book.save(file)
+    return file.getvalue()
+
+
+FORMATS = {
+    "utf-8": lambda rows: text(rows).encode(),
+    "bom": lambda rows: text(rows).encode("utf-8-sig"),
+    "gbk": lambda rows: text(rows).encode("gbk"),
+    "semicolons": lambda rows: text(rows, ";").encode("gbk"),
+    "xlsx": xlsx,
+    "xls": xls,
+}
+LAYOUTS = {
+    "plain": (ROWS, PUPILS),
+    "two lines": (ROWS[:2], PUPILS[:1]),
+    "title and blank rows": ([["2027 春季名单"], [], *ROWS[:2], ["", "", "", ""], ROWS[2]], PUPILS),
+    "english, reordered": ([["Phone", "Name", "Student No"], *(row[2::-1] for row in ROWS[1:])], PUPILS),
+}
+
+
+def load(desk, data, **more):
+    return desk.call(
+        "import_roster", file=desk.upload("名单", data.encode() if isinstance(data, str) else data), **more
+    )
+
+
+def students(desk, **filters):
+    return desk.call("list_teach_targets", kind="student", **filters)["items"]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("form", FORMATS)
+def test_every_format_and_layout_gives_the_same_students(form, layout):
+    rows, expected = LAYOUTS[layout]
+    pupils = [row.pupil for row in read_roster("名单", FORMATS[form](rows)).rows]
+    assert [(pupil.student_no, pupil.name, pupil.phone) for pupil in pupils] == expected
+
+
+@given(
+    st.from_regex(r"1[0-9]{10}", fullmatch=True),
+    st.sampled_from(["{}{}{}", "+86 {} {} {}", "{}-{}-{}（妈妈）"]),
+)
+def test_a_phone_is_the_same_however_it_is_typed(digits, pattern):
+    assert phone_digits(pattern.format(digits[:3], digits[3:7], digits[7:])) == digits
+
+
+def test_numbers_keep_their_zeros_and_a_merged_class_cell_enrols_each_row(desk):
+    def edit(sheet):
+        sheet["A2"].number_format = "0000"
+        sheet.merge_cells("D2:D3")
+
+    class_id = new_class(desk)
+    rows = [
+        ["学号", "姓名", "电话", "班级", "身份证号"],
+        [12, "张三", 13800000075, "A班", "X110"],
+        [13, "李四"],
+    ]
+    assert load(desk, xlsx(rows, edit))["created"] == 2
+    first, _ = members = students(desk, class_id=class_id)
+    assert (first["student_no"], first["phone_last4"]) == ("0012", "0075")
+    assert "X110" not in json.dumps(members)
+
+
+def test_a_bad_row_is_reported_by_number_and_the_others_import_once(desk):
+    new_class(desk, capacity=2)
+    lines = [
+        "名单",
+        "姓名,电话,班级,剩余课时",
+        "张三,0001,A班,12.5",
+        ",0002,A班,1",
+        "王五,1.38E+10,A班,1",
+        "",
+    ]
+    file = "\n".join([*lines, "赵六,0004,A班,很多", "钱七,0005,A班,3", "孙八,0006,A班,3", "周九,0007,,3"])
+    rehearsal = load(desk, file, dry_run=True)
+    assert (rehearsal["created"], students(desk)) == (2, [])
+    first, again = load(desk, file), load(desk, file)
+    assert [row["row"] for row in first["skipped"]] == [4, 5, 7, 9, 10]
+    assert "full" in first["skipped"][3]["reason"]
+    assert (again["created"], again["updated"], again["students"]) == (0, 0, first["students"])
+    assert len(students(desk)) == 2
+    assert account(desk, first["students"][0]["target_id"]) == (12.5, 0)
+
+
+def test_namesakes_are_never_merged_by_name_alone(desk):
+    assert [load(desk, "姓名\n张伟\n张伟")["created"] for _ in range(2)] == [2, 0]
+    assert load(desk, "姓名,电话\n张伟,1111\n张伟,2222\n张伟,13800002222")["created"] == 2
+    assert sorted(student["phone"] for student in students(desk)) == ["", "", "1111", "13800002222"]
+
+
+def test_a_file_without_a_name_column_is_refused(desk):
+    with pytest.raises(ToolFailed, match="no column headed 姓名"):
+        load(desk, "张三,0123\n李四,4567")
+
+
+def test_the_command_imports_a_roster(desk, tmp_path):
+    (tmp_path / "名单.csv").write_bytes(FORMATS["gbk"](ROWS))
+    assert json.loads(desk.cli("import", "roster", tmp_path / "名单.csv").stdout)["created"] == 2
+    assert [student["student_no"] for student in students(desk)] == ["0012", "0013"]
+
+
+def test_cells_formatted_as_amounts_are_read_as_typed():
+    [row] = read_roster("名单", "学号;姓名;电话;剩余课时\n12.0;张三;13,800,000,075;1 200,5".encode()).rows
+    assert (row.pupil.student_no, row.pupil.phone, row.pupil.hours) == ("12", "13800000075", 1200.5)
