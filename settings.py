@@ -63,6 +63,17 @@ class Settings(BaseSettings):
         Decimal(1), ge=0, le=1, description="The share of a lesson's hours that an absence costs."
     )
 
+    corpus_path: Place | None = Field(
+        None, description="The classics corpus, when it was built elsewhere. By default in the data folder."
+    )
+    corpus_mirror: Address = Field(
+        "https://raw.githubusercontent.com",
+        description="Where the classics' source files are downloaded from.",
+    )
+    corpus_auto_build: bool = Field(
+        True, description="Download and build the corpus when a tool first needs it."
+    )
+
     @field_validator("import_dirs", mode="before")
     @classmethod
     def _split_folders(cls, value: object) -> object:

@@ -21,9 +21,9 @@ class Paper(Base):
     created_at: Mapped[datetime]
     updated_at: Mapped[datetime]
 
-    # Set by an import. The fingerprint recognises the same paper again, and holds only while the items
-    # are the imported ones: whatever changes them must clear it.
+    # Recognises the same import or request again. Whatever changes the items must clear it.
     fingerprint: Mapped[str | None]
+    # Set by an import.
     source_name: Mapped[str | None] = mapped_column(Text)
     source_file: Mapped[str | None]
     formulas_found: Mapped[int] = mapped_column(default=0)
@@ -81,7 +81,7 @@ def get_paper(db: Session, paper_id: str, viewer_id: str | None) -> Paper:
     paper = db.get(Paper, paper_id)
     if paper is None or viewer_id not in (None, paper.owner_id):
         raise NotFound(
-            f"You have no paper with the id {paper_id!r}. Use the paper_id that an import returned.",
+            f"You have no paper with the id {paper_id!r}. get_paper lists them.",
             zh="找不到这份试卷。",
         )
     return paper

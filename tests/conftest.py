@@ -22,6 +22,8 @@ hypothesis_settings.load_profile("seeded")
 for field in Settings.model_fields:  # a developer's own settings must not reach the tests
     os.environ.pop(variable_of(field), None)
 
+OFFLINE = {"corpus_auto_build": False}  # no test reaches an outside site
+
 
 def lacking(what):
     """Skip on a bare machine. CI installs everything, so there it is a failure."""
@@ -68,7 +70,7 @@ def new_options(tmp_path_factory, migrated_file):
     def build(given):
         home = tmp_path_factory.mktemp("home")
         shutil.copy(migrated_file, home)
-        return {"home": home} | {key: value for key, value in given.items() if value is not None}
+        return {"home": home, **OFFLINE} | {key: value for key, value in given.items() if value is not None}
 
     return build
 

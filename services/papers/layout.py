@@ -18,10 +18,18 @@ class Placement:
 
 
 def add_paper(ctx: Context, name: str, placements: Sequence[Placement]) -> Paper:
-    """Store a paper of the caller's. Neighbours with the same section title form one section."""
+    """Store a paper of the caller's."""
     paper = Paper(
         id=new_id("p"), owner_id=ctx.actor.id, name=name, created_at=ctx.now(), updated_at=ctx.now()
     )
+    lay_out(paper, placements)
+    ctx.db.add(paper)
+    ctx.db.flush()
+    return paper
+
+
+def lay_out(paper: Paper, placements: Sequence[Placement]) -> None:
+    """Fill an empty paper. Neighbours with the same section title form one section."""
     for section_position, (title, run) in enumerate(groupby(placements, lambda placed: placed.section), 1):
         paper.sections.append(PaperSection(position=section_position, title=title))
         for placed in run:
@@ -33,6 +41,3 @@ def add_paper(ctx: Context, name: str, placements: Sequence[Placement]) -> Paper
                 score=placed.score,
             )
             paper.items.append(item)
-    ctx.db.add(paper)
-    ctx.db.flush()
-    return paper

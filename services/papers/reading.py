@@ -26,6 +26,8 @@ class Item(Model):
     question: QuestionDetail
     deleted: bool
     editable: bool
+    # Edited since the paper printed it.
+    outdated: bool
     warnings: list[Notice]
 
 
@@ -45,6 +47,7 @@ class PaperSummary(Model):
 
 
 class PaperDetail(PaperSummary):
+    minutes: int | None
     source_name: str | None
     source_file: str | None
     formulas_found: int
@@ -72,11 +75,13 @@ def load_paper(ctx: Context, *, paper_id: Id) -> PaperDetail:
             question=detail(ctx, question, item.pinned_version),
             deleted=question.deleted_at is not None,
             editable=may_edit(ctx, question) and item.pinned_version in (None, question.version),
+            outdated=item.pinned_version not in (None, question.version),
             warnings=notices.get(item.position, []),
         )
         sections[item.section_position].items.append(shown)
     return PaperDetail(
         **dict(_summary(ctx, paper)),
+        minutes=paper.minutes,
         source_name=paper.source_name,
         source_file=paper.source_file,
         formulas_found=paper.formulas_found,

@@ -12,7 +12,7 @@ from lxml import etree
 
 from services.printing.brackets import paired
 from services.printing.parts import ARC, LINE, NOTHING, Part, row_of
-from services.richtext.mathml import KatexError, to_mathml
+from services.richtext.katex import KatexError, to_mathml
 
 
 class Unprintable(Exception):

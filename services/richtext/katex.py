@@ -1,4 +1,4 @@
-"""Asks the KaTeX that the pages use whether it can draw a formula."""
+"""Asks the KaTeX that the pages use whether it can draw a formula, and what it reads there."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 KATEX_DIR = Path(__file__).parent / "vendor" / "katex"
 
 _MAX_LENGTH = 10_000
+_TOO_LONG = f"The formula is longer than {_MAX_LENGTH} characters"
 # Runs of letters, digits and everyday signs, which stand for each other as far as syntax goes.
 _ATOM = r"[A-Za-z0-9+\-=<>,.:;()\u4e00-\u9fff]|\\(?:times|div|cdots?|pi|[lg]eq?|angle|triangle)(?![A-Za-z])"
 _ATOMS = re.compile(_ATOM)
@@ -22,20 +23,27 @@ _TELLING_ATOMS = 3
 _SECONDS_A_FORMULA = 2
 _MEMORY_BYTES = 128 * 2**20
 # The options are those of the pages' app.js, so that both agree on what can be drawn.
-_CHECK = """
+_SCRIPT = """
 var console = {warn() {}, error() {}, log() {}};
-function check(json) {
+function run(request) {
+  const [job, latex] = JSON.parse(request);
+  const options = {strict: false, trust: false, displayMode: true, output: "mathml"};
   try {
-    katex.__parse(JSON.parse(json), {strict: false, trust: false, displayMode: true});
-    return "";
+    if (job === "mathml") return JSON.stringify([katex.renderToString(latex, options), ""]);
+    katex.__parse(latex, options);
+    return '["", ""]';
   } catch (error) {
-    return JSON.stringify(String(error.rawMessage || error.message || error));
+    return JSON.stringify(["", String(error.rawMessage || error.message || error)]);
   }
 }
 """
 
 # A QuickJS engine must stay on the thread that made it. The thread starts with the first check.
 _ENGINE_THREAD = ThreadPoolExecutor(max_workers=1, thread_name_prefix="katex")
+
+
+class KatexError(Exception):
+    pass
 
 
 def katex_errors(latex_list: Iterable[str]) -> list[str | None]:
@@ -47,7 +55,7 @@ def katex_errors(latex_list: Iterable[str]) -> list[str | None]:
 def _verdict(latex: str) -> str | None:
     """A bank's formulas have few shapes, so one acceptance serves many. A refusal is checked in full."""
     if len(latex) > _MAX_LENGTH:
-        return f"The formula is longer than {_MAX_LENGTH} characters"
+        return _TOO_LONG
     return _error(_RUN.sub(_shape, latex)) and _error(latex)
 
 
@@ -57,30 +65,47 @@ def _shape(piece: re.Match[str]) -> str:
 
 @lru_cache(maxsize=8192)
 def _error(latex: str) -> str | None:
-    return _ENGINE_THREAD.submit(_ask_engine, latex).result()
+    try:
+        _ask("check", latex)
+    except KatexError as error:
+        return str(error)
+    return None
 
 
-def _ask_engine(latex: str) -> str | None:
+def to_mathml(latex: str) -> str:
+    """KaTeX's reading of a formula. Raises KatexError."""
+    if len(latex) > _MAX_LENGTH:
+        raise KatexError(_TOO_LONG)
+    return _ask("mathml", latex)
+
+
+def _ask(job: str, latex: str) -> str:
+    answer, fault = _ENGINE_THREAD.submit(_run, json.dumps([job, latex])).result()
+    if fault:
+        # KaTeX may quote half of a surrogate pair, which could not be stored or sent.
+        raise KatexError(fault.encode(errors="replace").decode())
+    return answer
+
+
+def _run(request: str) -> list[str]:
     import quickjs  # type: ignore[import-untyped]
 
     try:
-        message = _checker()(json.dumps(latex))
+        return list(json.loads(_engine()(request)))
     except quickjs.JSException:
-        _checker.cache_clear()
-        return "The formula takes too long or too much memory to draw"
-    # KaTeX may quote half of a surrogate pair, which could not be stored or sent.
-    return str(json.loads(message)).encode(errors="replace").decode() if message else None
+        _engine.cache_clear()
+        return ["", "The formula takes too long or too much memory to draw"]
 
 
 @cache
-def _checker() -> Callable[[str], str]:
+def _engine() -> Callable[[str], str]:
     import quickjs
 
     engine = quickjs.Context()
     engine.set_memory_limit(_MEMORY_BYTES)
     for name in ("katex.min.js", "mhchem.min.js"):
         engine.eval((KATEX_DIR / name).read_text(encoding="utf-8"))
-    engine.eval(_CHECK)
+    engine.eval(_SCRIPT)
     engine.set_time_limit(_SECONDS_A_FORMULA)
-    check: Callable[[str], str] = engine.get("check")
-    return check
+    run: Callable[[str], str] = engine.get("run")
+    return run

@@ -63,7 +63,7 @@ def keys(db: Session, owner_id: str, external_keys: Collection[str]) -> dict[str
 def topic_links(db: Session, viewer_id: str | None) -> list[tuple[int, str]]:
     """Each published question's serial, once with each of its topics."""
     links = select(Question.serial, QuestionKnowledge.knowledge_id).join(QuestionKnowledge)
-    return [(serial, topic) for serial, topic in db.execute(links.where(_matches(db, Filters(viewer_id))))]
+    return [(serial, topic) for serial, topic in db.execute(links.where(matching(db, Filters(viewer_id))))]
 
 
 def list_tags(db: Session, viewer_id: str | None, limit: int) -> list[str]:
@@ -79,7 +79,7 @@ def earlier_contents(db: Session, question_id: str) -> list[dict[str, Any]]:
 
 def list_matching(db: Session, filters: Filters, offset: int, limit: int) -> tuple[int, list[Question]]:
     """The total and one page: newest first, or in the paper's order when filtered by a paper."""
-    matches = _matches(db, filters)
+    matches = matching(db, filters)
     total = db.scalar(select(func.count()).select_from(Question).where(matches)) or 0
     if offset >= total:
         return total, []
@@ -92,8 +92,8 @@ def list_matching(db: Session, filters: Filters, offset: int, limit: int) -> tup
 
 def search_texts(db: Session, filters: Filters, limit: int) -> dict[str, str]:
     """The searched text of the newest matches, by id."""
-    matching = select(Question.id, Question.search_text).where(_matches(db, filters))
-    rows = db.execute(matching.order_by(Question.serial.desc()).limit(limit))
+    texts = select(Question.id, Question.search_text).where(matching(db, filters))
+    rows = db.execute(texts.order_by(Question.serial.desc()).limit(limit))
     return {row.id: row.search_text for row in rows}
 
 
@@ -111,7 +111,7 @@ def _visible(viewer_id: str | None) -> ColumnElement[bool]:
     return and_(Question.deleted_at.is_(None), allowed)
 
 
-def _matches(db: Session, filters: Filters) -> ColumnElement[bool]:
+def matching(db: Session, filters: Filters) -> ColumnElement[bool]:
     exact = [
         (Question.owner_id, filters.owner_id),
         (Question.type, filters.type),

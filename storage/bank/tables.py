@@ -69,7 +69,7 @@ class Question(Base):
     mother_id: Mapped[str | None] = mapped_column(_same_table("questions.id"), index=True)
 
     # Equal for duplicates. Not unique: an edit may make one question equal to another.
-    fingerprint: Mapped[str]
+    fingerprint: Mapped[str] = mapped_column(index=True)
     # What keywords are matched against; the search index can be rebuilt from it alone.
     search_text: Mapped[str] = mapped_column(Text)
 

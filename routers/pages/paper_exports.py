@@ -1,0 +1,43 @@
+"""A paper's downloads and its blueprint."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from routers.pages.visit import TeacherVisit
+from services.papers.blueprint_table import load_blueprint
+from services.papers.editing import update_paper
+from services.papers.exporting import export_paper
+from services.papers.viewing import get_paper
+
+router = APIRouter()
+Chosen = Annotated[str, Form()]
+
+
+@router.post("/papers/{paper_id}/export")
+def download(
+    visit: TeacherVisit,
+    paper_id: str,
+    format: Chosen = "pdf",
+    edition: Chosen = "student",
+    version: Chosen = "",
+) -> Response:
+    """The file at once, unless there is something to check on it first."""
+    made = visit.call(export_paper, paper_id=paper_id, format=format, edition=edition, version=version)
+    if warnings := [warning for warning in made.warnings if warning.zh]:
+        link = made.url.removeprefix(visit.ctx.url(""))
+        return visit.render("papers/exported.html", paper_id=paper_id, link=link, warnings=warnings)
+    return visit.redirect(made.url)
+
+
+@router.post("/papers/{paper_id}/refresh")
+def refresh(visit: TeacherVisit, paper_id: str) -> Response:
+    return visit.redirect(visit.call(update_paper, paper_id=paper_id, refresh=True).view_url)
+
+
+@router.get("/papers/{paper_id}/blueprint")
+def blueprint(visit: TeacherVisit, paper_id: str) -> Response:
+    paper = visit.call(get_paper, paper_id=paper_id)
+    return visit.render(
+        "papers/blueprint.html", paper=paper, tables=visit.call(load_blueprint, paper_id=paper_id)
+    )
