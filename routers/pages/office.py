@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Request, Response
 
 from routers.pages.visit import OpenVisit, TeacherVisit, Visit
+from services.prep.boards import load_session_work
 from services.schedule import boards
 from services.schedule.ledger.attendance import take_attendance
 from services.schedule.ledger.hours import get_hours
@@ -62,7 +63,8 @@ def take_leave(visit: TeacherVisit, session_id: str, student_id: Field = None) -
 
 @router.get("/sessions/{session_id:path}")
 def one_session(visit: TeacherVisit, session_id: str) -> Response:
-    return _render(visit, "session", page=visit.call(boards.load_session, session_id=session_id))
+    page = visit.call(boards.load_session, session_id=session_id)
+    return _render(visit, "session", page=page, work=visit.call(load_session_work, session_id=session_id))
 
 
 @router.get("/targets")

@@ -12,6 +12,11 @@ LOST_PICTURE = "〔图片未能读取〕"
 # Unicode noncharacters, which `markup.visible` removes from a document's own text.
 _FORMULA = re.compile("\ufdd0(\\d+)\ufdd1")
 _WARNING = re.compile("\ufdd2(\\d+)\ufdd3")
+_HEADING = re.compile("\ufdd4(\\d)")
+
+
+def heading_mark(level: int) -> str:
+    return f"\ufdd4{level}"
 
 
 class Draft:
@@ -52,12 +57,15 @@ class Draft:
     def finish(self, marked_lines: list[str]) -> Document:
         lines: list[str] = []
         placed: dict[int, int] = {}
+        headings: dict[int, int] = {}
         for marked in marked_lines:
-            line = self._with_formulas(marked)
+            line = self._with_formulas(_HEADING.sub("", marked))
             indexes = _WARNING.findall(line)
             line = _WARNING.sub("", line).strip()
             if line or (not marked and lines and lines[-1]):
                 lines.append(line)
+            if line and (heading := _HEADING.search(marked)):
+                headings[len(lines)] = int(heading[1])
             placed |= {int(index): max(1, len(lines)) for index in indexes}
         warnings = [DocumentWarning(*words, placed.get(index)) for index, words in enumerate(self._warnings)]
         return Document(
@@ -66,6 +74,7 @@ class Draft:
             len(self._formulas),
             self._converted,
             sorted(dict.fromkeys(warnings), key=lambda warning: warning.line or 0),
+            headings,
         )
 
     def _with_formulas(self, line: str) -> str:

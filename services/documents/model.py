@@ -33,3 +33,5 @@ class Document:
     formulas_found: int = 0
     formulas_converted: int = 0
     warnings: list[DocumentWarning] = field(default_factory=list)
+    # The level of each line that Word styles as a heading. Both count from 1.
+    headings: dict[int, int] = field(default_factory=dict)

@@ -17,6 +17,7 @@ from services.core.operation import operation
 from services.core.schemas import Model, Written
 from services.files import store
 from services.files.schemas import FileRef
+from storage import lectures
 from storage.bank import KnowledgeNode, knowledge
 from storage.base import new_id
 from storage.errors import Forbidden, InvalidInput
@@ -76,7 +77,8 @@ def import_kg_tree(
         str, Field(max_length=outline.MAX_NAME, description="The tree's name; by default the file's.")
     ] = "",
     prune: Annotated[
-        bool, Field(description="Remove stored topics that are not given and that no question has.")
+        bool,
+        Field(description="Remove stored topics that are not given and that no question or lecture has."),
     ] = False,
     dry_run: Annotated[bool, Field(description="Report what would change, and store nothing.")] = False,
 ) -> ImportedTree:
@@ -195,9 +197,9 @@ def _new_root(ctx: Context, name: str) -> KnowledgeNode:
 
 
 def _unused(ctx: Context, root_id: str, absent: Sequence[KnowledgeNode]) -> set[str]:
-    """Those of the nodes that have no question, nor one below them."""
+    """Those of the nodes that have no question or lecture, nor one below them."""
     parents = {node.id: node.parent_id or "" for node in absent}
-    for used in knowledge.in_use(ctx.db, root_id):
+    for used in knowledge.in_use(ctx.db, root_id) | lectures.nodes_in_use(ctx.db, root_id):
         while used in parents:
             used = parents.pop(used)
     return set(parents)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from services.documents import refusals, symbols
-from services.documents.draft import Draft
+from services.documents.draft import Draft, heading_mark
 from services.documents.markup import Span, visible, write_line
 from services.documents.word import equations
 from services.documents.word.drawings import DrawingReader
@@ -105,6 +105,10 @@ class BodyReader:
         lines = [line for broken, spans in stretches if not broken and (line := write_line(list(spans)))]
         if label:
             lines[:1] = [" ".join([write_line([Span(label)]), *lines[:1]])]
+        # Table cells and text boxes are laid out by their text, which a mark would disturb.
+        nested = next(element.iterancestors(W + "tc", W + "p", W + "footnote", W + "endnote"), None)
+        if lines and nested is None and (level := self._styles.heading_level(element)):
+            lines[0] += heading_mark(level)
         if marks := "".join(map(self._warn, sorted(paragraph.warnings))):
             lines[-1:] = ["".join(lines[-1:]) + marks]
         return lines + paragraph.below

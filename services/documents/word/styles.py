@@ -1,6 +1,10 @@
 """Formatting as it applies: set directly, or inherited from a style."""
 
+import re
+
 from services.documents.word.ooxml import Element, W, is_on, value
+
+_HEADING_STYLE = re.compile(r"(?:heading|标题) ?([1-9])", re.IGNORECASE)
 
 
 class Styles:
@@ -21,6 +25,16 @@ class Styles:
             if (found := value(holder, "pPr", *path)) is not None:
                 return found
         return None
+
+    def heading_level(self, paragraph: Element) -> int | None:
+        """From the outline level, where 9 means body text, or else from the style's name."""
+        if outline := self.paragraph_value(paragraph, "outlineLvl"):
+            return int(outline) + 1 if re.fullmatch("[0-8]", outline) else None
+        style_id = value(paragraph, "pPr", "pStyle")
+        names = (style_id, *(value(style, "name") for style in self.chain(style_id)))
+        return next(
+            (int(found[1]) for name in names if (found := _HEADING_STYLE.fullmatch(name or ""))), None
+        )
 
     def of_run(self, run: Element, paragraph_style: str | None) -> dict[str, str]:
         """Run properties by their local name; `font` is the Latin typeface."""

@@ -1,0 +1,63 @@
+"""Lectures: the list, one lecture, and its downloads."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Response
+
+from routers.pages.bank_forms import PARTS
+from routers.pages.visit import AdminVisit, TeacherVisit
+from services.bank.topics.finding import load_lineage
+from services.lectures.reading import list_lecture_docs, load_lecture
+from services.lectures.saving import remove_lecture_frag, share_lecture
+from services.lectures.setting import export_lecture
+
+router = APIRouter()
+NAV = [(33, "讲义", "/lectures")]
+PAGE_SIZE = 100
+
+
+def _which(knowledge_id: str, book: str = "", owner_id: str = "") -> dict[str, str | None]:
+    return {"knowledge_id": knowledge_id, "book": book or None, "owner_id": owner_id or None}
+
+
+Which = Annotated[dict[str, str | None], Depends(_which)]
+Chosen = Annotated[str, Form()]
+
+
+@router.get("/lectures")
+def all_lectures(visit: TeacherVisit, removed: str = "", page: str = "1") -> Response:
+    found = visit.call(list_lecture_docs, removed=bool(removed), page=page, page_size=PAGE_SIZE)
+    site = visit.ctx.url("")
+    return visit.render(
+        "lectures/list.html", found=found, removed=removed, page=page, size=PAGE_SIZE, site=site
+    )
+
+
+@router.get("/lectures/{knowledge_id}")
+def lecture(visit: TeacherVisit, which: Which) -> Response:
+    return visit.render(
+        "lectures/lecture.html",
+        lecture=visit.call(load_lecture, **which),
+        lineage=visit.call(load_lineage, knowledge_id=which["knowledge_id"]),
+        **PARTS,
+    )
+
+
+@router.post("/lectures/{knowledge_id}/export")
+def download(
+    visit: TeacherVisit, which: Which, format: Chosen = "pdf", edition: Chosen = "student"
+) -> Response:
+    made = visit.call(export_lecture, **which, format=format, edition=edition)
+    if not made.warnings:
+        return visit.redirect(made.url)
+    return visit.render("lectures/printed.html", files={"下载": made.file}, warnings=made.warnings)
+
+
+@router.post("/lectures/{knowledge_id}/remove")
+def remove(visit: TeacherVisit, which: Which, restore: Chosen = "") -> Response:
+    return visit.redirect(visit.call(remove_lecture_frag, **which, restore=bool(restore)).view_url)
+
+
+@router.post("/lectures/{knowledge_id}/share")
+def share(visit: AdminVisit, which: Which, shared: Chosen = "") -> Response:
+    return visit.redirect(visit.call(share_lecture, **which, shared=bool(shared)).view_url)

@@ -1,0 +1,1 @@
+"""Lectures: Markdown fragments on the nodes of a knowledge tree."""

@@ -1,0 +1,1 @@
+"""Before and after a lesson: packs, reviews, profiles and the mistake book."""

@@ -1,0 +1,85 @@
+"""What the pages show of reviews."""
+
+from collections import Counter
+
+from services.bank.schemas import BRIEF_LENGTH
+from services.core.context import Context
+from services.core.operation import operation
+from services.core.schemas import Id, Model
+from services.prep import history
+from services.richtext import brief
+from services.schedule import access
+from storage import prep
+from storage.errors import NotFound
+from storage.prep import Review
+
+_MOST_MISSED = 5
+
+
+class SheetShown(Model):
+    student_id: str
+    name: str
+    right: int
+    wrong: list[int]
+    stuck: list[int]
+    causes: list[str]
+    parent_message: str
+
+
+class ReviewShown(Model):
+    title: str
+    session_id: str | None
+    teacher_note: str
+    sheets: list[SheetShown]
+    # The beginning of a question, and how many missed it.
+    most_missed: list[tuple[str, int]]
+
+
+class SessionWork(Model):
+    pack_id: str | None
+    ready: bool
+    # Titles by review id.
+    reviews: dict[str, str]
+
+
+@operation(access="teacher")
+def load_review(ctx: Context, *, review_id: Id) -> ReviewShown:
+    """A review with each student's result and message."""
+    review = ctx.db.get(Review, review_id)
+    own = review and access.teacher_scope(ctx) in (None, review.owner_id)
+    if review is None or not (own or (review.session and access.sees(ctx, review.session))):
+        raise NotFound(f"No review has the id {review_id!r}.", zh="找不到这份课后反馈。")
+    asked = history.questions_in(ctx, review.sheets)
+    missed = Counter(a.question_id for sheet in review.sheets for a in sheet.answers if a.outcome != "right")
+    return ReviewShown(
+        title=review.title,
+        session_id=review.session_id,
+        teacher_note=review.teacher_note,
+        sheets=[
+            SheetShown(
+                student_id=sheet.student_id,
+                name=sheet.student.name,
+                right=len(history.numbers(sheet, "right")),
+                wrong=history.numbers(sheet, "wrong"),
+                stuck=history.numbers(sheet, "stuck"),
+                causes=sheet.causes,
+                parent_message=sheet.parent_message,
+            )
+            for sheet in review.sheets
+        ],
+        most_missed=[
+            (brief(asked[key].stem, BRIEF_LENGTH), n) for key, n in missed.most_common(_MOST_MISSED)
+        ],
+    )
+
+
+@operation(access="teacher")
+def load_session_work(ctx: Context, *, session_id: Id) -> SessionWork:
+    """A session's pack and reviews, for links."""
+    session = access.get_session(ctx, session_id)
+    pack = prep.find_pack(ctx.db, session.lesson_id, session.id)
+    return SessionWork(
+        pack_id=pack.id if pack else None,
+        ready=bool(pack and pack.ready),
+        reviews={review.id: review.title for review in prep.list_reviews_of(ctx.db, session.id)},
+    )

@@ -1,0 +1,276 @@
+"""Recording how students did on a paper or on a session's pack."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, StringConstraints
+
+from services.core.context import Context
+from services.core.operation import operation
+from services.core.schemas import Id, Model, Written
+from services.papers.exporting import Version
+from services.papers.given import record_given
+from services.papers.reading import PaperDetail, load_paper
+from services.papers.shuffling import shuffled
+from services.prep import history, messages, packs
+from services.schedule import access
+from services.schedule.deadlines import lock_calendar
+from services.schedule.ledger import attendance
+from storage import prep
+from storage.bank import knowledge, questions
+from storage.base import new_id
+from storage.errors import InvalidInput
+from storage.prep import Outcome, Review, ReviewAnswer, ReviewSheet
+from storage.schedule.tables import ClassSession, TeachTarget
+
+
+def _typed_apart(given: Any) -> Any:
+    """Takes "3, 5、7" for a list."""
+    if not isinstance(given, list):
+        return given
+    pieces = (re.split(r"[,，、;；]", item) if isinstance(item, str) else [item] for item in given)
+    return [piece for some in pieces for piece in some if piece != ""]
+
+
+Numbers = Annotated[list[int], BeforeValidator(_typed_apart)]
+Cause = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+PrintedVersion = Annotated[
+    Version | None, Field(description="A, B, …, if the numbers are those of that printed version.")
+]
+
+
+class StudentResult(Model):
+    student_id: Id = Field(description="The student's target_id.")
+    wrong: Numbers = Field(
+        default_factory=list, description="Numbers of the questions answered wrongly (错)."
+    )
+    stuck: Numbers = Field(default_factory=list, description="Numbers of those left unfinished (卡).")
+    causes: Annotated[list[Cause], BeforeValidator(_typed_apart)] = Field(
+        default_factory=list,
+        description="Why: 概念混淆, 计算失误, 审题偏差, 隐含遗漏, 分类不全, "
+        "表达不规范, 思路缺失, or your own words.",
+    )
+    parent_message: str = Field(
+        "", max_length=2000, description="Your own message, in place of the usual one."
+    )
+    version: PrintedVersion = None
+
+
+class ParentMessage(Model):
+    student_id: str
+    student_name: str
+    message: str
+
+
+class ProfileChange(Model):
+    student_id: str
+    right: int
+    wrong: int
+    stuck: int
+    mistakes_added: list[str] = Field(description="Questions that entered the mistake book.")
+    mistakes_cleared: list[str] = Field(description="Questions that left it.")
+    open_mistakes: int
+
+
+class Reviewed(Written):
+    review_id: str
+    parent_messages: list[ParentMessage]
+    profile_changes: list[ProfileChange]
+    not_reviewed: list[str] = Field(description="The session's students of whom nothing is recorded yet.")
+    warnings: list[str]
+
+
+@operation(access="teacher", write=True)
+def submit_review(
+    ctx: Context,
+    *,
+    students: Annotated[
+        list[StudentResult],
+        Field(min_length=1, description="Everyone who did the work, with or without errors."),
+    ],
+    session_id: Annotated[
+        Id | None, Field(description="The session, which is marked done. Alone, it means its pack's numbers.")
+    ] = None,
+    paper_id: Annotated[Id | None, Field(description="The paper or mistake paper that was answered.")] = None,
+    teacher_note: Annotated[str | None, Field(max_length=5000, description="Never shown to parents.")] = None,
+    version: PrintedVersion = None,
+    attempt: Annotated[int, Field(ge=1, le=100, description="2, 3, … when the same paper is sat again.")] = 1,
+) -> Reviewed:
+    """Record a whole class's results in one call: name each student's wrong and stuck question numbers, and
+    the rest count as right. Submitting again corrects the students that it names.
+
+    Hand each of `parent_messages` to that child's parent. Next: get_student_profile, build_mistake_paper.
+    With a session, everyone still booked is counted present and charged, so record leave first.
+    """
+    if not (session_id or paper_id):
+        raise InvalidInput("Give `session_id`, `paper_id` or both, to say whose question numbers these are.")
+    lock_calendar(ctx)
+    session = access.get_session(ctx, session_id) if session_id else None
+    paper = load_paper(ctx, paper_id=paper_id) if paper_id else None
+    if session:
+        attendance.mark_done(ctx, session)
+    known = _find_students(ctx, students, session)
+    review = _open_review(ctx, session, paper, attempt)
+    if teacher_note is not None:
+        review.teacher_note = teacher_note.strip()
+    named = [result.student_id for result in students]
+    before = {
+        key: history.open_mistakes(found) for key, found in history.sheets_by_student(ctx, named).items()
+    }
+    sheets = [
+        _record(
+            ctx,
+            review,
+            known[result.student_id],
+            result,
+            _numbered(ctx, session, paper, result.version or version),
+        )
+        for result in students
+    ]
+    if session:
+        record_given(
+            ctx, review.id, [session.target_id], [answer.question_id for answer in sheets[0].answers]
+        )
+    warnings = _write_messages(ctx, review, list(zip(sheets, students, strict=True)), list(known.values()))
+    after = history.sheets_by_student(ctx, named)
+    ctx.audit(f"reviewed {len(sheets)} students in {review.id}")
+    return Reviewed(
+        review_id=review.id,
+        parent_messages=[
+            ParentMessage(student_id=s.student_id, student_name=s.student.name, message=s.parent_message)
+            for s in sheets
+        ],
+        profile_changes=[_change(s, list(before[s.student_id]), after[s.student_id]) for s in sheets],
+        not_reviewed=[key for key in known if all(sheet.student_id != key for sheet in review.sheets)],
+        warnings=warnings,
+        view_url=ctx.url(f"/reviews/{review.id}"),
+    )
+
+
+def _find_students(
+    ctx: Context, results: Sequence[StudentResult], session: ClassSession | None
+) -> dict[str, TeachTarget]:
+    """With a session, all who have a seat in it, which takes in guests from other classes."""
+    named = Counter(result.student_id for result in results)
+    if repeated := [key for key, times in named.items() if times > 1]:
+        raise InvalidInput(f"{repeated[0]} is in `students` twice. Give each student one entry.")
+    if session is None:
+        return {key: access.get_target(ctx, key, "student") for key in named}
+    seated = {student.id: student for student in attendance.attendees(ctx, session)}
+    for key in named.keys() - seated.keys():
+        raise InvalidInput(
+            f"{access.get_target(ctx, key, 'student').name} ({key}) has no seat in this session, or is on "
+            "leave. Leave them out, or review their work by paper_id alone."
+        )
+    return seated
+
+
+def _open_review(
+    ctx: Context, session: ClassSession | None, paper: PaperDetail | None, attempt: int
+) -> Review:
+    session_id, paper_id = session.id if session else None, paper.paper_id if paper else None
+    review = prep.find_review(ctx.db, session_id, paper_id, attempt) or Review(
+        id=new_id("rv"),
+        owner_id=ctx.actor.id,
+        session=session,
+        paper_id=paper_id,
+        attempt=attempt,
+        teacher_note="",
+    )
+    review.title = paper.name if paper else packs.session_title(session) if session else ""
+    ctx.db.add(review)
+    return review
+
+
+def _numbered(
+    ctx: Context, session: ClassSession | None, paper: PaperDetail | None, version: str | None
+) -> list[str]:
+    """The question ids in the order in which one student's copy printed them."""
+    if paper:
+        sections = shuffled(paper.sections, f"{paper.paper_id} {version}") if version else paper.sections
+        return [item.question.id for section in sections for item in section.items]
+    if version:
+        raise InvalidInput("Only a paper has versions. Give `paper_id`, or leave `version` out.")
+    pack = prep.find_pack(ctx.db, session.lesson_id, session.id) if session else None
+    return packs.question_ids(pack) if pack else []
+
+
+def _record(
+    ctx: Context, review: Review, student: TeachTarget, result: StudentResult, question_ids: list[str]
+) -> ReviewSheet:
+    outcomes = _outcomes(student, result, len(question_ids))
+    sheet = next((sheet for sheet in review.sheets if sheet.student_id == student.id), None)
+    if sheet is None:
+        # Marking that is entered late still belongs to the day of the lesson.
+        moment = min(review.session.starts_at, ctx.now()) if review.session else ctx.now()
+        sheet = ReviewSheet(serial=prep.next_serial(ctx.db), student=student, answered_at=moment)
+        review.sheets.append(sheet)
+    sheet.causes = list(dict.fromkeys(result.causes))
+    sheet.answers = [
+        ReviewAnswer(number=number, question_id=question_id, outcome=outcomes.get(number, "right"))
+        for number, question_id in enumerate(question_ids, 1)
+    ]
+    ctx.db.flush()
+    record_given(ctx, f"{review.id} {student.id}", [student.id], question_ids)
+    return sheet
+
+
+def _outcomes(student: TeachTarget, result: StudentResult, total: int) -> dict[int, Outcome]:
+    if both := set(result.wrong) & set(result.stuck):
+        raise InvalidInput(f"{student.name}: question {min(both)} is both wrong and stuck. Choose one.")
+    if outside := [number for number in (*result.wrong, *result.stuck) if not 1 <= number <= total]:
+        known = (
+            f"The numbers run from 1 to {total}."
+            if total
+            else "Give `paper_id`, or build the session's pack."
+        )
+        raise InvalidInput(
+            f"{student.name}: there is no question {outside[0]}. {known} Nothing was recorded."
+        )
+    wrong: dict[int, Outcome] = dict.fromkeys(result.wrong, "wrong")
+    stuck: dict[int, Outcome] = dict.fromkeys(result.stuck, "stuck")
+    return wrong | stuck
+
+
+def _write_messages(
+    ctx: Context,
+    review: Review,
+    marked: list[tuple[ReviewSheet, StudentResult]],
+    class_list: list[TeachTarget],
+) -> list[str]:
+    """Give each sheet its message. Returns a warning for each of the caller's own that could not be used."""
+    asked = questions.by_id(ctx.db, [answer.question_id for answer in marked[0][0].answers])
+    names = knowledge.names(ctx.db, {link.knowledge_id for q in asked.values() for link in q.knowledge})
+    lesson = review.session.lesson if review.session else None
+    occasion = messages.Occasion(
+        day=(review.session.starts_at if review.session else ctx.now()).astimezone(ctx.zone).date(),
+        title=review.title,
+        parent_note=lesson.parent_note if lesson else "",
+        teacher_note=review.teacher_note,
+        names={student.name for student in (*class_list, *(sheet.student for sheet in review.sheets))},
+        topics={key: [names[link.knowledge_id] for link in q.knowledge] for key, q in asked.items()},
+    )
+    warnings = []
+    for sheet, result in marked:
+        own = result.parent_message.strip()
+        if objection := occasion.objection(own, sheet.student.name):
+            warnings.append(
+                f"The parent_message for {sheet.student.name} {objection}, so the usual one is used."
+            )
+        sheet.parent_message = own if own and not objection else messages.compose(sheet, occasion)
+    return warnings
+
+
+def _change(sheet: ReviewSheet, before: list[str], sheets: list[ReviewSheet]) -> ProfileChange:
+    after, outcomes = history.open_mistakes(sheets), Counter(answer.outcome for answer in sheet.answers)
+    return ProfileChange(
+        student_id=sheet.student_id,
+        right=outcomes["right"],
+        wrong=outcomes["wrong"],
+        stuck=outcomes["stuck"],
+        mistakes_added=[key for key in after if key not in before],
+        mistakes_cleared=[key for key in before if key not in after],
+        open_mistakes=len(after),
+    )
