@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from services.bank.topics.finding import Place
 from services.core.names import fold
-from services.richtext import plain_text
+from services.richtext import asset_ids, formulas, plain_text
 
 _COUNT = r"[\d一二三四五六七八九十]+"
 _LABEL = re.compile(
@@ -50,6 +50,9 @@ def split(lines: Sequence[str], styled: Mapping[int, int], node: Place) -> list[
             within = [section for section in within if section.level < heading.level]
             within += [heading] if heading.place and heading.place is not node else []
             sections.append(heading)
+            # A title is plain text, so a heading with a formula or a picture also opens the content.
+            if formulas(line) or asset_ids(line):
+                heading.lines.append(_without_hashes(line))
         elif heading and heading.level <= _LABELLED:
             sections[-1].lines.append("### " + _without_hashes(line))
         else:

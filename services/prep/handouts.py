@@ -99,7 +99,10 @@ def question_blocks(
         if question.passage and question.passage != passage:
             yield Text(question.passage)
         passage = question.passage
-        yield question_block(question, number, edition, question.score, (leads or {}).get(number, ""))
+        # No section heading says here that several options may be right.
+        several = question.type == "multiple_choice" and "多选" not in question.stem
+        lead = (leads or {}).get(number, "") + "（多选）" * several
+        yield question_block(question, number, edition, question.score, lead)
 
 
 def _printout(pack: Pack, edition: str) -> Printout:

@@ -62,7 +62,7 @@ def compose(sheet: ReviewSheet, occasion: Occasion) -> str:
     )
     if sheet.answers:
         lines.append(_result(sheet))
-    if strong := [topic for topic in every if topic not in weak]:
+    if missed and (strong := [topic for topic in every if topic not in weak]):
         lines.append(f"{'、'.join(strong[:_MOST_TOPICS])}的题都做对了。")
     if weak:
         lines.append(f"还需要巩固：{'、'.join(list(weak)[:_MOST_TOPICS])}。")

@@ -83,6 +83,12 @@ def test_typed_headings_find_their_topics(text, expected):
     ] == expected
 
 
+def test_a_picture_in_a_heading_is_kept():
+    line = f"数轴![](asset:{'a' * 64})"
+    [_, section] = split([line], {1: 2}, TREE)
+    assert (section.place.name, section.lines) == ("数轴", [line])
+
+
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(
     st.lists(
