@@ -1,0 +1,99 @@
+"""The classics: the build's time and memory, each tool's median, and search against a scan of the text.
+
+python -m benchmarks.classics SOURCES [GOLD.json] [--with translation,gazetteer]
+"""
+
+import argparse
+import json
+import random
+import resource
+import statistics
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from routers.classics import router
+from services.classics import library
+from services.core.context import Actor, Context
+from services.core.operation import invoke
+from services.core.service import Service
+from settings import Settings
+from tests.classics.gold import passes
+from tests.support.desk import run_cli
+
+OPERATIONS = {binding.op.name: binding.op for binding in router}
+SAMPLE = 60
+
+
+def median_ms(function, inputs):
+    def once(given):
+        start = time.perf_counter()
+        function(given)
+        return 1000 * (time.perf_counter() - start)
+
+    once(inputs[0])
+    return statistics.median(map(once, inputs))
+
+
+def questions(corpus):
+    """Drawn at random from the corpus; half of the events are in no table, and every quotation has a slip."""
+    chance = random.Random(1)
+
+    def some(query, count=SAMPLE):
+        return chance.choices([row[0] for row in corpus.rows(query)], k=count)
+
+    texts = some("SELECT key FROM paragraphs WHERE length(key) > 60")
+    battles = [f"{name}之战" for name in some("SELECT ancient FROM places", SAMPLE // 2)]
+    events = some("SELECT title FROM events WHERE kind != '评价'", SAMPLE // 2) + battles
+    chapters = some("SELECT title FROM chapters WHERE book = 'shiji'")
+    return {
+        "search_events": [{"keyword": keyword} for keyword in events],
+        "get_person": [{"name": name} for name in some("SELECT name FROM persons")],
+        "query_by_place": [{"place": city} for city in some("SELECT city FROM places WHERE city > ''")],
+        "query_by_quality": [{"quality": name} for name in some("SELECT name FROM qualities")],
+        "find_quotation": [{"text": f"{text[20:26]}兮{text[27:34]}"} for text in texts],
+        "search_passages": [{"query": text[20 : 20 + chance.randint(2, 6)]} for text in texts],
+        "read_passage": [{"book": "shiji", "chapter": title} for title in chapters],
+    }
+
+
+def measure(ctx, gold):
+    def ask(tool, **arguments):
+        return invoke(OPERATIONS[tool], ctx, arguments).model_dump(mode="json")
+
+    with library.opened(ctx) as corpus:
+        asked = questions(corpus)
+        medians = {
+            tool: median_ms(lambda a, tool=tool: ask(tool, **a), inputs) for tool, inputs in asked.items()
+        }
+        words = [arguments["query"] for arguments in asked["search_passages"]]
+        scan = median_ms(lambda w: corpus.rows("SELECT id FROM paragraphs WHERE instr(key, ?)", w), words)
+        index = median_ms(corpus.containing, words)
+    for tool, median in medians.items():
+        print(f"{tool}: median {median:.1f} ms")
+    print(f"scan {scan:.1f} ms: {scan / index:.0f}x index, {scan / medians['search_passages']:.0f}x tool")
+    if gold:
+        cases = json.loads(gold.read_bytes())
+        passed = Counter(case["basis"] for case in cases if passes(ask, case))
+        for basis, count in Counter(case["basis"] for case in cases).items():
+            print(f"gold, {basis}: {passed[basis]}/{count}")
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("sources", type=Path)
+    parser.add_argument("gold", type=Path, nargs="?")
+    parser.add_argument("--with", dest="layers", default="")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        start = time.perf_counter()
+        built = run_cli({"home": home}, "corpus", "build", "--from", given.sources, "--with", given.layers)
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+        print(f"{built.stdout}{built.stderr}build: {time.perf_counter() - start:.0f} s, {peak:.0f} MB")
+        service = Service.of(Settings(_env_file=None, home=home))
+        measure(Context(service, Actor("benchmark", "benchmark", "admin")), given.gold)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Nine classical Chinese books, and answers from them that cite book, chapter and paragraph."""

@@ -1,0 +1,1 @@
+"""Turning the pinned source files and our tables into the corpus file."""

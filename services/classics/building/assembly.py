@@ -1,0 +1,57 @@
+"""The whole build, in order."""
+
+import json
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from services.classics.building import events, places
+from services.classics.building.appraisals import find_verdicts
+from services.classics.building.persons import find_persons, store_persons
+from services.classics.building.qualities import store_qualities
+from services.classics.building.sources import pinned_files, read_tsv
+from services.classics.building.text import read_books
+from services.classics.building.translations import store_translations
+from storage.classics.writing import drafting
+
+
+def assemble(recipe: Path, folder: Path, layers: Collection[str], target: Path) -> dict[str, int]:
+    """Write `target` from the tables in `recipe` and the source files in `folder`."""
+    files = pinned_files(recipe, layers)
+    data = {file.path: file.read(folder) for file in files}
+    path_of = {file.layer: file.path for file in files}
+
+    def text_of(path: str) -> str:
+        return data[path].decode("utf-8-sig")
+
+    def table(name: str) -> Any:
+        return json.loads((recipe / f"{name}.json").read_bytes())["rows"]
+
+    shelf = read_books(read_tsv(recipe / "chapters.tsv"), text_of)
+    verdicts = find_verdicts(shelf)
+    named = events.table_events(shelf, table("events"))
+    idioms = events.idiom_events(shelf, text_of(path_of["idioms"]))
+    persons = find_persons(shelf, table("persons"))
+    sites = places.read_divisions(json.loads(text_of(path_of["divisions"])))
+    ancient = places.table_places(table("places"))
+    if "gazetteer" in layers:
+        ancient += places.gazetteer_places(data[path_of["gazetteer"]], sites)
+
+    with drafting(target) as draft:
+        for layer in set(layers):
+            draft.add("layers", name=layer)
+        shelf.store(draft)
+        events.store_events(draft, [*named, *idioms, *events.verdict_events(verdicts)])
+        store_persons(draft, persons, verdicts)
+        store_qualities(draft, shelf, table("qualities"), persons, named)
+        places.store_places(draft, shelf, sites, ancient, named)
+        store_translations(draft, shelf, {f.path for f in files if f.layer == "translation"}, text_of)
+    return {
+        "chapters": len(shelf.chapters),
+        "paragraphs": len(shelf.paragraphs),
+        "events": len(named),
+        "idioms": len(idioms),
+        "appraisals": len(verdicts),
+        "people": len(persons),
+        "ancient places": len(ancient),
+    }

@@ -1,0 +1,126 @@
+"""Recognising the sentence that opens a biography in the four dynastic histories."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from services.classics.building.text import Chapter
+from services.classics.folding import simplify
+from storage.classics.reading import Paragraph
+
+HISTORIES = ("shiji", "hanshu", "houhanshu", "sanguozhi")
+
+_DOUBLE_SURNAME = re.compile(
+    "司马|诸葛|夏侯|公孙|东方|欧阳|皇甫|淳于|申屠|主父|太史|毌丘|毌将|濮阳|钟离|第五|士孙|令狐|上官|叔孙|"
+    "吾丘|闾丘|仲长|鲜于|宗正|漆雕|公冶|公西|南宫|颛孙|澹台|巫马|端木|胡母|高堂|乐正|梁丘|公沙|即墨"
+)
+_NAME = r"[^\W\d_a-z]"
+_STYLE = rf"[，]?(?:者，)?字(?P<style>{_NAME}{{1,2}})[，。、]"
+_KIN = "(?:长|少|中|小|从|族|兄|弟)?(?:子|弟|兄|孙)"
+_STYLED = re.compile(rf"(?:初，)?(?P<name>{_NAME}{{1,9}}?){_STYLE}")
+_IN_FULL = re.compile(rf"(?P<name>{_NAME}{{2,3}}){_STYLE}\w{{1,8}}人[也，。]")
+_RUN_ON = re.compile(rf"(?<=[。”]){_IN_FULL.pattern}")
+_RUN_ON_HEIR = re.compile(rf"(?<=。)(?P<given>[^\W一小本改])字(?P<style>{_NAME}{{2}})，")
+_NATIVE = re.compile(rf"(?P<name>{_NAME}{{2,8}}?)(?:者，|，)(?:其先|本|故)?\w{{1,8}}人(?:也|[，。])")
+_PLACED = re.compile(rf"(?P<name>{_NAME}{{2,8}}?)者，[^。曰]{{0,12}}(?:[子弟孙兄父后将相臣族属士]也|其先|名)")
+_RELATIVE = re.compile(rf"(?P<elder>{_NAME}?){_KIN}(?P<given>{_NAME})")
+_TITLED = re.compile(r"(?P<title>.{1,4}(?:侯|君|王|将军|丞相|大夫|太守|令|尹))(?P<name>..{1,2})")
+_OFFICE_INSIDE = re.compile(r"(.)(?:将军|丞相|相国|生(?=..))(.{1,2})")
+_PRINCE = re.compile(r"(?P<title>.{1,4}[王公])讳?(?P<given>.)")
+_EMPEROR = re.compile(rf"(?:..)??孝?(?P<title>.)皇帝(?:讳(?P<given>.))?(?:{_STYLE})?")
+_NOT_A_NAME = re.compile(
+    "[曰之而以所者也于不皆为与及乃是有时后凡在年月岁]|诸(?!葛)|^[初今夫故自又古子父屏]|.[父母世称]$"
+)
+_NOT_BIOGRAPHY = re.compile("[书志表][上中下一二三四五之]*$|匈奴|西域|[夷羌蛮]|大宛|自序|叙传|龟策|日者")
+
+
+@dataclass(frozen=True)
+class Opening:
+    paragraph: Paragraph
+    name: str
+    style: str | None = None  # 字
+    titles: tuple[str, ...] = ()
+    offset: int = 0
+
+
+def surname_of(name: str) -> str:
+    double = _DOUBLE_SURNAME.match(name)
+    return double[0] if double and len(name) > 2 else name[0]
+
+
+def known_surnames(paragraphs: list[Paragraph]) -> set[str]:
+    """Those of people introduced in full, with 字 and native place."""
+    introduced = (_IN_FULL.match(paragraph.text) for paragraph in paragraphs)
+    return {surname_of(found["name"]) for found in introduced if found}
+
+
+def find_openings(chapter: Chapter, surnames: set[str]) -> Iterator[Opening]:
+    if chapter.book not in HISTORIES or _NOT_BIOGRAPHY.search(chapter.title):
+        return
+    family = None
+    for paragraph in chapter.paragraphs:
+        head = paragraph.text[:40]
+        if opening := _emperor(paragraph, head) or _subject(paragraph, head, family, surnames):
+            if "帝" in opening.name:
+                family = _ruling_house(paragraph)
+            else:
+                family = surname if (surname := surname_of(opening.name)) in surnames else None
+            yield opening
+        elif paragraph.para == 1 and chapter.title.endswith("王传"):
+            family = _ruling_house(paragraph)
+        # The transcription sometimes runs one life on from the last without a break.
+        for found in _RUN_ON.finditer(paragraph.text):
+            if surname_of(found["name"]) in surnames and not _NOT_A_NAME.search(simplify(found["name"])):
+                family = surname_of(found["name"])
+                yield Opening(paragraph, found["name"], found["style"], offset=found.start())
+        for found in _RUN_ON_HEIR.finditer(paragraph.text):
+            if family and not _NOT_A_NAME.search(found["given"]):
+                yield Opening(paragraph, family + found["given"], found["style"], offset=found.start())
+
+
+def _ruling_house(paragraph: Paragraph) -> str | None:
+    if paragraph.book == "sanguozhi":
+        return {"魏": "曹", "蜀": "刘", "吴": "孙"}.get(paragraph.chapter[0])
+    return None if paragraph.book == "shiji" else "刘"
+
+
+def _emperor(paragraph: Paragraph, head: str) -> Opening | None:
+    found = _EMPEROR.match(head)
+    if not (found and "纪" in paragraph.chapter and (paragraph.para == 1 or found["given"])):
+        return None
+    dynasty = "魏" if paragraph.book == "sanguozhi" else "汉"
+    names = [f"{found['title']}帝", found[0].partition("帝")[0] + "帝"]
+    if found["given"]:
+        names.append(f"{_ruling_house(paragraph)}{found['given']}")
+    return Opening(paragraph, f"{dynasty}{found['title']}帝", found["style"], tuple(names))
+
+
+def _subject(paragraph: Paragraph, head: str, family: str | None, surnames: set[str]) -> Opening | None:
+    found = _STYLED.match(head) or _NATIVE.match(head) or _PLACED.match(head)
+    if not found:
+        return None
+    written, style = found["name"], found.groupdict().get("style")
+    titles: tuple[str, ...] = ()
+    kin = _RELATIVE.fullmatch(written) if style else None
+    if kin and not written.startswith("孙") and len(surname_of(written)) == 1:
+        name = family and family + kin["given"]
+    elif style and (len(written) == 1 or _is_given_name(paragraph, written, surnames)):
+        name = family and family + written
+    elif (prince := _PRINCE.fullmatch(written)) and (style or "王" in written) and len(written) > 2:
+        house = _ruling_house(paragraph)
+        house = house or ("刘" if "高" in head or "孝" in head else None)  # a son of a Han emperor
+        name, titles = house + prince["given"] if house else written, (prince["title"], written)
+    elif office := _OFFICE_INSIDE.fullmatch(written):
+        name, titles = office[1] + office[2], (written.removesuffix(office[2]),)
+    elif titled := _TITLED.fullmatch(written):
+        name, titles = titled["name"], (titled["title"],) if titled["title"][-1] in "侯君王" else ()
+    else:
+        name = written
+    if not name or len(name) > len(surname_of(name)) + 2 or _NOT_A_NAME.search(simplify(name)):
+        return None
+    return Opening(paragraph, name, style, titles)
+
+
+def _is_given_name(paragraph: Paragraph, written: str, surnames: set[str]) -> bool:
+    """安上字子侯 goes on from his father's life. 史记 lists disciples so, but under rare surnames."""
+    return len(written) == 2 and written[0] not in surnames and paragraph.book != "shiji"

@@ -1,0 +1,46 @@
+"""Relatives, as the first sentences of a biography state them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from services.classics.folding import sentences
+
+# What the other is, and how a biography describes its subject to say so.
+_DESCRIBED_AS = {
+    "父母": "子 长子 少子 中子 太子 庶子 女",
+    "祖父": "孙 庶孙",
+    "曾祖": "曾孙",
+    "高祖": "玄孙",
+    "先祖": "后 後",
+    "兄姊": "弟 季弟 少弟 母弟 同母弟 异母弟 同父少弟",
+    "弟妹": "兄",
+    "从兄": "从弟 从父弟",
+    "从弟": "从兄",
+    "族兄": "族弟",
+    "族父": "族子",
+    "叔父或姑母": "兄子",
+    "伯父或老师": "弟子",
+    "伯叔父": "从子",
+}
+_INVERSE = {word: other for other, words in _DESCRIBED_AS.items() for word in words.split()}
+_DESCENT = re.compile(rf"(?<=，)本?(\w{{1,9}}?)之?({'|'.join(sorted(_INVERSE, key=len, reverse=True))})也")
+_NAMED = re.compile(r"(曾祖父|高祖父|祖父|曾祖|叔父|伯父|从父|从兄|父|兄|弟)曰?(\w{1,2})，")
+_NOT_A_NAME = re.compile(r"[母弟兄卒死没殁早亡为以时皆并之其老病姊妹第族从]|^[子孙]$|[世外庶]$")
+
+
+class Relation(NamedTuple):
+    other: str
+    relation: str
+    quote: str
+
+
+def find_relations(opening: str) -> Iterator[Relation]:
+    """Descent counts only in the first sentence: later ones may be about the father."""
+    first, *later = sentences(opening[:150])[:4]
+    for found in _DESCENT.finditer(first):
+        if not _NOT_A_NAME.search(found[1]):
+            yield Relation(found[1], _INVERSE[found[2]], found[0])
+    for sentence in later:
+        if (named := _NAMED.match(sentence)) and not _NOT_A_NAME.search(named[2]):
+            yield Relation(named[2], named[1], sentence)

@@ -1,0 +1,202 @@
+"""Asking by person."""
+
+import json
+from typing import Annotated
+
+from pydantic import Field
+
+from services.classics import library
+from services.classics.books import cite
+from services.classics.folding import fold
+from services.classics.mentions import find_mentions
+from services.classics.schemas import Citation, Excerpt, Reply, Status, Strength, Words, strength
+from services.core.context import Context
+from services.core.operation import operation
+from services.core.schemas import Model
+from storage.classics import catalogue
+from storage.classics.reading import Corpus, Row
+
+_MOST_EVENTS, _MOST_RELATIONS, _MOST_APPRAISALS, _MOST_MENTIONS = 30, 50, 12, 10
+_RELATION_CONFIDENCE = 0.9
+
+
+class Candidate(Model):
+    name: str
+    slug: str
+    era: str | None
+    aliases: list[str]
+    home_biography: Citation | None
+
+
+class Appraisal(Excerpt):
+    gist: str
+    aspect: str
+    speaker: str
+
+
+class Trait(Model):
+    slug: str
+    name: str
+    polarity: str
+    review_status: Status
+    strength: Strength
+    evidence_quote: str
+    citation: Citation
+
+
+class EventName(Model):
+    slug: str
+    title: str
+
+
+class Relation(Model):
+    other: str = Field(description="As the book writes it: often a given name, or a title and one.")
+    relation: str = Field(description="What the other is to this person.")
+    description: str
+    confidence: float
+    review_status: Status
+    citation: Citation
+
+
+class Person(Candidate):
+    disambiguation_note: str | None = None
+    review_status: Status
+    profile: str
+    biographies: list[Citation] = Field(default_factory=list)
+    mentions: list[Excerpt] = Field(default_factory=list)
+    appraisals_by_others: list[Appraisal] = Field(default_factory=list)
+    qualities: list[Trait] = Field(default_factory=list)
+    events_mentioning: list[EventName] = Field(default_factory=list)
+    relations: list[Relation] = Field(default_factory=list)
+    profile_note: str = "A verbatim excerpt of the biography's opening, not a summary."
+    qualities_note: str = "From model-drafted examples and cue words; an absent quality says nothing."
+    events_note: str = "Listed events and idioms whose row or excerpt names the person; not a full life."
+    relations_note: str = "Read by rules from the biography's first sentences; incomplete. Check the quote."
+
+
+class PersonReply(Reply):
+    person: Person | None = None
+    disambiguation: list[Candidate] = Field(default_factory=list)
+    mentions: list[Excerpt] = Field(default=[], description="Where the words occur, if no person is known.")
+
+
+@operation(access="teacher", manual=True)
+def get_person(
+    ctx: Context,
+    *,
+    name: Annotated[Words, Field(description="A whole name, 字, title or slug, such as 孔明.")],
+) -> PersonReply:
+    """Look a person up in the classical books: biography, historians' verdicts, qualities, events, relatives.
+
+    For a shared name (武帝), `person` is null: choose from `disambiguation` and call again with its `slug`.
+    Somebody without a biography gets cited mentions.
+    """
+    reply = PersonReply(axis="person", query={"name": name})
+    with library.opened(ctx) as corpus:
+        called = catalogue.persons_called(corpus, fold(name))
+        best = [row for row in called if row["is_alias"] == called[0]["is_alias"]]
+        if len(best) == 1:
+            reply.person = _person(ctx, corpus, best[0], called[1:])
+        elif best:
+            reply.disambiguation = [_candidate(ctx, corpus, row) for row in called]
+            reply.message = f"Several people are called {name}. Ask which, and call again with the slug."
+        else:
+            _add_mentions(ctx, corpus, name, reply)
+    return reply
+
+
+def _candidate(ctx: Context, corpus: Corpus, row: Row) -> Candidate:
+    home = cite(ctx, corpus.paragraph(row["paragraph_id"]))
+    aliases = json.loads(row["aliases"])
+    return Candidate(name=row["name"], slug=row["slug"], era=row["era"], aliases=aliases, home_biography=home)
+
+
+def _person(ctx: Context, corpus: Corpus, row: Row, namesakes: list[Row]) -> Person:
+    number = row["id"]
+
+    def place(found: Row) -> Citation:
+        return cite(ctx, corpus.paragraph(found["paragraph_id"]))
+
+    person = Person(**dict(_candidate(ctx, corpus, row)), review_status=row["status"], profile=row["profile"])
+    if namesakes:
+        others = ", ".join(f"{other['name']} ({other['slug']})" for other in namesakes)
+        person.disambiguation_note = f"The books also use this name for {others}."
+    for first, last in catalogue.biographies(corpus, number):
+        opening = corpus.paragraph(first)
+        person.biographies.append(cite(ctx, opening, opening.para + last - first))
+    if not person.biographies:
+        person.profile_note = (
+            "No biography was found. The profile is a verbatim excerpt of a typical passage, "
+            "which a language model chose; `home_biography` cites it."
+        )
+        person.mentions = [
+            Excerpt(excerpt=mention.excerpt, citation=cite(ctx, mention.paragraph))
+            for mention in find_mentions(corpus, fold(person.name))[:_MOST_MENTIONS]
+        ]
+    person.appraisals_by_others = [
+        Appraisal(
+            excerpt=a["excerpt"],
+            gist=a["excerpt"][:40],
+            aspect=a["aspect"],
+            speaker=a["speaker"],
+            citation=place(a),
+        )
+        for a in catalogue.appraisals(corpus, number, _MOST_APPRAISALS)
+    ]
+    person.qualities = [
+        Trait(
+            slug=q["slug"],
+            name=q["name"],
+            polarity=q["polarity"],
+            review_status=q["status"],
+            strength=strength(q["score"]),
+            evidence_quote=q["quote"],
+            citation=place(q),
+        )
+        for q in catalogue.qualities_of(corpus, number)
+    ]
+    person.relations = [
+        Relation(
+            other=r["other"],
+            relation=r["relation"],
+            description=r["quote"],
+            confidence=_RELATION_CONFIDENCE,
+            review_status="rule_derived",
+            citation=place(r),
+        )
+        for r in catalogue.relations(corpus, number, _MOST_RELATIONS)
+    ]
+    names = [key for key in catalogue.unshared_names(corpus, number) if len(key) > 1 or key == person.name]
+    person.events_mentioning = _events(corpus, names)
+    return person
+
+
+def _events(corpus: Corpus, names: list[str]) -> list[EventName]:
+    rows = catalogue.list_events(corpus, "", names, "", "")[:_MOST_EVENTS]
+    return [EventName(slug=row["slug"], title=row["title"]) for row in rows]
+
+
+def _add_mentions(ctx: Context, corpus: Corpus, name: str, reply: PersonReply) -> None:
+    key = fold(name)
+    found = find_mentions(corpus, key)[:_MOST_MENTIONS] if len(key) > 1 else []
+    mentions = [Excerpt(excerpt=mention.excerpt, citation=cite(ctx, mention.paragraph)) for mention in found]
+    fuller = [row["name"] for row in catalogue.persons_with_part(corpus, name)]
+    if any(mention.as_person for mention in found) and not any(whole.startswith(name) for whole in fuller):
+        reply.message = f"No biography of {name} was found. These passages use the name; namesakes are mixed."
+        reply.person = Person(
+            name=name,
+            slug=key,
+            era=None,
+            aliases=[],
+            home_biography=None,
+            review_status="rule_derived",
+            profile=mentions[0].excerpt,
+            profile_note="No biography was found. The profile is the first mention, verbatim.",
+            mentions=mentions,
+            events_mentioning=_events(corpus, [key]),
+        )
+    else:
+        reply.message = f"No biography of {name} was found in these books."
+        reply.mentions = mentions
+    if fuller:
+        reply.message += f" Names that hold these characters: {'、'.join(fuller)}."

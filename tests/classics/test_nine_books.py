@@ -1,0 +1,127 @@
+"""The whole corpus."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from services.admin.manuals import read_manual
+from tests.classics.gold import citations, cited_text, passes
+
+STORED_QUOTES = {
+    "event_sources": "excerpt",
+    "persons": "profile",
+    "appraisals": "excerpt",
+    "relations": "quote",
+    "place_stories": "excerpt",
+    "evidence": "quote",
+}
+
+
+@pytest.fixture
+def rows(full_corpus):
+    with closing(sqlite3.connect(full_corpus)) as connection:
+        yield lambda query: connection.execute(query).fetchall()
+
+
+def test_every_book_has_its_chapters_and_paragraphs(rows):
+    counted = rows("SELECT book, count(*), sum(last - first + 1) FROM chapters GROUP BY book")
+    assert {book: (chapters, paragraphs) for book, chapters, paragraphs in counted} == {
+        "shiji": (130, 4890),
+        "hanshu": (120, 6756),
+        "houhanshu": (130, 8900),
+        "sanguozhi": (65, 2503),
+        "zuozhuan": (255, 2501),
+        "lunyu": (20, 513),
+        "mengzi": (261, 611),
+        "lushi-chunqiu": (160, 162),
+        "zizhitongjian": (294, 29655),
+    }
+    years = [year for (year,) in rows("SELECT year FROM paragraphs WHERE id > 26836 AND year ORDER BY id")]
+    assert (years[0], years[-1], years) == (-403, 959, sorted(years))
+
+
+def test_every_stored_quote_is_in_its_paragraph_and_nothing_claims_review(rows):
+    for table, column in STORED_QUOTES.items():
+        found = f"{table}.{column} != '' AND instr(p.text, {table}.{column})"
+        query = f"SELECT count(*), sum({found}) FROM {table} LEFT JOIN paragraphs p ON p.id = paragraph_id"
+        [(stored, true)] = rows(query)
+        assert stored == true > 200, table
+    query = " UNION ".join(f"SELECT status FROM {t}" for t in ("events", "persons", "places", "evidence"))
+    assert {status for (status,) in rows(query)} == {"rule_derived", "model_drafted", "third_party", "draft"}
+
+
+def test_gold_questions_are_answered_and_no_absent_quotation_is_found(books, shared):
+    cases = json.loads((shared / "classics" / "gold-dev.json").read_bytes())
+    failed = [case for case in cases if not passes(books.call, case)]
+    assert len(failed) <= 3, failed
+    assert not [case for case in failed if case["expect"].get("not_found")]
+
+
+def test_shared_names_ask_which_is_meant(books):
+    for name in ("武帝", "张禹", "太公", "孙子", "武安君", "高祖"):
+        reply = books.call("get_person", name=name)
+        assert reply["person"] is None
+        assert len(reply["disambiguation"]) > 1
+    assert "韩王信" in books.call("get_person", name="韩信")["person"]["disambiguation_note"]
+    assert books.call("get_person", name="诸葛")["person"] is None
+    for choice in books.call("query_by_place", place="鼓楼区")["disambiguation"]:
+        assert (
+            books.call("query_by_place", place=choice["full_name"])["resolved"]["province"]
+            == choice["province"]
+        )
+
+
+def test_a_long_chapter_is_read_page_by_page(books):
+    read, start = [], 1
+    while start:
+        reply = books.call("read_passage", book="史記", chapter="項羽本紀", para_start=start)
+        read, start = (
+            read + [paragraph["para"] for paragraph in reply["paragraphs"]],
+            reply["next_para_start"],
+        )
+    assert read == list(range(1, reply["total"] + 1))
+    assert len(reply["paragraphs"]) < len(read)
+
+
+def quoted(value):
+    """Each excerpt in a reply, with the citation beside it."""
+    if isinstance(value, dict):
+        if "citation" in value:
+            yield from (
+                (value[k], value["citation"]) for k in ("excerpt", "evidence_quote", "gist") if k in value
+            )
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from quoted(item)
+
+
+def test_the_manuals_calls_run_and_quote_what_they_cite(books):
+    calls = re.findall(r"```json\n(\w+) (.*?)```", read_manual("classics"), re.DOTALL)
+    assert {tool for tool, _ in calls} == set(books.tools())
+    for tool, arguments in calls:
+        reply = books.call(tool, **json.loads(arguments))
+        if reply.get("verdict") != "absent":
+            assert books.http.get(next(citations(reply))["view_url"]).status_code == 200
+        for excerpt, citation in quoted(reply):
+            assert excerpt in cited_text(books.call, citation)
+
+
+def test_the_search_page_answers_in_every_way(books):
+    for by, words, shown in [
+        ("text", "鸿鹄", "陈涉世家"),
+        ("quotation", "天将降大任于斯人也", "「斯」书中作「是」"),
+        ("event", "鸿门宴", "项羽本纪"),
+        ("person", "孔明", "史家评论"),
+        ("person", "武帝", "要找哪一位"),
+        ("person", "王猛", "没有找到本传"),
+        ("place", "南京", "建康"),
+        ("place", "赤壁", "要找哪一处"),
+        ("quality", "诚信", "商君列传"),
+        ("quality", "忍", "没有收录"),
+    ]:
+        assert shown in books.http.get("/classics", params={"by": by, "q": words}).text
+    assert "学而篇" in books.http.get("/classics/lunyu").text
