@@ -6,6 +6,7 @@ The bank is TAL-SCQ5K, repeated with other numbers. A DATABASE_URL must name a s
 on the first run and used again on later ones.
 """
 
+import hashlib
 import json
 import random
 import re
@@ -32,7 +33,7 @@ QUERIES = 40
 PAGE = 20
 
 
-def fill(database, records):
+def fill(database, records, size=SIZE):
     chance, now = random.Random(1), datetime.now(UTC)
     options = [[option[0]["content"] for option in record["answer_option_list"]] for record in records]
     texts = [matching.search_text([r["problem"], *own]) for r, own in zip(records, options, strict=True)]
@@ -51,12 +52,12 @@ def fill(database, records):
             "updated_at": now,
             "stem": records[at]["problem"].translate(digits),
             "analysis": "\n".join(records[at]["answer_analysis"]),
-            "fingerprint": str(serial),
+            "fingerprint": hashlib.sha256(str(serial).encode()).hexdigest(),
             "search_text": texts[at].translate(digits),
         }
 
     with database.transaction(write=True) as db:
-        for start in range(1, SIZE, 5000):
+        for start in range(1, size, 5000):
             db.execute(insert(Question), [row(serial) for serial in range(start, start + 5000)])
         questions.rebuild_index(db)
     if not database.is_sqlite:
