@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, HttpUrl, field_validator
+from pydantic import AfterValidator, Field, HttpUrl, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from sqlalchemy import URL
 
@@ -72,6 +72,64 @@ class Settings(BaseSettings):
     )
     corpus_auto_build: bool = Field(
         True, description="Download and build the corpus when a tool first needs it."
+    )
+
+    ajg_data_path: Place | None = _named(
+        "AJG_DATA_PATH", None, "A journal list to use in place of any imported one."
+    )
+    browser: str | None = Field(None, description="Chrome, Edge or Chromium, when it is not found by itself.")
+    scholar_profile: Place | None = _named(
+        "SCHOLAR_LABS_BROWSER_PROFILE",
+        None,
+        "The browser profile for Scholar Labs. By default in the data folder.",
+    )
+    scholar_timeout: float = Field(
+        300, gt=0, description="Seconds after which a Scholar search returns what it has."
+    )
+    scholar_url: Address = Field("https://scholar.google.com", description="Google Scholar's address.")
+    openalex_url: Address = Field("https://api.openalex.org", description="OpenAlex's address.")
+    openalex_api_key: SecretStr | None = _named(
+        "OPENALEX_API_KEY", None, "A free key raises OpenAlex's daily allowance."
+    )
+    crossref_url: Address = Field("https://api.crossref.org", description="Crossref's address.")
+    crossref_mailto: str | None = Field(
+        None, description="An e-mail address, sent to Crossref for better service."
+    )
+
+    zju_base_url: Address = _named(
+        "ZJU_MCP_BASE_URL", "https://person.zju.edu.cn", "The faculty site's address."
+    )
+    zju_request_timeout: float = _named("ZJU_MCP_REQUEST_TIMEOUT", 15, "Seconds for one request to it.", gt=0)
+    zju_call_timeout: float = _named(
+        "ZJU_MCP_CALL_TIMEOUT", 45, "Seconds for all of a call's requests.", gt=0
+    )
+    zju_request_interval: float = _named(
+        "ZJU_MCP_REQUEST_INTERVAL", 0.5, "Seconds between requests, across all workers.", ge=0
+    )
+    zju_concurrency: int = _named("ZJU_MCP_CONCURRENCY", 2, "Requests at once, across all workers.", ge=1)
+    zju_retries: int = _named("ZJU_MCP_RETRIES", 1, "Further tries after a transient failure.", ge=0)
+    zju_max_response_bytes: int = _named(
+        "ZJU_MCP_MAX_RESPONSE_BYTES", 5_000_000, "The largest reply, after decompression.", gt=0
+    )
+    zju_cache_retention_hours: float = _named(
+        "ZJU_MCP_CACHE_RETENTION_HOURS", 168, "How long a read page is kept.", gt=0
+    )
+    zju_snapshot_ttl_hours: float = _named(
+        "ZJU_MCP_SNAPSHOT_TTL_HOURS", 24, "How long a paging cursor works.", gt=0
+    )
+    zju_app_key: str = _named(
+        "ZJU_MCP_APP_KEY", "50634610756a4c0e82d5a13bb692e257", "The site's public key for signing searches."
+    )
+    zju_salt: str = _named(
+        "ZJU_MCP_SALT", "1f11192bd9d14a09b29fc59d556e24e3", "Its public salt; every visitor is sent both."
+    )
+    zju_fulltext_path: str | None = _named(
+        "ZJU_MCP_FULLTEXT_PATH", None, "The path of the site's full-text search, which is not known."
+    )
+    zju_fulltext_params: str = _named(
+        "ZJU_MCP_FULLTEXT_PARAMS",
+        "q={query}",
+        "Its parameters besides page, size and lang, as a query string.",
     )
 
     @field_validator("import_dirs", mode="before")

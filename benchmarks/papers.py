@@ -36,12 +36,20 @@ def exporting(home):
         ids = [i for n in names for i in desk.call("import_paper", file=f"papers/{n}")["question_ids"]][:25]
         paper = desk.call("create_paper", name="练习", question_ids=ids)["paper_id"]
         word = home / "paper.docx"
-        word.write_bytes(desk.http.get(desk.call("export_paper", paper_id=paper, format="docx")["url"]).content)
+        word.write_bytes(
+            desk.http.get(desk.call("export_paper", paper_id=paper, format="docx")["url"]).content
+        )
         # A version of its own for each run, so that Typst cannot reuse the last layout.
         ours = seconds(lambda run: desk.call("export_paper", paper_id=paper, version=chr(ord("A") + run)))
-    convert = ["soffice", f"-env:UserInstallation={home.as_uri()}/office", "--headless", "--convert-to", "pdf"]
+    convert = [
+        "soffice",
+        f"-env:UserInstallation={home.as_uri()}/office",
+        "--headless",
+        "--convert-to",
+        "pdf",
+    ]
     peer = seconds(lambda _: subprocess.run([*convert, word], cwd=home, capture_output=True, check=True), 3)
-    print(f"{len(ids)} questions to PDF: {ours:.2f} s; LibreOffice {peer:.2f} s; {peer / ours:.1f} times as fast")
+    print(f"{len(ids)} questions to PDF: {ours:.2f} s; LibreOffice {peer:.2f} s; ratio {peer / ours:.1f}")
 
 
 def composing(home, records, size):
@@ -62,7 +70,9 @@ def composing(home, records, size):
         ]
 
         def compose(seed):
-            assert not call(desk.context(), compose_paper, outline=outline, seed=seed, total_score=100).shortfalls
+            assert not call(
+                desk.context(), compose_paper, outline=outline, seed=seed, total_score=100
+            ).shortfalls
 
         return seconds(compose)
 
@@ -73,7 +83,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         exporting(Path(folder, "export"))
         small, large = (composing(Path(folder, str(size)), records, size) for size in (10_000, 100_000))
-    print(f"composing: {small * 1000:.0f} ms from 10,000, {large * 1000:.0f} ms from 100,000; {large / small:.2f}")
+    print(f"composing: {small:.3f} s from 10,000, {large:.3f} s from 100,000; ratio {large / small:.2f}")
 
 
 if __name__ == "__main__":

@@ -36,6 +36,17 @@ def configure_logging() -> None:
     logging.getLogger("uvicorn.access").disabled = True  # it prints whole addresses
 
 
+def _route(scope: Scope) -> str:
+    """The path with its ids named, not shown. One that reached no route could hold anything."""
+    if "endpoint" not in scope:
+        return "-"
+    path: str = scope["path"]
+    for name, value in scope["path_params"].items():
+        before, found, after = path.rpartition(str(value) or "/")
+        path = before + (f"{{{name}}}" if value else found) + after
+    return path if path.isprintable() else "-"
+
+
 class RequestLog:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -61,7 +72,7 @@ class RequestLog:
                     "%s %s %s %d %.0fms user=%s %s",
                     trace.request_id,
                     scope["method"],
-                    getattr(scope.get("route"), "path", "-"),
+                    _route(scope),
                     status,
                     (time.perf_counter() - started) * 1000,
                     ("ctx" in state and state["ctx"].actor.id) or "-",

@@ -1,0 +1,30 @@
+"""`teachdesk import journals` and `teachdesk scholar login`."""
+
+from typing import Annotated
+
+import typer
+
+from routers.commands.base import Commands, call, show
+from services.admin.startup import load_settings
+from services.literature.journals.lists import import_journals
+from services.literature.scholar.browser import open_for_sign_in
+
+
+def register(commands: Commands) -> None:
+    commands.group("import").command()(journals)
+    commands.group("scholar").command()(login)
+
+
+def journals(
+    file: str, dry_run: Annotated[bool, typer.Option("--dry-run", help="Store nothing.")] = False
+) -> None:
+    """Import a graded journal list from CSV or Excel."""
+    show(call(import_journals, file=file, dry_run=dry_run))
+
+
+def login() -> None:
+    """Open a browser on the search profile, for you to sign in to Google or solve a CAPTCHA."""
+    typer.echo(
+        "Sign in in the window that opens, then close it. Your password and cookies stay in the browser."
+    )
+    open_for_sign_in(load_settings())

@@ -1,0 +1,42 @@
+"""Literature searches, and the journal list that they go by."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from routers.pages.visit import TeacherVisit
+from services.literature.exporting import REASON_NAMES, export_papers
+from services.literature.journals.grading import load_journals
+from services.literature.searches import load_search, load_searches
+
+router = APIRouter()
+NAV = [(71, "文献", "/literature")]
+_PAGE_SIZE = 50
+_SOURCES = {"scholar_labs": "Scholar Labs", "openalex": "OpenAlex", "crossref": "Crossref"}
+
+
+@router.get("/literature")
+def searches(visit: TeacherVisit, page: int = 1) -> Response:
+    found = visit.call(load_searches, page=page, page_size=_PAGE_SIZE)
+    return visit.render(
+        "literature/searches.html", found=found, page=page, page_size=_PAGE_SIZE, sources=_SOURCES
+    )
+
+
+@router.get("/literature/journals")
+def journals(visit: TeacherVisit, keyword: str = "", page: int = 1) -> Response:
+    found = visit.call(load_journals, keyword=keyword, page=page, page_size=_PAGE_SIZE)
+    return visit.render(
+        "literature/journals.html", found=found, keyword=keyword, page=page, page_size=_PAGE_SIZE
+    )
+
+
+@router.get("/literature/{search_id}")
+def search(visit: TeacherVisit, search_id: str) -> Response:
+    found = visit.call(load_search, search_id=search_id)
+    return visit.render("literature/search.html", search=found, reasons=REASON_NAMES, sources=_SOURCES)
+
+
+@router.post("/literature/{search_id}/export")
+def export(visit: TeacherVisit, search_id: str, format: Annotated[str, Form()]) -> Response:
+    return visit.redirect(visit.call(export_papers, search_id=search_id, format=format).url)

@@ -1,0 +1,1 @@
+"""Polite HTTP to outside sites: paced across workers, bounded in time and size."""

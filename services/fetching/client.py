@@ -1,0 +1,117 @@
+"""GET requests to one site, within one call's deadline."""
+
+import logging
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+
+from services.core.context import Context
+from services.core.version import VERSION
+from services.fetching.errors import UpstreamRefused, UpstreamTimeout, UpstreamUnavailable
+from services.fetching.pacing import Manners, turn
+
+_REDIRECTS = 5
+# One layer of gzip grows a chunk at most a thousandfold, so the size limit stops it in time.
+_HEADERS = {"User-Agent": f"teachdesk/{VERSION}", "Accept-Encoding": "gzip"}
+_ENCODINGS = ("", "identity", "gzip", "deflate")
+
+
+def _without_query(record: logging.LogRecord) -> bool:
+    """httpx logs each address, and a query may hold an API key."""
+    record.msg, record.args = re.sub(r"\?\S+", "", record.getMessage()), None
+    return True
+
+
+logging.getLogger("httpx").addFilter(_without_query)
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: httpx.Headers
+    text: str
+    url: httpx.URL
+
+
+@dataclass
+class Site:
+    """Keeps cookies for as long as it is open. Use it outside a transaction."""
+
+    ctx: Context
+    manners: Manners
+    client: httpx.Client
+    deadline: float
+
+    def get(
+        self, url: str, params: Mapping[str, Any] | None = None, headers: Mapping[str, str] | None = None
+    ) -> Reply:
+        """Any reply below 500. A server error, a lost connection or a time-out is retried, then raised."""
+        address = httpx.URL(url).copy_merge_params(params) if params else httpx.URL(url)
+        for _ in range(self.manners.retries):
+            try:
+                return self._follow(address, headers)
+            except (UpstreamUnavailable, UpstreamTimeout) as error:
+                if not error.retryable or time.monotonic() >= self.deadline:
+                    raise
+        return self._follow(address, headers)
+
+    def _follow(self, address: httpx.URL, headers: Mapping[str, str] | None) -> Reply:
+        site = self.manners.site
+        for _ in range(_REDIRECTS):
+            reply = self._once(address, headers)
+            if reply.status >= 500:
+                raise UpstreamUnavailable(f"{site} answered HTTP {reply.status}. Try again later.")
+            if not (300 <= reply.status < 400 and "location" in reply.headers):
+                return reply
+            target = address.join(reply.headers["location"])
+            if target.netloc != address.netloc or target.scheme not in (address.scheme, "https"):
+                raise UpstreamRefused(
+                    f"{site} redirected to {target.scheme}://{target.host}, which is not followed."
+                )
+            address = target
+        raise UpstreamRefused(f"{site} redirected more than {_REDIRECTS} times.")
+
+    def _once(self, address: httpx.URL, headers: Mapping[str, str] | None) -> Reply:
+        site = self.manners.site
+        with turn(self.ctx, self.manners, self.deadline) as sent:
+            seconds = max(min(self.manners.timeout, self.deadline - time.monotonic()), 0.001)
+            until = time.monotonic() + seconds
+
+            def trace(event: str, _: object) -> None:
+                if event.endswith("send_request_headers.complete"):
+                    sent()
+
+            options: dict[str, Any] = {"headers": headers, "timeout": seconds, "extensions": {"trace": trace}}
+            try:
+                with self.client.stream("GET", address, **options) as response:
+                    text = self._read(response, until).decode(response.encoding or "utf-8", errors="replace")
+            # httpx's own errors may quote the address, so they are neither repeated nor chained.
+            except httpx.TimeoutException:
+                raise UpstreamTimeout(f"{site} did not answer within {seconds:.3g} seconds.") from None
+            except (httpx.HTTPError, httpx.InvalidURL) as error:
+                raise UpstreamUnavailable(f"{site} could not be reached ({type(error).__name__}).") from None
+        return Reply(response.status_code, response.headers, text, address)
+
+    def _read(self, response: httpx.Response, until: float) -> bytes:
+        site, most = self.manners.site, self.manners.max_bytes
+        if response.headers.get("content-encoding", "").lower() not in _ENCODINGS:
+            raise UpstreamRefused(f"{site} sent its reply in an encoding that was not asked for.")
+        body = bytearray()
+        for chunk in response.iter_bytes():
+            body += chunk
+            if len(body) > most:
+                raise UpstreamRefused(f"{site} sent more than the limit of {most:,} bytes.")
+            if time.monotonic() > until:
+                raise httpx.ReadTimeout("the reply trickles")
+        return bytes(body)
+
+
+@contextmanager
+def open_site(ctx: Context, manners: Manners, seconds: float) -> Iterator[Site]:
+    with httpx.Client(headers=_HEADERS) as client:
+        yield Site(ctx, manners, client, time.monotonic() + seconds)

@@ -1,0 +1,1 @@
+"""Literature search, filtered by journal grade."""

@@ -1,0 +1,1 @@
+"""Journal lists, and telling which listed journal a venue is."""

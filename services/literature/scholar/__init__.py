@@ -1,0 +1,1 @@
+"""Google Scholar Labs, through the user's own browser."""

@@ -1,0 +1,54 @@
+"""Imported journal lists, saved searches, and the Scholar search under way on a profile."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, ForeignKey, or_, select
+from sqlalchemy.orm import Mapped, Session, mapped_column
+
+from storage.accounts import Account
+from storage.base import Base
+
+
+class JournalList(Base):
+    """An account's list. An admin's also serves the teachers who have none."""
+
+    __tablename__ = "journal_lists"
+
+    owner_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"), primary_key=True)
+    name: Mapped[str]
+    digest: Mapped[str]
+    imported_at: Mapped[datetime]
+    journals: Mapped[list[dict[str, Any]]] = mapped_column(JSON, deferred=True)
+
+
+class LiteratureSearch(Base):
+    __tablename__ = "literature_searches"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    owner_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"), index=True)
+    query: Mapped[str]
+    source: Mapped[str]
+    qualified_count: Mapped[int]
+    searched_at: Mapped[datetime]
+    result: Mapped[dict[str, Any]] = mapped_column(JSON, deferred=True)
+
+
+class ScholarRun(Base):
+    """The latest search on a browser profile."""
+
+    __tablename__ = "scholar_runs"
+
+    profile: Mapped[str] = mapped_column(primary_key=True)
+    run_id: Mapped[str]
+    query: Mapped[str]
+    progress: Mapped[str]
+    touched_at: Mapped[datetime]
+    outcome: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+
+
+def find_list(db: Session, account_id: str) -> JournalList | None:
+    usable = select(JournalList).join(Account).where(or_(Account.id == account_id, Account.role == "admin"))
+    return db.scalar(
+        usable.order_by((Account.id == account_id).desc(), JournalList.imported_at.desc()).limit(1)
+    )
