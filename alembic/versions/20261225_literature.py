@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "literature"
-down_revision = "given"
+down_revision = "prep"
 
 
 def upgrade() -> None:

@@ -9,6 +9,7 @@ from services.core.context import NOBODY, Context
 from services.core.operation import operation
 from services.core.retries import KEYLESS
 from services.core.service import Service
+from services.faculty import saved
 from storage.accounts import Credential, SignInAttempt
 from storage.audit import RememberedCall
 from storage.errors import AppError
@@ -26,6 +27,7 @@ def clean_up(ctx: Context) -> dict[str, int]:
         tx.lock("clean-up")
         removed = {
             "files": _unused_files(tx),
+            "faculty pages": saved.prune(tx),
             "sign-ins": _removed(tx, delete(Credential).where(Credential.expires_at < now)),
             "sign-in attempts": _removed(tx, delete(SignInAttempt).where(SignInAttempt.at < yesterday)),
             "remembered calls": _removed(

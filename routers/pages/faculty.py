@@ -1,0 +1,36 @@
+"""The saved faculty homepages. Opening a page never asks the site."""
+
+from fastapi import APIRouter, Response
+
+from routers.pages.visit import TeacherVisit
+from services.faculty.profiles import get_teacher_full_profile, load_saved_teacher
+from services.faculty.searching import load_saved_teachers, search_saved_teachers
+
+router = APIRouter()
+NAV = [(72, "导师", "/faculty")]
+_PAGE_SIZE = 20
+
+
+@router.get("/faculty")
+def saved(visit: TeacherVisit, keyword: str = "", page: int = 1) -> Response:
+    paging = {"page": page, "page_size": _PAGE_SIZE}
+    found = (
+        visit.call(search_saved_teachers, query=keyword, **paging)
+        if keyword.strip()
+        else visit.call(load_saved_teachers, **paging)
+    )
+    return visit.render("faculty/saved.html", found=found, keyword=keyword, **paging)
+
+
+@router.get("/faculty/{teacher_ref}")
+def profile(visit: TeacherVisit, teacher_ref: str) -> Response:
+    return visit.render("faculty/profile.html", read=visit.call(load_saved_teacher, teacher_ref=teacher_ref))
+
+
+@router.post("/faculty/{teacher_ref}")
+def read_again(visit: TeacherVisit, teacher_ref: str) -> Response:
+    live = visit.call(get_teacher_full_profile, teacher_ref=teacher_ref)
+    failed = [section.title for section in live.sections if section.error]
+    return visit.render(
+        "faculty/profile.html", read=visit.call(load_saved_teacher, teacher_ref=teacher_ref), failed=failed
+    )

@@ -1,0 +1,1 @@
+"""All that is particular to Zhejiang University's site: addresses, signing and page templates."""
