@@ -100,6 +100,10 @@ def _in_two_parts(corpus: Corpus, key: str, span: Span, keep: Callable[[int], bo
         about = set(filter(keep, about))
         if found := _telling(corpus, who, deed, about, bool(known)) if about else []:
             return found
+        lives = [life for person in known for life in catalogue.biographies(corpus, person["id"])]
+        own = {number for first, last in lives for number in range(first, last + 1)} & about
+        if own and len(deed) <= 3 and (found := _hinting(corpus, who, deed, own)):
+            return found
     return []
 
 
@@ -124,19 +128,21 @@ def _telling(corpus: Corpus, who: str, deed: str, about: set[int], is_person: bo
     holders = {character: corpus.with_characters(character) for character in deed}
     in_order = ".{0,4}?".join(map(re.escape, deed))
     rare = [character for character in deed if 0 < len(holders[character]) < _RARE]
-    found = [
+    return [
         Scene(p.id, in_order, f"{who} and the characters of {deed} occur together")
         for p in corpus.paragraphs(sorted(about.intersection(*holders.values()))[:_WEIGHED])
         if re.search(in_order, p.key) and ((is_person and rare) or _close(p.key, who, deed[0]))
     ]
-    if found or not is_person or len(deed) > 3:
-        return found
-    # A deed's modern name often keeps one telling character of the story: the 履 of 张良拾履.
+
+
+def _hinting(corpus: Corpus, who: str, deed: str, biography: set[int]) -> list[Scene]:
+    """A deed's modern name often keeps one telling character of the story: the 履 of 张良拾履."""
     return [
-        Scene(p.id, re.escape(character), f"{character}, one character of {deed}, occurs near {who}")
-        for character in rare
-        for p in corpus.paragraphs(sorted(about.intersection(holders[character]))[:_WEIGHED])
-        if p.key.count(character) > 1 and _close(p.key, who[-1], character)
+        Scene(p.id, re.escape(character), f"{character} of {deed} recurs in the biography of {who}")
+        for character in deed
+        if len(holders := corpus.with_characters(character)) < _RARE
+        for p in corpus.paragraphs(sorted(biography.intersection(holders)))
+        if p.key.count(character) > 1
     ]
 
 

@@ -21,6 +21,8 @@ _STYLED = re.compile(rf"(?:初，)?(?P<name>{_NAME}{{1,9}}?){_STYLE}")
 _IN_FULL = re.compile(rf"(?P<name>{_NAME}{{2,3}}){_STYLE}\w{{1,8}}人[也，。]")
 _RUN_ON = re.compile(rf"(?<=[。”]){_IN_FULL.pattern}")
 _RUN_ON_HEIR = re.compile(rf"(?<=。)(?P<given>[^\W一小本改])字(?P<style>{_NAME}{{2}})，")
+# A given name with a native place of its own is no relative of the last subject, but somebody just mentioned.
+_STRANGER = re.compile(rf"(?P<given>{_NAME}){_STYLE}\w{{1,8}}人[也，。]")
 _NATIVE = re.compile(rf"(?P<name>{_NAME}{{2,8}}?)(?:者，|，)(?:其先|本|故)?\w{{1,8}}人(?:也|[，。])")
 _PLACED = re.compile(rf"(?P<name>{_NAME}{{2,8}}?)者，[^。曰]{{0,12}}(?:[子弟孙兄父后将相臣族属士]也|其先|名)")
 _RELATIVE = re.compile(rf"(?P<elder>{_NAME}?){_KIN}(?P<given>{_NAME})")
@@ -29,7 +31,7 @@ _OFFICE_INSIDE = re.compile(r"(.)(?:将军|丞相|相国|生(?=..))(.{1,2})")
 _PRINCE = re.compile(r"(?P<title>.{1,4}[王公])讳?(?P<given>.)")
 _EMPEROR = re.compile(rf"(?:..)??孝?(?P<title>.)皇帝(?:讳(?P<given>.))?(?:{_STYLE})?")
 _NOT_A_NAME = re.compile(
-    "[曰之而以所者也于不皆为与及乃是有时后凡在年月岁]|诸(?!葛)|^[初今夫故自又古子父屏]|.[父母世称]$"
+    "之.|[曰而以所者也于不皆为与及乃是有时后凡在年月岁]|诸(?!葛)|^[初今夫故自又古子父屏]|.[父母世称]$"
 )
 _NOT_BIOGRAPHY = re.compile("[书志表][上中下一二三四五之]*$|匈奴|西域|[夷羌蛮]|大宛|自序|叙传|龟策|日者")
 
@@ -57,9 +59,12 @@ def known_surnames(paragraphs: list[Paragraph]) -> set[str]:
 def find_openings(chapter: Chapter, surnames: set[str]) -> Iterator[Opening]:
     if chapter.book not in HISTORIES or _NOT_BIOGRAPHY.search(chapter.title):
         return
-    family = None
+    family, before = None, ""
     for paragraph in chapter.paragraphs:
         head = paragraph.text[:40]
+        if stranger := _STRANGER.match(head):
+            family = _surname_before(stranger["given"], before, surnames)
+        before = before[-300:] + paragraph.text
         if opening := _emperor(paragraph, head) or _subject(paragraph, head, family, surnames):
             if "帝" in opening.name:
                 family = _ruling_house(paragraph)
@@ -76,6 +81,11 @@ def find_openings(chapter: Chapter, surnames: set[str]) -> Iterator[Opening]:
         for found in _RUN_ON_HEIR.finditer(paragraph.text):
             if family and not _NOT_A_NAME.search(found["given"]):
                 yield Opening(paragraph, family + found["given"], found["style"], offset=found.start())
+
+
+def _surname_before(given: str, text: str, surnames: set[str]) -> str | None:
+    written = re.findall(f"({_DOUBLE_SURNAME.pattern}|.){given}", text)
+    return next((surname for surname in reversed(written) if surname in surnames), None)
 
 
 def _ruling_house(paragraph: Paragraph) -> str | None:

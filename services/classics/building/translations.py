@@ -1,7 +1,7 @@
 """Laying the sentence-aligned modern translation beside our paragraphs."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import accumulate
@@ -15,6 +15,7 @@ _PAIR = re.compile(r"^古文：(.*)\n现代文：(.*)", re.MULTILINE)
 _COMPLETE = 0.95
 _DISTINCTIVE = 8  # a shorter sentence may recur, so it is looked for only close to the one before
 _CLOSE = 300
+_REAL_SHARE = 4
 
 
 def store_translations(draft: Draft, shelf: Shelf, paths: set[str], read: Callable[[str], str]) -> None:
@@ -27,7 +28,12 @@ def store_translations(draft: Draft, shelf: Shelf, paths: set[str], read: Callab
         placed = _placed("".join(paragraph.key for paragraph in paragraphs), read(path))
         found = defaultdict(list)
         for start in sorted(placed):
-            found[bisect_right(starts, start) - 1].append(placed[start])
+            length, modern = placed[start]
+            # One pair may run over a paragraph's end; each paragraph with a real share of it shows it.
+            for index in range(bisect_right(starts, start) - 1, bisect_left(starts, start + length)):
+                share = min(start + length, starts[index + 1]) - max(start, starts[index])
+                if share >= min(length, _REAL_SHARE):
+                    found[index].append((share, modern))
         for index, pieces in found.items():
             draft.add(
                 "translations",
