@@ -8,7 +8,9 @@ from services.maths.printed import open_systems, split_list
 from services.maths.problems import Unreadable
 from services.maths.tree import Node, number, relation
 
-_OPENING = re.compile(r"^(?:答案?:|解:|解得:?|(?:原?(?:方程|不等式)组?的)?(?:解集?|根)[是为]:?|原式\s*=|等于|=)\s*")
+_OPENING = re.compile(
+    r"^(?:答案?:|解:|解得:?|(?:原?(?:方程|不等式)组?的)?(?:解集?|根)[是为]:?|原式\s*=|等于|=)\s*"
+)
 _NOTHING = re.compile(
     r"(?:[原此该]?(?:分式)?(?:方程|不等式)组?)?(?:无|没有)(?:实数?)?[解根]|空集|∅|\\(?:emptyset|varnothing)"
 )

@@ -18,7 +18,9 @@ def equivalent(wanted: Expr, domain: Claim, stated: Expr, stated_domain: Claim) 
     """Whether `stated` equals `wanted` all over `domain`. Raises `Undecided` when neither is shown."""
     difference = wanted - stated
     conditions = [*domain.conditions(), *stated_domain.conditions()]
-    unknowns = sorted(difference.free_symbols.union(*(c.expression.free_symbols for c in conditions)), key=str)
+    unknowns = sorted(
+        difference.free_symbols.union(*(c.expression.free_symbols for c in conditions)), key=str
+    )
     if not unknowns:
         return sign(difference) == 0
     points = list(islice(filter(domain.holds, _points(unknowns)), _TRIALS))
@@ -35,7 +37,8 @@ def equivalent(wanted: Expr, domain: Claim, stated: Expr, stated_domain: Claim) 
 def resolve_signs(expression: Expr, domain: Claim) -> Expr:
     """Open the absolute values and roots whose contents keep one sign over the domain."""
     expression = expression.replace(
-        lambda part: part.is_Pow and part.exp == sympy.S.Half, lambda root: sympy.sqrt(sympy.factor(root.base))
+        lambda part: part.is_Pow and part.exp == sympy.S.Half,
+        lambda root: sympy.sqrt(sympy.factor(root.base)),
     )
     for bars in sorted(expression.atoms(sympy.Abs), key=sympy.count_ops, reverse=True):
         if direction := _steady_sign(bars.args[0], domain):
@@ -70,7 +73,11 @@ def _implied(condition: Condition, domain: Claim) -> bool:
 def _defined_throughout(needs: Claim, domain: Claim) -> bool:
     """A denominator of the answer may vanish only where one of the question's does."""
     excluded = sympy.Mul(
-        *(sympy.numer(sympy.together(c.expression)) for c in domain.conditions() if c.mark in ("!=", ">", "<"))
+        *(
+            sympy.numer(sympy.together(c.expression))
+            for c in domain.conditions()
+            if c.mark in ("!=", ">", "<")
+        )
     )
     for need in needs.conditions():
         if need in domain.parts or need.expression.is_positive or _implied(need, domain):

@@ -66,9 +66,13 @@ def _is_factored(answer: Node) -> bool:
 
 def _is_expanded(answer: Node) -> bool:
     terms = _terms(answer)
-    if any(len(_terms(_base(factor))) > 1 and not below for term in terms for factor, below in _factors(term)):
+    if any(
+        len(_terms(_base(factor))) > 1 and not below for term in terms for factor, below in _factors(term)
+    ):
         return False
-    return len(terms) == len(sympy.Add.make_args(sympy.expand(_value(answer)))) and all(map(_is_lowest, terms))
+    return len(terms) == len(sympy.Add.make_args(sympy.expand(_value(answer)))) and all(
+        map(_is_lowest, terms)
+    )
 
 
 def _is_simplified(answer: Node) -> bool:

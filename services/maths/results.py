@@ -1,7 +1,6 @@
 """The true result of a task: how it is written, and whether a stated answer is it."""
 
 from abc import ABC, abstractmethod
-
 from functools import cached_property
 
 import sympy  # type: ignore[import-untyped]

@@ -28,7 +28,9 @@ class Check(Model):
     vars: list[Name] = Field(default=[], max_length=8, description="The unknowns that the answer gives.")
     assume: list[Expression] = Field(default=[], max_length=8, description="Conditions, such as x>0 or a=2.")
     constants: list[Expression] = Field(
-        default=[], max_length=20, description="Numbers that the stem implies but does not print, such as 180."
+        default=[],
+        max_length=20,
+        description="Numbers that the stem implies but does not print, such as 180.",
     )
 
 
@@ -56,7 +58,9 @@ class Shape(Model):
         "numberline", "text",
     ] = Field(description="What to draw.")  # fmt: skip
     id: Label | None = Field(default=None, description="A point's name, by which other objects refer to it.")
-    label: Label | None = Field(default=None, description="Written beside it; a point's is its id by default.")
+    label: Label | None = Field(
+        default=None, description="Written beside it; a point's is its id by default."
+    )
     dashed: bool = Field(default=False, description="Draws its lines dashed.")
     x: Expression | None = Field(default=None, description="Of a point or text: a number or expression.")
     y: Expression | None = Field(default=None, description="Of a point, text or number line.")
@@ -69,7 +73,9 @@ class Shape(Model):
     radius: Expression | None = Field(default=None, description="Of a circle.")
     right: bool = Field(default=False, description="Marks an angle with a square.")
     expr: Expression | None = Field(default=None, description="A function of x.")
-    domain: list[Expression] = Field(default=[], max_length=2, description="A function's least and greatest x.")
+    domain: list[Expression] = Field(
+        default=[], max_length=2, description="A function's least and greatest x."
+    )
     min: Expression | None = Field(default=None, description="The left end of a number line.")
     max: Expression | None = Field(default=None, description="The right end of a number line.")
     marks: list[Annotated[Mark, BeforeValidator(_read_mark)]] = Field(
@@ -90,19 +96,29 @@ class Parameter(Model):
     max: Expression | None = Field(default=None, description="The greatest value.")
     step: Expression = Field(default="1", description="The distance between values.")
     exclude: list[Expression] = Field(default=[], max_length=200, description="Values never drawn.")
-    choices: list[Expression] = Field(default=[], max_length=200, description="The values, in place of a range.")
+    choices: list[Expression] = Field(
+        default=[], max_length=200, description="The values, in place of a range."
+    )
 
 
 class Template(Model):
     name: Label = Field(default="", description="A shipped template, from the manual. Give nothing else.")
     stem: Expression = Field(default="", description="[[expr]] prints LaTeX; [[b|p]] brackets a negative.")
     params: dict[Name, Parameter] = Field(default={}, max_length=20, description="The numbers to draw.")
-    derived: dict[Name, Expression] = Field(default={}, max_length=20, description="Numbers computed from them.")
-    constraints: list[Expression] = Field(default=[], max_length=20, description="What each draw must satisfy.")
+    derived: dict[Name, Expression] = Field(
+        default={}, max_length=20, description="Numbers computed from them."
+    )
+    constraints: list[Expression] = Field(
+        default=[], max_length=20, description="What each draw must satisfy."
+    )
     check: Check | None = Field(default=None, description="The answer is computed from this.")
     analysis: Expression = Field(default="", description="The worked solution; [[answer]] prints the answer.")
-    distractors: list[Expression] = Field(default=[], max_length=7, description="Wrong options, as expressions.")
-    figure: Figure | None = Field(default=None, description="Its numbers may be expressions over the parameters.")
+    distractors: list[Expression] = Field(
+        default=[], max_length=7, description="Wrong options, as expressions."
+    )
+    figure: Figure | None = Field(
+        default=None, description="Its numbers may be expressions over the parameters."
+    )
 
 
 @dataclass(frozen=True)

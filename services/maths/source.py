@@ -17,7 +17,7 @@ def source(node: Node) -> str:
         case "group":
             return f"({source(node.bare())})"
         case "call":
-            return f"{node.text}({', '.join(map(source, node.args))})"
+            return f"{node.text}({', '.join(_operand(child, _BINDING['relation']) for child in node.args)})"
         case "percent" | "degrees":
             return parts[0] + ("%" if node.kind == "percent" else "°")
         case "mixed":
@@ -27,10 +27,13 @@ def source(node: Node) -> str:
         case "relation":
             return "".join(map("{}{}".format, parts, (*node.marks, "")))
         case "sum" | "product":
-            return "".join((mark or "*") + part for mark, part in zip(node.marks, parts, strict=True)).lstrip("+*")
+            return "".join((mark or "*") + part for mark, part in zip(node.marks, parts, strict=True)).lstrip(
+                "+*"
+            )
     return {"fraction": "/", "power": "^"}.get(node.kind, f" {node.kind} ").join(parts)
 
 
 def _operand(node: Node, binding: int) -> str:
-    loose = node.kind in _BINDING and _BINDING[node.kind] <= binding
+    suffixed = node.kind in ("percent", "degrees") and binding >= _BINDING["power"]
+    loose = suffixed or (node.kind in _BINDING and _BINDING[node.kind] <= binding)
     return f"({source(node)})" if loose else source(node)

@@ -1,4 +1,4 @@
-"""Reading a stem that is only an instruction and formulas. One word that is not known here and it is not read."""
+"""Reading a stem that is only an instruction and formulas. One unknown word, and it is not read."""
 
 import re
 from dataclasses import dataclass
@@ -27,9 +27,14 @@ _PLEASE = "(?:请问|请你?|试|问)?"
 _BELOW = "(?:下列|下面|以下)?的?(?:各题|各式|算式|式子)?"
 _THING = "(?:在?算式|式子|代数式|多项式|分式|整式|二次根式|根式|繁分数|分数|表达式)?"
 _IS = "(?:应该?)?(?:是|为|等于|得|可得)?(?:多少|几|何|什么)?"
-_RESULT = f"(?:后)?(?:所得|得到)?[的之]?(?:正确|最后|最终)?的?(?:计算|运算|化简)?(?:值|结果|得数|答案)(?:正确的)?{_IS}"
+_RESULT = (
+    f"后?(?:所得|得到)?[的之]?(?:正确|最后|最终)?的?(?:计算|运算|化简)?(?:值|结果|得数|答案)(?:正确的)?{_IS}"
+)
 _ASKED = f"(?:{_RESULT}|(?:其中)?正确的(?:结果)?是|{_IS})"
-_SIMPLY = "(?:用|利用)?(?:简便|简单|适当的?|合适的?|你喜欢的)(?:方法|运算)?|脱式|递等式|[用列]?竖式|直接|(?:利?用|运用)(?:乘法|平方差|完全平方)公式"
+_SIMPLY = (
+    "(?:用|利用)?(?:简便|简单|适当的?|合适的?|你喜欢的)(?:方法|运算)?|脱式|递等式|[用列]?竖式|直接"
+    "|(?:利?用|运用)(?:乘法|平方差|完全平方)公式"
+)
 _COMPUTE = f"(?:(?:{_SIMPLY})?(?:计算|运算)题?|算一算|口算|[巧速简]算|求值|求出?|直接写出?(?:得数|结果)|填空)"
 _METHOD = "(?:用(?:配方|公式|因式分解|直接开平方|代入|加减|代入消元|加减消元|适当的方|合适的方)法)?"
 _EQUATION = "(?:[一二三]元[一二三]次|分式|无理|简易|整式)?方程组?"
@@ -45,11 +50,14 @@ _WORDINGS = [
         ("value", f"(?:{_COMPUTE}{_BELOW}(?:的值)?)?{_THING}F{_ASKED}"),
         ("value", f"{_THING}F的(?P<of>{_OF_VALUE}){_IS}"),
         ("simplify", f"(?:化简|计算并化简|约分|合并同类项){_BELOW}{_THING}F{_ASKED}"),
-        ("simplify", f"[把将]?{_THING}F可?(?:化简|约分|化[为成]最简二次根式){_ASKED}"),
+        ("simplify", f"[把将]?{_THING}F可?以?(?:化简成?|约分|化[为成]最简二次根式){_ASKED}"),
         ("expand", f"(?:(?:展开|去括号){_THING}F|[把将]?{_THING}F(?:展开|的展开式)){_ASKED}"),
         ("factor", f"(?:{_FACTOR}{_BELOW}|[把将]{_BELOW}{_FACTOR}){_THING}F{_ASKED}"),
         ("factor", f"[把将对]?{_THING}F(?:进行)?可?(?:{_FACTOR}|分解){_ASKED}"),
-        ("solve", f"{_METHOD}(?:求?解|求)?{_ABOUT}(?:{_EQUATION}|比例)F(?:的(?:实数)?(?:解集?|根))?{_IS}(?P<named>F)?"),
+        (
+            "solve",
+            f"{_METHOD}(?:求?解|求)?{_ABOUT}(?:{_EQUATION}|比例)F(?:的(?:实数)?(?:解集?|根))?{_IS}(?P<named>F)?",
+        ),
         ("solve", f"(?:{_GIVEN}|方程){_THING}F{_THEN}求?(?P<named>F)(?:的值)?{_IS}"),
         ("inequality", f"(?:求?解|求)?{_ABOUT}{_INEQUALITY}F(?:的解集?)?{_IS}"),
         ("substitute", f"{_GIVEN}(?P<given>F){_THEN}(?:求|计算)?{_THING}F{_ASKED}"),

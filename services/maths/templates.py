@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 
-
 from services.maths.checks import read_check
 from services.maths.exact import Builder, Expr
 from services.maths.latex import bracketed, exact_latex, formula_latex, is_compound
@@ -95,7 +94,9 @@ def _chooser(name: str, parameter: Parameter) -> Callable[[random.Random], Expr 
     if step <= 0 or most < least:
         raise InvalidInput(f"The template's parameter {name} needs min ≤ max and a positive step.")
     steps = int((most - least) / step)
-    return lambda generator: None if (value := least + step * generator.randint(0, steps)) in excluded else value
+    return lambda generator: (
+        None if (value := least + step * generator.randint(0, steps)) in excluded else value
+    )
 
 
 class _Draw:
@@ -104,7 +105,9 @@ class _Draw:
     def __init__(self, template: Template, check: Check, values: dict[str, Expr]) -> None:
         self.template, self.check, self.values = template, check, values
         self.names = (*template.params, *template.derived, *check.vars)
-        self.decimals = any("." in text for p in template.params.values() for text in (p.step, p.min or "", *p.choices))
+        self.decimals = any(
+            "." in text for p in template.params.values() for text in (p.step, p.min or "", *p.choices)
+        )
         for name, text in template.derived.items():
             with _naming(f"derived {name}"):
                 values[name] = Builder(values).value(self.closed(text))
@@ -141,7 +144,9 @@ class _Draw:
     def bound(self, text: str) -> str:
         node = _parse(text, self.names)
         used = node.names() & self.values.keys()
-        return source(node.bind({name: _parse(exact_latex(self.values[name], decimals=self.decimals)) for name in used}))
+        return source(
+            node.bind({name: _parse(exact_latex(self.values[name], decimals=self.decimals)) for name in used})
+        )
 
     def options(self, result: Result, answer: str) -> list[str] | None:
         """None when two of them would be equal."""
@@ -189,9 +194,16 @@ class _Draw:
                     "domain": list(map(self.bound, shape.domain)),
                     "of": list(map(place, shape.of)),
                     "points": list(map(place, shape.points)),
-                    "marks": [m.model_copy(update={"x": self.bound(m.x), "label": self.fill(m.label)}) for m in shape.marks],
+                    "marks": [
+                        m.model_copy(update={"x": self.bound(m.x), "label": self.fill(m.label)})
+                        for m in shape.marks
+                    ],
                 }
-                for fields, change in ((_FIGURE_NUMBERS, self.bound), (_FIGURE_PLACES, place), (("label", "text"), self.fill)):
+                for fields, change in (
+                    (_FIGURE_NUMBERS, self.bound),
+                    (_FIGURE_PLACES, place),
+                    (("label", "text"), self.fill),
+                ):
                     changes |= {name: change(given) for name in fields if (given := getattr(shape, name))}
             shapes.append(shape.model_copy(update=changes))
         with _naming("figure's bbox"):
@@ -200,13 +212,17 @@ class _Draw:
 
 def _within_formula(answer: str) -> str:
     pieces = answer.split("$")
-    return "".join(piece if index % 2 or not piece else rf"\text{{{piece}}}" for index, piece in enumerate(pieces))
+    return "".join(
+        piece if index % 2 or not piece else rf"\text{{{piece}}}" for index, piece in enumerate(pieces)
+    )
 
 
 def _joined(before: str, latex: str, after: str) -> str:
     """Put a value into the author's own LaTeX, so that `[[a]]x+[[b]]` reads as well as `[[a*x+b]]`."""
     several_terms = is_compound(latex.removeprefix("-"))
-    raised = after.lstrip().startswith("^") and not re.fullmatch(r"[\d.]+|[A-Za-z]|(?:\\left)?\([^()]*\)", latex)
+    raised = after.lstrip().startswith("^") and not re.fullmatch(
+        r"[\d.]+|[A-Za-z]|(?:\\left)?\([^()]*\)", latex
+    )
     is_coefficient = re.match(r"\s*(?:[A-Za-z(]|\\sqrt|\\left|\\pi)", after)
     follows_sign = re.search(r"(?:-|\\times|\\div|\\cdot|[×÷])\s*$", before)
     if raised or (is_coefficient and several_terms) or (follows_sign and is_compound(latex)):

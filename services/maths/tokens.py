@@ -83,7 +83,7 @@ def tokenise(text: str, declared: Collection[str] = ()) -> list[Token]:
         text = re.sub(rf"(?<![A-Za-z_\\]){re.escape(name)}(?![A-Za-z0-9_])", stand_in, text)
     for pattern, replacement in _SHORT_ARGUMENTS:
         text = pattern.sub(replacement, text)
-    tokens = []
+    tokens: list[Token] = []
     for found in _TOKEN.finditer(_drop_unseen_braces(text)):
         tokens += [Token("name", stand_ins[found[0]])] if found[0] in stand_ins else _read(found)
     return tokens

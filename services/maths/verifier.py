@@ -17,10 +17,16 @@ from services.maths.source import source
 from services.maths.stems import Task, read_stem
 from services.maths.tokens import respell
 
-_NO_CLAIM = re.compile(r"(?:以上|上述|前[三四]个)(?:答案|选项|结果|结论)?[都均全]?(?:不对|不正确|不是|错误?)|(?:无法|不能)确定")
+_NO_CLAIM = re.compile(
+    r"(?:以上|上述|前[三四]个)(?:答案|选项|结果|结论)?[都均全]?(?:不对|不正确|不是|错误?)|(?:无法|不能)(?:确定|计算)"
+)
 _NOT_COMPUTED = re.compile("求证|证明|作图|画出")
 _ROUNDING = re.compile(r"精确到|保留|约|近似|估|四舍五入|取\s*\$?3\.14|≈|\\approx")
-_FORMS = {"factor": ("fully factored", "分解彻底"), "expand": ("expanded", "展开合并"), "simplify": ("simplified", "化到最简")}
+_FORMS = {
+    "factor": ("fully factored", "分解彻底"),
+    "expand": ("expanded", "展开合并"),
+    "simplify": ("simplified", "化到最简"),
+}
 
 
 def verify(exercise: Exercise) -> Finding:
@@ -88,7 +94,9 @@ class _Marker:
             right = self.result.matches(answer)
         except WrongForm:
             form, zh = _FORMS[self.task.kind]
-            return Finding("fail", f"The answer has the right value but is not {form}.", f"答案的值不错，但没有{zh}。")
+            return Finding(
+                "fail", f"The answer has the right value but is not {form}.", f"答案的值不错，但没有{zh}。"
+            )
         except Undefined as error:
             return Finding("fail", f"The answer has no value: {error}.", "答案中的式子没有意义。")
         if not right:
@@ -96,7 +104,9 @@ class _Marker:
             return Finding("fail", "The answer differs from the computed result.", "答案与算得的结果不同。")
         self.refuse_restating(answer)
         if self.basis == "stem":
-            return Finding("pass", "The answer equals the result computed from the stem.", "按题干算得的结果与答案相同。")
+            return Finding(
+                "pass", "The answer equals the result computed from the stem.", "按题干算得的结果与答案相同。"
+            )
         return Finding(
             "pass",
             "The answer fits the check. Whether the check fits the wording is not proved.",
@@ -116,11 +126,17 @@ class _Marker:
             except Undecided as error:
                 raise Undecided(f"option {letter} is right, but for option {label} {error}") from error
             if also_right:
-                return Finding("fail", f"Options {letter} and {label} are both right.", f"选项 {letter} 和 {label} 都对。")
+                return Finding(
+                    "fail",
+                    f"Options {letter} and {label} are both right.",
+                    f"选项 {letter} 和 {label} 都对。",
+                )
         for (one, first), (other, second) in combinations(others.items(), 2):
             with suppress(Undecided):
                 if _proved(self.result.same, first, second):
-                    return Finding("fail", f"Options {one} and {other} are equal.", f"选项 {one} 和 {other} 相等。")
+                    return Finding(
+                        "fail", f"Options {one} and {other} are equal.", f"选项 {one} 和 {other} 相等。"
+                    )
         return None
 
     def read(self, printed: str) -> str:
@@ -140,9 +156,14 @@ class _Marker:
             return
         near = Builder().value(stated)
         has_pi = any(formula.has("pi") for formula in self.task.formulas) and not value.is_Rational
-        if (asked and abs(near - value) <= max(1, abs(value) / 10)) or (has_pi and abs(near / value - 1) < 0.002):
+        if (asked and abs(near - value) <= max(1, abs(value) / 10)) or (
+            has_pi and abs(near / value - 1) < 0.002
+        ):
             raise Undecided("the answer may be rounded, which is not checked")
-        if re.search(r"(?:__|[)）少])[\s$]*\\?[%％]|百分之", self.exercise.stem) and value in (near * 100, near / 100):
+        if re.search(r"(?:__|[)）少])[\s$]*\\?[%％]|百分之", self.exercise.stem) and value in (
+            near * 100,
+            near / 100,
+        ):
             raise Undecided("the answer and the check may differ only in counting per cent")
 
     def refuse_restating(self, answer: str) -> None:

@@ -73,10 +73,6 @@ def swap(mother: Exercise, count: int, seed: int, taken: Collection[str]) -> lis
     return swapped
 
 
-def is_running() -> bool:
-    return _pool is not None and _pool.active
-
-
 def _run(job: str, seconds: float, *arguments: Any) -> Any:
     from pebble import ProcessExpired
 

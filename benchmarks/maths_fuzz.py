@@ -1,0 +1,69 @@
+"""Feed the parser and stem reader damaged text: `python -m benchmarks.maths_fuzz [SECONDS]`.
+
+Each input must give a tree or a refusal. A tree must also survive being written out and read again.
+"""
+
+import random
+import sys
+import time
+import traceback
+from contextlib import suppress
+
+from services.maths.parser import parse
+from services.maths.problems import OverLimit, Undecided
+from services.maths.source import source
+from services.maths.stems import read_stem
+
+WORDS = r"""
+\frac \sqrt \dot \overline \left \right \cdots \pm \le \log \sin \{ \} \text{ \begin{cases} \end{cases} \\
+** sqrt( root( gcd( is_int( pi and or not 9^9^9 __import__ 计算 解方程 的值为
+"""
+PIECES = [*"0123456789xyab+-*/^_()[]{}|,.:=<>%°√…×÷−²³ $\\\n；（）①½", *WORDS.split()]
+SEEDS = [
+    r"\frac{{{5}^{2}}+1}{9{{9}^{2}}-1}+2\frac{1}{3}\div 0.\dot{3}",
+    r"\left| x-1 \right|+\sqrt[3]{x^2}\le 5 or not is_int(gcd(4,6))",
+    r"1+2+3+\cdots +100",
+    r"{{\log }_{2}}8\times \sin 30°-(a+b)(a-b)",
+    r"\begin{cases}x+y=3 \\ x-y=1\end{cases}",
+]
+
+
+def sample(draw):
+    if draw.random() < 0.3:
+        return "".join(draw.choices(PIECES, k=draw.randint(1, 12)))
+    text = draw.choice(SEEDS)
+    for _ in range(draw.randint(1, 3)):
+        at = draw.randrange(len(text) + 1)
+        inserted = draw.choice(PIECES) * draw.choice((0, 1, 1, 1, 1, 2, 40, 450))
+        text = text[:at] + inserted + text[at + draw.randint(0, 3) :]
+    return text
+
+
+def exercise(text):
+    with suppress(Undecided):
+        read_stem(f"计算：${text}$")
+    try:
+        tree = parse(text)
+    except Undecided:
+        return False
+    with suppress(OverLimit):
+        parse(source(tree))
+    return True
+
+
+def main(seconds):
+    draw, end = random.Random(1), time.monotonic() + seconds
+    tried = parsed = crashes = slowest = 0
+    while time.monotonic() < end:
+        text, started = sample(draw), time.process_time()
+        try:
+            parsed += exercise(text)
+        except Exception:
+            crashes += 1
+            print(repr(text[:200]), traceback.format_exc().splitlines()[-1], flush=True)
+        tried, slowest = tried + 1, max(slowest, time.process_time() - started)
+    print(f"{tried} inputs, {parsed} parsed, {crashes} crashes, slowest {slowest * 1000:.0f} ms of CPU")
+
+
+if __name__ == "__main__":
+    main(float(sys.argv[1]) if len(sys.argv) > 1 else 600)

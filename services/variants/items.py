@@ -1,0 +1,112 @@
+"""A stored variant: its content, the hash that its verdict is tied to, and its pictures."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+
+from services.bank.checks import content_problems
+from services.bank.fields import Options
+from services.bank.reading import viewer_id
+from services.bank.schemas import Content, Option
+from services.bank.tidying import require_stem, tidy_answer, tidy_options, tidy_text
+from services.core.context import Context
+from services.files import store
+from services.maths.schemas import Check, Exercise, Finding
+from services.richtext import asset_ids
+from services.variants.schemas import Variant
+from storage import variants
+from storage.variants import VariantItem, VariantThread
+
+
+def open_thread(ctx: Context, thread_id: str) -> VariantThread:
+    return variants.get_thread(ctx.db, thread_id, viewer_id(ctx))
+
+
+def lock_thread(ctx: Context, thread_id: str) -> VariantThread:
+    ctx.lock(f"variants:{thread_id}")
+    thread = open_thread(ctx, thread_id)
+    thread.updated_at = ctx.now()
+    return thread
+
+
+def thread_url(ctx: Context, thread_id: str) -> str:
+    return ctx.url(f"/variants/{thread_id}")
+
+
+def tidy_exercise(stem: str, answer: str, options: Options, check: Check | None = None) -> Exercise:
+    """What a caller typed, spelled as the bank will store it, so that what is verified is what is saved."""
+    stem, lettered = tidy_text(stem), tidy_options(options)
+    require_stem(stem)
+    return Exercise(stem, tidy_answer(answer, lettered), {o.label: o.text for o in lettered}, check)
+
+
+def by_letter(options: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    return {option["label"]: option["text"] for option in options}
+
+
+def as_options(options: Mapping[str, str]) -> list[Option]:
+    return [Option(label=label, text=text) for label, text in options.items()]
+
+
+def exercise_of(item: VariantItem) -> Exercise:
+    check = Check.model_validate(item.check) if item.check else None
+    options = by_letter(item.options)
+    return Exercise(item.stem, item.answer, options, check, item.analysis, from_template=item.from_template)
+
+
+def content_hash(exercise: Exercise) -> str:
+    check = exercise.check.model_dump(exclude_defaults=True) if exercise.check else None
+    content = json.dumps([exercise.stem, list(exercise.options.items()), exercise.answer, check])
+    return hashlib.sha256(content.encode()).hexdigest()
+
+
+def record(item: VariantItem, exercise: Exercise, finding: Finding) -> None:
+    """The one place where content or a verdict is written, so that neither changes without the other."""
+    item.stem, item.answer, item.analysis = exercise.stem, exercise.answer, exercise.analysis
+    item.options = [option.model_dump() for option in as_options(exercise.options)]
+    item.check = exercise.check.model_dump(exclude_defaults=True) if exercise.check else None
+    item.from_template, item.verified_hash = exercise.from_template, content_hash(exercise)
+    item.verdict, item.reason, item.reason_zh = finding.verdict, finding.reason, finding.zh
+    item.computed, item.basis = finding.computed, finding.basis
+
+
+def content_of(item: VariantItem) -> Content:
+    """As it goes into the bank, with its figure under the stem."""
+    return Content(
+        type=item.type,
+        stem=item.stem + (f"\n![](asset:{item.image})" if item.image else ""),
+        options=as_options(by_letter(item.options)),
+        answer=item.answer,
+        analysis=item.analysis,
+        passage="",
+    )
+
+
+def needs_figure(item: VariantItem) -> bool:
+    if item.image or "图" not in item.stem:
+        return bool(item.figure) and not item.image
+    return any(problem.code == "missing_figure" for problem in content_problems(content_of(item)))
+
+
+def keep_figure(ctx: Context, png: bytes) -> str:
+    return store.put(ctx, png, name="figure.png", media_type="image/png")
+
+
+def attach_pictures(ctx: Context, thread: VariantThread) -> None:
+    texts = [thread.stem, *by_letter(thread.options).values()]
+    texts += [text for item in thread.items for text in content_of(item).texts()]
+    pictures = {asset for text in texts for asset in asset_ids(text)} | set(filter(None, [thread.image]))
+    store.attach(ctx, "variant_thread", thread.id, pictures, owner_id=thread.owner_id)
+
+
+def variant_of(ctx: Context, item: VariantItem) -> Variant:
+    copied = ("stem", "options", "answer", "analysis", "method", "verdict", "reason", "computed", "basis")
+    return Variant(
+        **{name: getattr(item, name) for name in copied},
+        item_id=item.id,
+        content_hash=item.verified_hash,
+        figure_url=store.url_of(ctx, item.image) if item.image else None,
+        needs_figure=needs_figure(item),
+        rejected=item.rejected,
+        question_id=item.question_id,
+    )

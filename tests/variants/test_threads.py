@@ -1,0 +1,183 @@
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.desk import ToolFailed
+
+TOPIC = "jm-2-1-2"
+RIGHT = {"stem": "解方程：$2x+1=7$", "answer": "$x=3$"}
+WRONG = {"stem": "解方程：$2x+1=9$", "answer": "$x=3$"}
+OPEN = {"stem": "写出一个解为 $2$ 的方程。", "answer": "$x+1=3$"}
+WORDED = {
+    "stem": "每本 $4$ 元，买 $6$ 本要多少元？",
+    "answer": "24元",
+    "check": {"kind": "value", "exprs": ["4*6"]},
+}
+FIGURE = {
+    "bbox": [-1, 4, 5, -1],
+    "objects": [
+        {"type": "point", "id": "A", "x": 0, "y": "sqrt(9)"},
+        {"type": "point", "id": "B", "x": 4, "y": 0},
+        {"type": "segment", "from": "A", "to": "B", "label": "斜边 $\\bad{$"},
+        {"type": "midpoint", "id": "M", "of": ["A", "B"]},
+        {"type": "circle", "center": [1, 1], "radius": 1},
+    ],
+}
+
+
+def start(desk, **given):
+    mother = {"stem": "解方程：$3x+5=20$", "answer": "x=5", "knowledge_id": TOPIC} | given
+    return desk.call("make_variants", **mother)["thread_id"]
+
+
+def generate(desk, thread, **given):
+    return desk.call("generate_variants", thread_id=thread, **given)["variants"]
+
+
+def refusal(desk, tool, **arguments):
+    with pytest.raises(ToolFailed) as raised:
+        desk.call(tool, **arguments)
+    return raised.value
+
+
+def test_a_typed_mother_is_drawn_and_offered_five_topics(desk):
+    made = desk.call("make_variants", stem="因式分解：$x^2-9$ $\\oops{$")
+    assert (made["status"], len(made["candidates"]), made["rendered_stem"]) == ("need_confirm", 5, True)
+    assert "因式" in made["candidates"][0]["path"]
+    picture = desk.http.get(made["stem_image_url"]).content
+    assert picture.startswith(b"\x89PNG")
+    generate(desk, made["thread_id"], items=[RIGHT])
+    assert refusal(desk, "persist_variants", thread_id=made["thread_id"]).code == "NEED_INPUT"
+    assert (
+        desk.call("confirm_variant_chapter", thread_id=made["thread_id"], knowledge_id=TOPIC)["status"]
+        == "ready"
+    )
+    photo = desk.upload("题.png", picture)
+    assert refusal(desk, "make_variants", image=photo).code == "NEED_INPUT"
+    assert not desk.call("make_variants", image=photo, stem="计算：$1+2$")["rendered_stem"]
+    assert (
+        refusal(desk, "make_variants", image=desk.upload("a.png", b"no"), stem="题").code == "INVALID_INPUT"
+    )
+
+
+def test_only_what_is_proved_or_accepted_reaches_the_bank(any_desk):
+    desk = any_desk
+    thread = start(desk)
+    right, wrong, undecided, worded = generate(desk, thread, items=[RIGHT, WRONG, OPEN, WORDED])
+    first = desk.call("persist_variants", thread_id=thread, accept_degraded=[wrong["content_hash"]])
+    assert [b["item_id"] for b in first["blocked"]] == [wrong["item_id"], undecided["item_id"]]
+    second = desk.call("persist_variants", thread_id=thread, accept_degraded=[undecided["content_hash"]])
+    assert [r for r in second["results"] if r["item_id"] != undecided["item_id"]] == first["results"]
+    saved = desk.call("get_question", ids=[r["question_id"] for r in second["results"]])["items"]
+    assert [(q["verification"], q["label_status"]) for q in saved] == [
+        ("proved", "agent"),
+        (None, "doubtful"),
+        ("model_checked", "agent"),
+    ]
+    assert all(q["mother_id"] and q["knowledge_ids"] == [TOPIC] and not q["shared"] for q in saved)
+    assert desk.call("search_questions", knowledge_id=TOPIC)["total"] == 3
+    assert (
+        refusal(desk, "edit_variant", thread_id=thread, item_id=right["item_id"], answer="1").code
+        == "CONFLICT"
+    )
+    generate(desk, thread, items=[WRONG])
+    assert desk.call("verify_variant", thread_id=thread, item_id=worded["item_id"])["question_id"]
+
+
+def test_an_edit_drops_a_pass_and_an_acceptance(desk):
+    thread = start(desk)
+    right, undecided = generate(desk, thread, items=[RIGHT, OPEN])
+    edited = desk.call("edit_variant", thread_id=thread, item_id=right["item_id"], stem=WRONG["stem"])
+    assert (edited["verdict"], edited["computed"]) == ("fail", "$x=4$")
+    desk.call("edit_variant", thread_id=thread, item_id=undecided["item_id"], answer="$x+1=4$")
+    assert not desk.call("persist_variants", thread_id=thread, accept_degraded=[undecided["content_hash"]])[
+        "results"
+    ]
+
+
+def test_an_edited_template_variant_must_account_for_its_numbers(desk):
+    thread = start(desk, count=1)
+    (item,) = generate(desk, thread, template="pythagoras")
+    assert (item["verdict"], bool(item["figure_url"])) == ("pass", True)
+    edited = desk.call(
+        "edit_variant", thread_id=thread, item_id=item["item_id"], stem="如图，边长 20 和 21，求斜边。"
+    )
+    assert (edited["verdict"], edited["needs_figure"]) == ("degrade", True)
+
+
+def test_a_duplicate_with_another_answer_is_blocked(desk):
+    desk.call("ingest_question", stem=RIGHT["stem"], answer="$x=4$")
+    thread = start(desk)
+    generate(desk, thread, items=[RIGHT])
+    assert "another answer" in desk.call("persist_variants", thread_id=thread)["blocked"][0]["reason"]
+
+
+def test_a_stem_that_names_a_figure_waits_for_one(desk):
+    thread = start(desk)
+    (item,) = generate(desk, thread, items=[WORDED | {"stem": "如图，" + WORDED["stem"]}])
+    ids = {"thread_id": thread, "item_id": item["item_id"]}
+    assert desk.call("compose_variant_figure", **ids)["needs_figure"]
+    assert desk.call("persist_variants", thread_id=thread)["blocked"]
+    broken = FIGURE | {"objects": [{"type": "segment", "from": "A", "to": "Z"}]}
+    assert "object 1 (segment)" in refusal(desk, "compose_variant_figure", **ids, figure=broken).message
+    drawn = desk.call("compose_variant_figure", **ids, figure=FIGURE)
+    (saved,) = desk.call("persist_variants", thread_id=thread)["results"]
+    stem = desk.call("get_question", ids=[saved["question_id"]])["items"][0]["stem"]
+    assert drawn["figure_url"].rpartition("/")[2] in stem
+
+
+def test_a_seed_repeats_and_a_template_is_remembered_for_its_mother(desk):
+    thread = start(desk)
+    swapped = generate(desk, thread, seed=7)
+    assert swapped == generate(desk, thread, seed=7) != generate(desk, thread, seed=8)
+    assert {(v["method"], v["verdict"]) for v in swapped} == {("number_swap", "pass")}
+    generate(desk, thread, template={"name": "linear_system"})
+    assert all("方程组" in v["stem"] for v in generate(desk, start(desk)))
+
+
+def test_a_worded_mother_needs_a_template_and_a_small_one_falls_short(desk):
+    thread = start(desk, stem=WORDED["stem"], answer="24")
+    needed = refusal(desk, "generate_variants", thread_id=thread)
+    template = json.loads(needed.message[needed.message.index("{") :])
+    template["params"] = {"a": {"choices": [2, 3]}, "b": {"choices": [1]}, "r": {"choices": [4]}}
+    assert desk.call("generate_variants", thread_id=thread, template=template)["shortfall"] == 1
+    template["derived"] = {"c": "9^9^9^9"}
+    assert refusal(desk, "generate_variants", thread_id=thread, template=template).code == "INVALID_INPUT"
+
+
+def test_another_teachers_thread_is_not_found(desk):
+    li, wang = desk.user("李老师", "teacher"), desk.user("王老师", "teacher")
+    assert refusal(wang, "generate_variants", thread_id=start(li)).code == "NOT_FOUND"
+
+
+def test_the_teacher_accepts_and_rejects_on_the_page(desk, page):
+    thread = start(desk)
+    generate(desk, thread, items=[OPEN, RIGHT, WRONG])
+    page.goto(f"{desk.url}/variants/{thread}")
+    assert "算得" in page.inner_text("main")
+    page.get_by_role("button", name="我已核对").click()
+    page.get_by_text("已存入题库（标为存疑）").wait_for()
+    page.get_by_role("button", name="弃用").first.click()
+    page.get_by_text("已弃用").wait_for()
+    outcome = desk.call("persist_variants", thread_id=thread)
+    assert len(outcome["results"]) == 1
+    assert "rejected" in outcome["blocked"][0]["reason"]
+    assert "已入库 1 道" in desk.http.get("/variants").text
+
+
+def test_an_endless_computation_is_stopped_while_other_calls_are_answered(desk):
+    with ThreadPoolExecutor() as pool:
+        endless = pool.submit(desk.call, "check_answer", stem="展开：$((a+b+c+d)^{60}+1)^{60}$", answer="1")
+        assert desk.call("check_answer", **RIGHT)["verdict"] == "pass"
+        assert not endless.done()
+        assert endless.result()["verdict"] == "degrade"
+    assert desk.call("check_answer", **WRONG)["verdict"] == "fail"
+
+
+def test_the_server_loads_neither_sympy_nor_matplotlib():
+    code = "import sys, routers.variants, routers.pages.variants, services.admin.demo.variants; "
+    code += "sys.exit(bool({'sympy', 'matplotlib'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
