@@ -8,7 +8,7 @@ from fractions import Fraction
 from services.maths.parser import parse
 from services.maths.problems import Undecided
 from services.maths.schemas import Check
-from services.maths.stems import Task
+from services.maths.stems import Task, is_assignment
 from services.maths.tree import Node
 
 
@@ -22,8 +22,12 @@ def read_check(check: Check, declared: Collection[str] = ()) -> Task:
     return Task(check.kind, formulas, tuple(check.vars), tuple(parse(text, names) for text in check.assume))
 
 
-def require_work(task: Task) -> None:
-    if all(map(_says_outright, task.formulas)):
+def require_work(task: Task, *, from_template: bool) -> None:
+    """A template's `a*x+b=0` is no restating just because it drew a 1."""
+    if from_template and any(node.has("product") for node in task.formulas):
+        return
+    given = {node.args[0].text: node.args[1] for node in task.assumptions if is_assignment(node)}
+    if all(_says_outright(formula.bind(given)) for formula in task.formulas):
         raise Ungrounded("the check only restates an answer; give the computation that the stem describes")
 
 
@@ -45,8 +49,10 @@ def require_stem_numbers(task: Task, check: Check, stem: str) -> None:
 
 
 def _says_outright(node: Node) -> bool:
-    """`5`, `x=5`, `x=1 or x=2`, `1<x<3`."""
+    """`5`, `x=5`, `x=1 or x=2`, `1<x<3`, `x-5=0`."""
     node = node.bare()
+    if node.kind == "relation" and node.args[-1].text == "0" and node.args[0].kind == "sum":
+        return sorted(term.kind for term in node.args[0].args) == ["name", "number"]
     if node.is_statement():
         return all(part.bare().kind == "name" or _says_outright(part) for part in node.args)
     return _is_padded_literal(node)

@@ -25,7 +25,7 @@ def equivalent(wanted: Expr, domain: Claim, stated: Expr, stated_domain: Claim) 
         return sign(difference) == 0
     points = list(islice(filter(domain.holds, _points(unknowns)), _TRIALS))
     shared = list(filter(stated_domain.holds, points))
-    if any(sign(difference.xreplace(point)) for point in shared):
+    if (points and not shared) or any(sign(difference.xreplace(point)) for point in shared):
         return False
     if not points or len(shared) < len(points) or not _defined_throughout(stated_domain, domain):
         raise Undecided("the answer may be undefined where the question's expression has a value")

@@ -19,6 +19,14 @@ def in_form(kind: str, answer: Node) -> bool:
     return kind != "simplify" or _is_simplified(answer)
 
 
+def leaves_brackets(question: Node, answer: Node) -> bool:
+    """A sum may be simplified into a product, but a product of polynomials is not simplified into another."""
+    if not answer.names() or not _value(answer).is_polynomial() or _is_expanded(answer):
+        return False
+    divides = any(below for _, below in _factors(question))
+    return len(_terms(answer)) > 1 or (len(_terms(question)) == 1 and not divides)
+
+
 def _value(node: Node) -> Expr:
     return Builder().value(node)
 

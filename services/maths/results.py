@@ -8,7 +8,7 @@ import sympy  # type: ignore[import-untyped]
 from services.maths import answers
 from services.maths.equality import equivalent, resolve_signs
 from services.maths.exact import Builder, Expr, sign, symbol
-from services.maths.forms import in_form
+from services.maths.forms import in_form, leaves_brackets
 from services.maths.latex import exact_latex, set_latex
 from services.maths.problems import OverLimit, Undecided, Undefined, Unreadable
 from services.maths.solving import Region, all_of, solve_system
@@ -102,6 +102,8 @@ class Value(Result):
             return False
         if not in_form(self.kind, stated[0]):
             raise WrongForm
+        if self.kind == "simplify" and leaves_brackets(self.formula, stated[0]):
+            raise Undecided("the answer has the right value but its brackets are not multiplied out")
         return True
 
     def same(self, first: str, second: str) -> bool:

@@ -15,8 +15,10 @@ _LABEL = re.compile(
     rf"\s*(?:【(?:{_EXERCISE})?[\d\s-]*】|\((?:本小?题)?(?:满分)?\d+分\)|\(?[★☆]+\)?"
     rf"|\((?:[单]?选择?题|单选题?|填空题|计算题|难|中|易)\)"
     rf"|\((?:19|20)\d\d(?=[^()]*[{_HAN}A-Z])(?=[^()]*(?:{_SOURCE}))[^()+=×÷]*\)"
-    rf"|(?:\d{{1,2}}[.、]|\(\d{{1,2}}\))\s*(?=[{_HAN}]))"
+    rf"|(?:\d{{1,2}}[.、]|\(\d{{1,2}}\))\s*(?=[{_HAN}$]))"
 )
+_NUMBER_OR_DECIMAL = re.compile(r"^\s*\d{1,2}(?:[.．]\$+|．)\d|\d[.．]\$+\d")
+_PART_NUMBER = re.compile(r"(?<![A-Za-z}^√])\(\s*\d+\s*\)")
 _BLANK = r"_{2,}|\(\s*\)|\\u(?:nder)?line\{[\s_]*\}|<u>\s*</u>|▲"
 _ENDING = re.compile(rf"(?:{_BLANK}|[.。?,;:\s])$")
 _WORDS = re.compile(f"([{_HAN}]+)")
@@ -87,7 +89,9 @@ def without_labels(stem: str) -> str:
 
 
 def read_stem(stem: str) -> Task:
-    text = open_systems(without_labels(flatten(stem)))
+    if _NUMBER_OR_DECIMAL.search(stem):
+        raise Unreadable("a number before the formula may be the question's or part of a decimal")
+    text = open_systems(without_labels(flatten(without_labels(stem))))
     while ending := _ENDING.search(text):
         text = text[: ending.start()]
     asks = text.endswith("=")
@@ -145,6 +149,8 @@ def _task(kind: str, found: re.Match[str], formulas: dict[int, str], asks: bool)
 def _parse_all(text: str) -> tuple[Node, ...]:
     if _UNIT_LIKE.search(text) or re.search(r"\d,\d{3}(?!\d)|(?<!\\)log\s*\(", text):
         raise Unreadable("a formula may hold a unit, a named function or a grouped number")
+    if _PART_NUMBER.search(text):
+        raise Unreadable("a number in brackets may label a part")
     trees = tuple(parse(part) for part in split_list(re.sub("[①-⑨](?=\\s*(?:[,;]|$))", "", text)))
     # Capitals name points, sets and counts; e and i may be the constants.
     if any(name[0].isupper() or name in ("e", "i") for tree in trees for name in tree.names()):

@@ -20,6 +20,7 @@ from services.maths.tokens import respell
 _NO_CLAIM = re.compile(
     r"(?:以上|上述|前[三四]个)(?:答案|选项|结果|结论)?[都均全]?(?:不对|不正确|不是|错误?)|(?:无法|不能)(?:确定|计算)"
 )
+_QUANTITY = re.compile(r"^(?:\\angle\s*|∠)?[A-Za-z]{1,3}\s*=")
 _NOT_COMPUTED = re.compile("求证|证明|作图|画出")
 _ROUNDING = re.compile(r"精确到|保留|约|近似|估|四舍五入|取\s*\$?3\.14|≈|\\approx")
 _FORMS = {
@@ -63,7 +64,7 @@ def _task(exercise: Exercise) -> tuple[Task, Literal["stem", "check"]]:
 
 
 def _require_grounds(task: Task, exercise: Exercise) -> None:
-    checks.require_work(task)
+    checks.require_work(task, from_template=exercise.from_template)
     if exercise.check and not exercise.from_template:
         checks.require_stem_numbers(task, exercise.check, respell(exercise.stem))
 
@@ -142,7 +143,10 @@ class _Marker:
     def read(self, printed: str) -> str:
         letters = set().union(*(formula.names() for formula in self.task.formulas))
         unit = units.asked_unit(flatten(self.exercise.stem)) if self.basis == "check" else None
-        return units.strip_unit(answers.trim(flatten(printed)), unit, letters)
+        answer = answers.trim(flatten(printed))
+        if self.basis == "check" and self.task.kind == "value":
+            answer = _QUANTITY.sub("", answer)
+        return units.strip_unit(answer, unit, letters)
 
     def excuse_rounding(self, answer: str) -> None:
         """A rounded answer is not wrong where the stem may have asked for one, or where π is 3.14."""

@@ -81,7 +81,7 @@ def generate_variants(
     else:
         sample = shipped_templates()[SAMPLE].model_dump_json(exclude_defaults=True, exclude={"name"})
         raise NeedInput(
-            "The mother's numbers cannot be swapped safely: it is worded, or its answer does not verify. Send "
+            "The mother's numbers cannot be swapped: it is worded, or its answer does not verify. Send "
             f"`items`, a shipped template's name from the manual, or a `template` such as {sample}"
         )
     findings = worker.verify_all([candidate.exercise for candidate in candidates], started)

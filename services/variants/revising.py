@@ -157,7 +157,7 @@ def _unchanged(
 def _refuse_saved(item: VariantItem) -> None:
     if item.question_id:
         raise Conflict(
-            f"This variant is already saved as question {item.question_id}. Change that with update_question.",
+            f"This variant is already saved as question {item.question_id}. Use update_question.",
             zh="这道题已存入题库，请到题库中修改。",
         )
 

@@ -1,0 +1,96 @@
+import json
+import re
+from dataclasses import asdict
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.maths_fuzz import PIECES, exercise
+from services.maths.schemas import Check, Exercise, Template
+from services.maths.swapping import can_swap, swap
+from services.maths.templates import draw
+from services.maths.verifier import verify
+from services.variants.library import shipped_templates
+from storage.errors import InvalidInput
+from storage.resources import data_path
+from tests.support.numeric import UNTIDY, confirms
+
+
+@pytest.mark.parametrize("name", shipped_templates())
+def test_a_shipped_template_is_listed_tidy_and_independently_confirmed(name):
+    assert f"`{name}`" in data_path("manuals/variant.md").read_text(encoding="utf-8")
+    drawn = draw(shipped_templates()[name], 4, 0, [])
+    assert len({item.stem for item in drawn}) == 4
+    for item in drawn:
+        assert verify(item).verdict == "pass", item
+        assert confirms(name, item.stem, item.options.get(item.answer, item.answer)), item
+        assert not UNTIDY.search(item.stem), item.stem
+
+
+def test_the_second_opinion_can_disagree():
+    assert not confirms("quadratic_equation", "解方程：$x^{2}-4=0$", "$x=2$")
+
+
+def one(stem, **changes):
+    params = {"a": {"choices": [1]}, "b": {"choices": [-3]}, "z": {"choices": [0]}}
+    template = {"stem": stem, "params": params, "check": {"kind": "value", "exprs": ["a+b"]}} | changes
+    return draw(Template.model_validate(template), 1, 0, [])
+
+
+@pytest.mark.parametrize(
+    ("stem", "printed"),
+    [
+        ("$[[a*x+b]]$", "$x-3$"),
+        ("$[[-a*x^2+z*x-b]]$", "$-x^{2}+3$"),
+        ("$[[x-a*(x+b)]]$", "$x-(x-3)$"),
+        ("$[[a]]x+[[b]]$", "$x-3$"),
+        ("$5-[[b]]^2$", "$5-(-3)^2$"),
+        ("$[[a|p]]+[[b|p]]$", "$1+(-3)$"),
+    ],
+)
+def test_slots_print_as_a_textbook_would(stem, printed):
+    assert one(stem)[0].stem == printed
+
+
+def test_undefined_draws_and_equal_options_are_passed_over():
+    assert one("题", check={"kind": "value", "exprs": ["a/z"]}) == []
+    assert one("题", distractors=["1/2", "0.5"]) == []
+
+
+@pytest.mark.parametrize("text", ["9^9^9^9", "(" * 40 + "a" + ")" * 40, "__import__('os')", "a+q", "1" * 31])
+def test_a_template_past_the_grammar_or_its_limits_is_refused(text):
+    with pytest.raises(InvalidInput, match="derived c"):
+        one("题", derived={"c": text})
+
+
+@pytest.mark.parametrize(
+    ("stem", "answer"),
+    [
+        ("解方程：$x^2-5x+6=0$", r"\$x_\{1\}=\d\$，\$x_\{2\}=\d\$"),
+        ("因式分解：$x^{2}-16$", r"\$\(x-\d\)\(x\+\d\)\$"),
+        (r"计算：$\frac{1}{2}+\frac{2}{3}=$（　）", r"\$\\frac.*"),
+        ("解不等式：$2x-3>5$", r"\$x>\d\$"),
+    ],
+)
+def test_swapping_keeps_the_kind_of_answer(stem, answer):
+    swapped = swap(Exercise(stem, ""), 3, 0, [stem])
+    assert len(swapped) == 3
+    assert all(re.fullmatch(answer, item.answer) for item in swapped), swapped
+
+
+def test_prose_and_a_wrong_mother_are_never_swapped():
+    assert not can_swap(Exercise("小明有 $3$ 个苹果，又买了 $5$ 个，共几个？", "8"))
+    assert not can_swap(Exercise("计算：$3+5$", "9"))
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_any_text_gives_a_tree_or_a_refusal(text):
+    assert exercise(text) in (True, False)
+
+
+def test_the_demos_verdicts_are_the_verifiers():
+    for item in json.loads(data_path("demo_variants.json").read_text(encoding="utf-8"))["items"]:
+        check = item["check"] and Check(**item["check"])
+        assert asdict(verify(Exercise(item["stem"], item["answer"], check=check))) == item["finding"]
