@@ -18,7 +18,7 @@ from storage.classics.reading import Corpus, Paragraph
 from storage.classics.writing import pairs_of
 from storage.errors import InvalidInput
 
-_CLOSE_ENOUGH = 0.77
+_CLOSE_ENOUGH = 0.75
 _SHORTEST_INEXACT = 6
 _CANDIDATES = 20
 _PAIRS_TRIED = 40

@@ -1,6 +1,7 @@
 """Finding the paragraphs that tell of an event which no table names."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ _EVENT_SUFFIX = re.compile(
     "(?<=.)(?:之[战役围乱变盟会难祸狱治]|[大会]战|战役|大捷|保卫战|起义|起兵|叛乱|[政事兵]变|会盟|变法|改革|新政)$"
 )
 _FIGHTING = "战攻破败围击拔克斩军兵"
-_RISING = "反叛乱起杀兵诛众"
+_RISING = "反叛乱起杀兵诛众盗聚"
 _CUES = {"盟": "盟会", "会": "盟会", "法": "法令制变", "革": "法令制变", "治": "年元"}
 _WEIGHED = 120  # paragraphs read closely for one question; further hits follow in reading order
 _NEAR = 30
@@ -71,13 +72,19 @@ def _at_site(corpus: Corpus, stem: str, suffix: str, holding: Callable[[str], li
         score = sum(cue in near for cue in cues) + 5 * bool(stated) + 4 * (f"{cues[0]}于{stem}" in text)
         if len(stem) > 2 or (score > 1 and (stated or len(stem) > 1)):
             sought = re.escape(stated[0]) if stated else site
-            scored.append(
-                (
-                    score + min(len(places), 3),
-                    Scene(paragraph.id, sought, f"{stem} occurs near words for such an event"),
-                )
-            )
-    return [scene for _, scene in sorted(scored, key=lambda pair: -pair[0])]
+            scene = Scene(paragraph.id, sought, f"{stem} occurs near words for such an event")
+            scored.append((score + min(len(places), 3), paragraph.book, scene))
+    return _books_in_turn(scored)
+
+
+def _books_in_turn(scored: list[tuple[int, str, Scene]]) -> list[Scene]:
+    """One site saw many battles. Each hit lowers its book's next, so that other periods get on the page."""
+    listed: Counter[str] = Counter()
+    ranked = []
+    for score, book, scene in sorted(scored, key=lambda hit: -hit[0]):
+        ranked.append((listed[book] - score, scene))
+        listed[book] += 1
+    return [scene for _, scene in sorted(ranked)]
 
 
 def _with_gaps(corpus: Corpus, key: str, together: set[int]) -> list[Scene]:

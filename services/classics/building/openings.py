@@ -27,7 +27,7 @@ _NATIVE = re.compile(rf"(?P<name>{_NAME}{{2,8}}?)(?:者，|，)(?:其先|本|故
 _PLACED = re.compile(rf"(?P<name>{_NAME}{{2,8}}?)者，[^。曰]{{0,12}}(?:[子弟孙兄父后将相臣族属士]也|其先|名)")
 _RELATIVE = re.compile(rf"(?P<elder>{_NAME}?){_KIN}(?P<given>{_NAME})")
 _TITLED = re.compile(r"(?P<title>.{1,4}(?:侯|君|王|将军|丞相|大夫|太守|令|尹))(?P<name>..{1,2})")
-_OFFICE_INSIDE = re.compile(r"(.)(?:将军|丞相|相国|生(?=..))(.{1,2})")
+_OFFICE_INSIDE = re.compile(r"(.)(?:将军|丞相|相国|廷尉|生(?=..))(.{1,2})")
 _PRINCE = re.compile(r"(?P<title>.{1,4}[王公])讳?(?P<given>.)")
 _EMPEROR = re.compile(rf"(?:..)??孝?(?P<title>.)皇帝(?:讳(?P<given>.))?(?:{_STYLE})?")
 _NOT_A_NAME = re.compile(
