@@ -12,8 +12,9 @@ from routers.failures import failure_response
 from services.accounts import identity
 from services.core import limits
 from services.core.context import NOBODY, Actor, Context
+from services.core.operation import log
 from services.core.service import Service
-from storage.errors import AppError, Forbidden, TooLarge, Unauthenticated
+from storage.errors import AppError, Forbidden, TooLarge, Unauthenticated, Unavailable
 
 COOKIE = "teachdesk_sign_in"
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
@@ -32,15 +33,27 @@ class Gate:
         request = Request(scope)
         try:
             self._check_origin(request)
-            # A reader of SQLite never waits, and this look-up costs less than the hop to a thread.
-            at_once = self.service.database.is_sqlite
-            actor = self._identify(request) if at_once else await to_thread.run_sync(self._identify, request)
+            actor = await self._caller(request)
             base_url = f"{request.url.scheme}://{request.url.netloc}"
             request.state.ctx = Context(self.service, actor, base_url, trace=request.state.trace)
             receive = await _within_limit(request, receive)
         except AppError as error:
             return await _refusal(request, error)(scope, receive, send)
         return await self.app(scope, receive, send)
+
+    async def _caller(self, request: Request) -> Actor:
+        try:
+            if self.service.database.is_sqlite:  # a reader never waits, so a thread would only cost time
+                return self._identify(request)
+            return await to_thread.run_sync(self._identify, request)
+        except Unavailable as error:
+            log.warning("%s %s", request.state.trace.request_id, error.message)
+            outage = Unavailable("The database did not answer. Try again shortly.")
+            if not request.scope["path"].startswith("/mcp"):
+                raise outage from error
+            # MCP clients hide the body of a 503, so the tool that was called reports it instead.
+            request.state.outage = outage
+            return NOBODY
 
     def _check_origin(self, request: Request) -> None:
         """Browsers name the page that a request comes from; this is also what protects our forms."""

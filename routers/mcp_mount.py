@@ -18,7 +18,10 @@ _QUICK_BYTES = 64 * 1024
 
 
 def http_caller() -> Context:
-    ctx: Context = get_http_request().state.ctx
+    state = get_http_request().state
+    if outage := getattr(state, "outage", None):
+        raise outage
+    ctx: Context = state.ctx
     return ctx
 
 

@@ -19,9 +19,10 @@ from pydantic import Field
 from routers.json_schemas import input_schema, output_schema
 from routers.rest import bindings
 from routers.threads import invoke_in_thread
+from services.admin.health import health_check, without_database
 from services.core.context import Context, Reporter
 from services.core.operation import Operation, permits
-from storage.errors import AppError, NotFound
+from storage.errors import AppError, NotFound, Unavailable
 
 Views = Mapping[str, Sequence[str]]
 
@@ -76,7 +77,12 @@ class Toolbox(Provider):
         return self._built[op.name]
 
     async def call(self, name: str, arguments: dict[str, Any]) -> Any:
-        ctx = await self.caller()
+        try:
+            ctx = await self.caller()
+        except Unavailable as error:
+            if name == health_check.__name__:
+                return without_database(error)
+            raise
         if name not in self.views[ctx.view]:
             raise NotFound(self._absence(name, ctx.view))
         op = routed_operations()[name]

@@ -9,6 +9,7 @@ from services.core.discovery import modules_with
 from services.core.operation import operation
 from services.core.schemas import Model
 from services.core.version import VERSION
+from storage.errors import AppError
 
 
 class Health(Model):
@@ -30,6 +31,13 @@ def health_check(ctx: Context) -> Health:
         status="down" if "database" in failed else "degraded" if failed else "ok",
         version=VERSION,
         parts=parts,
+    )
+
+
+def without_database(error: AppError) -> Health:
+    """The report when not even the caller can be looked up."""
+    return Health(
+        status="down", version=VERSION, parts={"database": Part(status="failed", detail=error.message)}
     )
 
 
