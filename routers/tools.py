@@ -49,11 +49,11 @@ class Toolbox(Provider):
 
     async def _list_tools(self) -> Sequence[Tool]:
         ctx = await self.caller()
-        operations = [routed_operations()[n] for n in self.views[ctx.view] if n in routed_operations()]
+        operations = [routed_operations()[n] for n in self.views[ctx.view]]
         return [self._tool(op) for op in operations if permits(ctx.actor, op.access)]
 
     async def _get_tool(self, name: str, version: Any = None) -> Tool:
-        if name in self.views["all"] and name in routed_operations():
+        if name in self.views["all"]:
             return self._tool(routed_operations()[name])
         # Calling it fails in our own words, with the names that were probably meant.
         return _OperationTool(name=name, parameters={"type": "object"}, toolbox=self)

@@ -82,6 +82,8 @@ def _outage(cause: BaseException) -> AppError:
     if sqlite_full or getattr(cause, "sqlstate", None) == "53100":
         return StorageFull("The database's disk is full. Nothing was changed; free some space and try again.")
     reason = str(cause).partition("\n")[0]
+    if getattr(cause, "sqlite_errorname", "").startswith("SQLITE_IOERR"):
+        reason += "; its disk may be full"
     return Unavailable(f"The database did not answer ({reason}). Try again shortly.")
 
 

@@ -25,9 +25,9 @@ def test_generated_pages_are_current():
 
 def test_each_view_lists_its_tools_and_at_most_thirty(desk):
     for view, names in TOOLSETS.items():
-        assert list(desk.view(view).tools()) == [name for name in names if name in routed_operations()]
+        assert list(desk.view(view).tools()) == list(names)
         assert len(names) <= 30
-    assert set(desk.tools()) == set(VIEWS["all"]) & set(routed_operations())
+    assert set(desk.tools()) == set(VIEWS["all"]) == set(routed_operations())
 
 
 def test_every_argument_has_a_description_and_one_plain_type():
