@@ -58,6 +58,9 @@ def main(path, peer=None):
                 plain.append((formula, keyed, finding.verdict, seconds))
     print(f"keys of all questions: {dict(everything)}\nkeys of instruction stems: {dict(instructions)}")
     print(f"wrong options: {dict(wrong_options)}")
+    written = Path(__file__).with_name("instruction_stems.tsv").read_text(encoding="utf-8").splitlines()
+    verdicts = Counter(worker.verify(tidy_exercise(*line.split("\t"), [])).verdict for line in written)
+    print(f"model-written instruction stems: {dict(verdicts)}")
     if peer:
         compare(plain, peer)
 

@@ -30,6 +30,12 @@ def read_values(answer: str) -> list[Node]:
     return [parse(text) for text in _both_signs(re.sub(r"^零$", "0", answer))]
 
 
+def split_steps(answer: str) -> tuple[str | None, str]:
+    """The simplified expression, if it is given, and the value, in an answer to 先化简，再求值."""
+    parts = [trim(part) for part in split_list(re.sub("当[^时]*时", ",", answer))]
+    return (parts[0], parts[1]) if len(parts) == 2 and parse(parts[0]).names() else (None, answer)
+
+
 def read_solutions(answer: str, unknowns: Sequence[str]) -> list[tuple[Node, ...]]:
     if _NOTHING.fullmatch(answer):
         return []

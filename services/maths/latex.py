@@ -17,7 +17,7 @@ def exact_latex(value: Expr, *, decimals: bool = False) -> str:
     if decimals and value.is_Rational and 10**8 % value.q == 0:
         return format(Context(prec=1300).divide(Decimal(value.p), Decimal(value.q)), "f")
     if value.has(sympy.CRootOf):
-        return rf"\approx {value.evalf(8)}"
+        return rf"{value.evalf(8)}\ldots"
     text = sympy.latex(value, ln_notation=True)
     return re.sub(r"(?<![A-Za-z]) | (?![A-Za-z])|(?<=\b[a-z]) ", "", re.sub(r"\\(?:left|right)", "", text))
 

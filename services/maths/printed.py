@@ -20,7 +20,8 @@ def flatten(text: str) -> str:
         raise OverLimit(f"the text has more than {_MAX_LENGTH} characters")
     text = re.sub(r"</?[bi]>", "", text).replace(r"\_", "_").replace(r"\*", "*")
     # Formulas that only a space or line break parts are two, unless a sign joins them.
-    text = re.sub(rf"(?<=[^{_JOINS}\s$])(\$+)\s+(\$+)(?=[A-Za-z0-9])", r"\1;\2", text)
+    text = re.sub(rf"(?<=[^{_JOINS}\s$])(\$+)\s+(\$+)(?=[A-Za-z0-9(]|\\[dt]?frac|\\sqrt)", r"\1;\2", text)
+    text = re.sub(r"(?<=[\d)}])(\$+)\s{3,}(\$+)(?=-)", r"\1;\2", text)
     text = re.sub(r"(?<=[0-9A-Za-z)}$])[ \t]*\n\s*(?=[$0-9A-Za-z(\\-])", ";", text)
     return respell(re.sub(r"\$\$([^$]+)\$\$|\$([^$]+)\$", _as_typeset, text)).strip()
 

@@ -12,10 +12,10 @@ _HAN = "\u4e00-\u9fff"
 _EXERCISE = "例题?|练习?|习题|变式|巩固|拓展|提升|补充?|(?:本讲)?闯关|作业|真题|随堂练习|课后练习"
 _SOURCE = "[届杯赛考卷题]|期[中末]|模拟|[一二三]模|年级|[A-Z]{3}|[·•]"
 _LABEL = re.compile(
-    rf"\s*(?:【(?:{_EXERCISE})?[\d\s-]*】|\((?:本小?题)?(?:满分)?\d+分\)|\(?[★☆]+\)?"
+    rf"\s*(?:【(?:{_EXERCISE})?[\d\s-]*】|\((?:本小?题)?(?:满分)?\s*\d+\s*分\s*\)|\(?[★☆]+\)?"
     rf"|\((?:[单]?选择?题|单选题?|填空题|计算题|难|中|易)\)"
     rf"|\((?:19|20)\d\d(?=[^()]*[{_HAN}A-Z])(?=[^()]*(?:{_SOURCE}))[^()+=×÷]*\)"
-    rf"|(?:\d{{1,2}}[.、]|\(\d{{1,2}}\))\s*(?=[{_HAN}$]))"
+    rf"|(?:\d{{1,2}}[.、]|\(\d{{1,2}}\))\s*(?=[{_HAN}$a-z\\]|\(\d+\s*分))"
 )
 _NUMBER_OR_DECIMAL = re.compile(r"^\s*\d{1,2}(?:[.．]\$+|．)\d|\d[.．]\$+\d")
 _PART_NUMBER = re.compile(r"(?<![A-Za-z}^√])\(\s*\d+\s*\)")
@@ -38,6 +38,7 @@ _SIMPLY = (
     "|(?:利?用|运用)(?:乘法|平方差|完全平方)公式"
 )
 _COMPUTE = f"(?:(?:{_SIMPLY})?(?:计算|运算)题?|算一算|口算|[巧速简]算|求值|求出?|直接写出?(?:得数|结果)|填空)"
+_SHORTCUT = "(?:能简[算便]的?[要就]?简[算便]|怎样简便就?怎样算)?"
 _METHOD = "(?:用(?:配方|公式|因式分解|直接开平方|代入|加减|代入消元|加减消元|适当的方|合适的方)法)?"
 _EQUATION = "(?:[一二三]元[一二三]次|分式|无理|简易|整式)?方程组?"
 _INEQUALITY = "(?:一元[一二]次|分式|绝对值)?不等式组?"
@@ -45,11 +46,11 @@ _ABOUT = "(?:下列|下面的?)?(?P<about>关于F的)?"
 _FACTOR = "(?:因式分解|分解因式)"
 _GIVEN = "(?:已知|若|设|如果|当)"
 _THEN = "时?(?:则|那么|请问)?"
-_OF_VALUE = "整数部分|相反数|倒数|绝对值|算术平方根|立方根"
+_OF_VALUE = "整数部分|相反数|倒数|绝对值|(?:算术)?平方根|立方根"
 _WORDINGS = [
     (kind, re.compile(_PLEASE + wording))
     for kind, wording in (
-        ("value", f"(?:{_COMPUTE}{_BELOW}(?:的值)?)?{_THING}F{_ASKED}"),
+        ("value", f"(?:{_COMPUTE}{_BELOW}(?:的值)?{_SHORTCUT})?{_THING}F{_ASKED}"),
         ("value", f"{_THING}F的(?P<of>{_OF_VALUE}){_IS}"),
         ("simplify", f"(?:化简|计算并化简|约分|合并同类项){_BELOW}{_THING}F{_ASKED}"),
         ("simplify", f"[把将]?{_THING}F可?以?(?:化简成?|约分|化[为成]最简二次根式){_ASKED}"),
@@ -61,6 +62,8 @@ _WORDINGS = [
             f"{_METHOD}(?:求?解|求)?{_ABOUT}(?:{_EQUATION}|比例)F(?:的(?:实数)?(?:解集?|根))?{_IS}(?P<named>F)?",
         ),
         ("solve", f"(?:{_GIVEN}|方程){_THING}F{_THEN}求?(?P<named>F)(?:的值)?{_IS}"),
+        ("solve", "求(?:下列|下面)?(?:各?式中的?)?(?:未知数)?(?P<named>F)(?:的值)F"),
+        ("solve", "求未知数F"),
         ("inequality", f"(?:求?解|求)?{_ABOUT}{_INEQUALITY}F(?:的解集?)?{_IS}"),
         ("substitute", f"{_GIVEN}(?P<given>F){_THEN}(?:求|计算)?{_THING}F{_ASKED}"),
         ("substitute", f"(?:先?化简[再并后]?求值|求值|计算|求){_THING}F(?:的值)?其中(?P<given>F)"),
@@ -94,6 +97,7 @@ def read_stem(stem: str) -> Task:
     text = open_systems(without_labels(flatten(without_labels(stem))))
     while ending := _ENDING.search(text):
         text = text[: ending.start()]
+    text = re.sub(r"^求未知数\s*[a-z]\s*[:.。]", "求未知数:", text)
     asks = text.endswith("=")
     # The 且 of "若a=1且b=2" only lists; a 或 would be a word that no wording has.
     pieces = _WORDS.split(text.removesuffix("=").replace("且", ","))
@@ -155,6 +159,9 @@ def _parse_all(text: str) -> tuple[Node, ...]:
     # Capitals name points, sets and counts; e and i may be the constants.
     if any(name[0].isupper() or name in ("e", "i") for tree in trees for name in tree.names()):
         raise Unreadable("a letter may be more than an unknown")
+    for node in (node for tree in trees for node in tree.walk() if node.text in ("sin", "cos", "tan")):
+        if node.args[0].unsigned().is_whole() and int(node.args[0].unsigned().text) >= 10:
+            raise Unreadable("an angle may have lost its degree sign")
     return trees
 
 
@@ -199,6 +206,9 @@ def _of_value(what: str, formula: Node) -> Task:
     if what == "整数部分":
         # Books disagree about the whole part of a negative number.
         return Task("value", (call("floor", formula),), assumptions=(relation(formula, ">=", number(0)),))
+    if what == "平方根":
+        square = Node("power", (Node("name", text="x"), number(2)))
+        return Task("solve", (relation(square, "=", formula),), ("x",))
     wrapped = {
         "相反数": Node("sum", (Node("group", (formula,)),), marks=("-",)),
         "倒数": Node("fraction", (number(1), formula)),

@@ -22,6 +22,7 @@ from storage.errors import InvalidInput
 
 MAX_DRAWS = 2000
 _SECONDS = 9
+_HOPELESS = 50
 _SLOT = re.compile(r"\[\[([^\[\]]+?)(\|\s*p\s*)?\]\]")
 _RESERVED = {*FUNCTIONS, "answer", "pi", "and", "or", "not"}
 _FIGURE_NUMBERS = ("x", "y", "radius", "expr", "min", "max")
@@ -52,6 +53,7 @@ def draw(template: Template, count: int, seed: int, taken: Collection[str]) -> l
         raise InvalidInput(f"The template cannot call a parameter {min(clash)!r}: the name is taken.")
     choosers = {name: _chooser(name, parameter) for name, parameter in template.params.items()}
     tried: set[tuple[Expr, ...]] = set()
+    refusals: list[InvalidInput] = []
 
     def attempt(generator: random.Random) -> Exercise | None:
         values = {name: choose(generator) for name, choose in choosers.items()}
@@ -62,8 +64,17 @@ def draw(template: Template, count: int, seed: int, taken: Collection[str]) -> l
             return _Draw(template, check, values).exercise(generator)
         except Undefined:
             return None
+        except InvalidInput as error:
+            # One draw may be unusable, as a system with endless solutions is, while the template is sound.
+            refusals.append(error)
+            if len(refusals) == len(tried) == _HOPELESS:
+                raise
+            return None
 
-    return collect(attempt, count, seed, taken)
+    drawn = collect(attempt, count, seed, taken)
+    if refusals and not drawn:
+        raise refusals[0]
+    return drawn
 
 
 @contextmanager

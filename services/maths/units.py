@@ -43,7 +43,8 @@ def strip_unit(answer: str, unit: str | None, letters: set[str]) -> str:
     """`letters` are the question's unknowns: its `m` is no metre."""
 
     def strip(found: re.Match[str]) -> str:
-        if found[1].partition("^")[0] in letters or found[0].count("(") != found[0].count(")"):
+        is_word = found[1].partition("^")[0] in letters or (found[1] == "时" and "当" in answer)
+        if is_word or found[0].count("(") != found[0].count(")"):
             return found[0]
         if _canonical(found[1]) != unit:
             asked = f"the stem asks for {unit}" if unit else "the stem asks for no one unit"

@@ -91,6 +91,10 @@ class _Marker:
 
     def mark_answer(self, printed: str) -> Finding:
         answer = self.read(printed)
+        if self.task.kind == "value" and self.task.formulas[0].names():
+            simplified, answer = answers.split_steps(answer)
+            if simplified and not _proved(compute(Task("value", self.task.formulas)).matches, simplified):
+                return Finding("fail", "The simplified expression is wrong.", "化简的结果不对。")
         try:
             right = self.result.matches(answer)
         except WrongForm:

@@ -58,6 +58,12 @@ def test_undefined_draws_and_equal_options_are_passed_over():
     assert one("题", distractors=["1/2", "0.5"]) == []
 
 
+def test_a_draw_with_endless_solutions_does_not_spoil_the_template():
+    check = {"kind": "solve", "exprs": ["a*x=2*x"]}
+    template = Template(stem="解方程：$[[a*x]]=2x$", params={"a": {"choices": [2, 3]}}, check=check)
+    assert [item.stem for item in draw(template, 2, 0, [])] == ["解方程：$3x=2x$"]
+
+
 @pytest.mark.parametrize("text", ["9^9^9^9", "(" * 40 + "a" + ")" * 40, "__import__('os')", "a+q", "1" * 31])
 def test_a_template_past_the_grammar_or_its_limits_is_refused(text):
     with pytest.raises(InvalidInput, match="derived c"):
