@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from services.importing.splitting.headings import is_boilerplate, read_heading
 from services.importing.splitting.lines import Line, masked, narrow, plain, table_rows, table_spans
-from services.importing.splitting.solutions import choice_letters, solution_label
+from services.importing.splitting.solutions import NUMBERED_ANSWER, choice_letters, solution_label, unlabelled
 from services.importing.splitting.starts import Start, best_chain, read_start
 
-_HEADING = re.compile(
-    r"[^。，,；？?_]{0,50}?(?:参考答案|答案|答案解析|评分标准|试题解析)"
-    r"(?:[与和及、]?(?:试题|详细|参考)?(?:解析|详解|提示|评分\w{2}|答案))*(?:部分)?[】\]]?[:：]?(?:[(（][^()（）]*[)）])?"
+KEY_HEADING = re.compile(
+    r"(?:[^。；？?_]{0,60}?参考答案|[^。，,；？?_]{0,50}?(?:答案|评分标准|试题解析|全解全析))"
+    r"(?:[与和及、]?(?:试题|详细|参考)?(?:[解精]析|详[解析]|解答|提示|评分\w{2}|答案))*(?:部分)?[】\]]?[:：]?(?:[(（][^()（）]*[)）])?"
     r"|(?i:answers?(?: key)?|keys?):?"
 )
 _RUN = re.compile(
@@ -20,11 +20,16 @@ _RUN = re.compile(
 _LETTER_ENTRY = re.compile(r"(\d{1,3})\s*[.．、:：]?\s*([A-H]{1,8})(?![A-Za-z])[\s,，;；。]*")
 _NEXT_ENTRY = re.compile(r"(?<=[\s；;])(\d{1,3})\s*(?:[．、]|\.(?!\d))")
 _DETAIL = re.compile(r"[【\[](\d{1,3})题详解[】\]]|(?:【(?:解析|详解)】)?(\d{1,3})\s*[.．、](?!\d)")
+_UNNUMBERED = re.compile(r"(?:[一二三四五][、.．]\s*(?:\w{0,4}选择?题?[:：]?)?\s*)?((?:[A-H][\s,，、]*){3,})")
+_NOTES_HEADING = re.compile("(?:评分|阅卷|评卷)?(?:说明|须知)(?:[:：]|$)")
+_MARKING = re.compile("考生|学生|[评给扣得]分|[阅评]卷|分数|解法")
 _TASK_NAME = re.compile(r"^(?:作文|写作|习作|书面表达|\w{2,4}题)(?:[(（][^()（）]*[)）])?[:：]?")
 
 
 @dataclass
 class Entry:
+    """An empty `label` marks a row of letters that names no questions."""
+
     label: str
     lines: list[Line]
 
@@ -38,68 +43,7 @@ class Key:
     stray: list[Line] = field(default_factory=list)
 
 
-def key_start(lines: list[Line]) -> int:
-    """The index at which a paper's own key begins; the number of lines if it has none."""
-    first = next((at for at, line in enumerate(lines) if read_start(at, line.text)), len(lines))
-    tables = {span.start: span for span in table_spans(lines)}
-    labels = sum(solution_label(line.text) == "答案" for line in lines)
-    repeated = _repetition_start(lines)
-    for at in range(first + 1, repeated):
-        text = "".join(plain(lines[at].text).split())
-        if solution_label(text) and labels > 1 and "参考" not in text:
-            continue
-        is_title = (
-            _HEADING.fullmatch(text) and not read_start(at, text) and not re.match("[A-H][.．、]", text)
-        )
-        if is_title and _entries_follow(lines[at + 1 : at + 9]):
-            return at
-        if labels > 1:
-            continue
-        listed = _in_table(lines, tables[at]) if at in tables else _in_run(_without_label(lines[at]))
-        if not listed:
-            listed = _in_run(Line(0, " ".join(line.text for line in lines[at : at + 2])))
-        if len(listed) > 1 and listed[0].label == "1":
-            return at - 1 if read_heading(lines[at - 1].text) else at
-    return repeated
-
-
-def _repetition_start(lines: list[Line]) -> int:
-    """Where a paper that was printed bare begins again with its solutions; else the number of lines."""
-    solved = next((at for at, line in enumerate(lines) if solution_label(line.text)), 0)
-    seen: dict[str, int] = {}
-    for at, line in enumerate(lines[:solved]):
-        start, words = read_start(at, line.text), re.sub(r"\W|_", "", plain(line.text))
-        if not start or start.value != 1 or start.style == "bracketed" or len(words) < 8:
-            continue
-        following = next(
-            (s for x in lines[at + 1 : solved] if (s := read_start(0, x.text)) and s.style == start.style),
-            None,
-        )
-        if seen.setdefault(words, at) < at and following is None:
-            above = range(at - 1, seen[words], -1)
-            return next((row + 1 for row in above if not _is_front_matter(lines[row].text)), at)
-    return len(lines)
-
-
-def _is_front_matter(text: str) -> bool:
-    return bool(read_heading(text) or is_boilerplate(text) or re.search("解析版|教师版|答案版", text))
-
-
-def is_key_title(title: str) -> bool:
-    """…试卷答案 names a key; …试卷及答案 names a paper that has one."""
-    return bool(_HEADING.fullmatch(title)) and not re.search("[及含附和与带有](?:参考)?答案", title)
-
-
-def _entries_follow(lines: list[Line]) -> bool:
-    starts = [read_start(0, line.text) for line in lines]
-    if any(start and start.style != "bracketed" for start in starts[:1]) or len(lines) == 0:
-        return bool(lines)
-    return any(start and start.value == 1 for start in starts) or any(
-        _in_run(line) or "题号" in line.text for line in lines
-    )
-
-
-def _without_label(line: Line) -> Line:
+def without_label(line: Line) -> Line:
     return Line(
         line.number,
         re.sub(
@@ -111,10 +55,10 @@ def _without_label(line: Line) -> Line:
 def read_key(lines: list[Line], *, styles: set[str], tasks: Collection[str] = ()) -> Key:
     """`styles` are those of the paper's question numbers; `tasks`, the headings that number a question."""
     key = Key()
-    lines = [_without_label(line) for line in lines]
-    listed = {index: entries for index, line in enumerate(lines) if (entries := _in_run(line))}
+    lines = _unwrapped([without_label(line) for line in _with_plain_numbers(_without_marking_notes(lines))])
+    listed = {index: entries for index, line in enumerate(lines) if (entries := in_run(line))}
     for span in table_spans(lines):
-        if entries := _in_table(lines, span):
+        if entries := in_table(lines, span):
             listed |= {index: [] for index in span} | {span.start: entries}
     items: list[Line | list[Entry]] = []
     for index, line in enumerate(lines):
@@ -128,6 +72,12 @@ def read_key(lines: list[Line], *, styles: set[str], tasks: Collection[str] = ()
         elif index in starts:
             current = [Line(item.number, starts[index].rest)]
             key.entries.append(Entry(starts[index].label, current))
+        elif (letters := unnumbered_letters(item.text)) and (current is None or read_start(0, item.text)):
+            key.entries.append(Entry("", [Line(item.number, letters)]))
+            current = None
+        elif (detail := _DETAIL.match(item.text)) and (named := _last_named(key.entries, detail[1])):
+            current = named.lines
+            current.append(Line(item.number, "【解析】" + item.text[detail.end() :]))
         elif (task := read_start(index, item.text)) and task.label in tasks:
             current = [Line(item.number, _TASK_NAME.sub("", task.rest))]
             key.entries.append(Entry(task.label, current))
@@ -140,10 +90,58 @@ def read_key(lines: list[Line], *, styles: set[str], tasks: Collection[str] = ()
     return key
 
 
+def _last_named(entries: list[Entry], label: str | None) -> Entry | None:
+    return next((entry for entry in reversed(entries) if entry.label == label), None)
+
+
+def unnumbered_letters(text: str) -> str:
+    match = _UNNUMBERED.fullmatch(narrow(plain(text)))
+    return match[1] if match else ""
+
+
+def _without_marking_notes(lines: list[Line]) -> list[Line]:
+    """Numbered advice to markers, under 说明： at the head of a key."""
+    begin = next((at for at, line in enumerate(lines[:5]) if _NOTES_HEADING.match(plain(line.text))), None)
+    if begin is None or any(read_start(0, line.text) for line in lines[:begin]):
+        return lines
+    end = begin + 1
+    while end < len(lines) and _MARKING.search(lines[end].text) and len(lines[end].text) > 8:
+        if (heading := read_heading(lines[end].text)) and heading.type:
+            break
+        end += 1
+    return lines[:begin] + lines[end:]
+
+
+def _with_plain_numbers(lines: list[Line]) -> list[Line]:
+    """【3题答案】 is the number 3. Under 【3~5题答案】 the answers have numbers of their own."""
+    written = []
+    for line in lines:
+        label = NUMBERED_ANSWER.match(line.text)
+        if label is None:
+            written.append(line)
+        elif text := ("" if label[2] else f"{label[1]}．") + line.text[label.end() :]:
+            written.append(Line(line.number, text))
+    return written
+
+
+def _unwrapped(lines: list[Line]) -> list[Line]:
+    """A run of letters may go on in the next line."""
+    joined: list[Line] = []
+    for line in lines:
+        above = joined[-1].text if joined else ""
+        is_letters = re.fullmatch(r"[A-H][A-H\s,，、]*", line.text)
+        is_open = re.search(r"\d\s*[-－—–~～]+\s*\d+[\sA-H.．:：、]*$", above) or unnumbered_letters(above)
+        if is_letters and is_open and len(above) < 200:
+            joined[-1] = Line(joined[-1].number, f"{above} {line.text}")
+        else:
+            joined.append(line)
+    return joined
+
+
 def _is_heading(text: str) -> bool:
     return bool(
         read_heading(text)
-        or (not solution_label(text) and _HEADING.fullmatch(plain(text)) and len(text) < 12)
+        or (not solution_label(text) and KEY_HEADING.fullmatch(plain(text)) and len(text) < 12)
     )
 
 
@@ -182,7 +180,7 @@ def _split_entries(line: Line) -> list[Line]:
     ]
 
 
-def _in_run(line: Line) -> list[Entry]:
+def in_run(line: Line) -> list[Entry]:
     """`1-5 ABCDA`, or `1.A 2.B 3.C`. A run of another length than its range is not guessed at."""
     text = narrow(plain(line.text))
     pairs: list[tuple[str, str]] = []
@@ -200,7 +198,7 @@ def _in_run(line: Line) -> list[Entry]:
     return [Entry(label, [Line(line.number, answer)]) for label, answer in pairs]
 
 
-def _in_table(lines: list[Line], span: range) -> list[Entry]:
+def in_table(lines: list[Line], span: range) -> list[Entry]:
     """Rows of numbers over rows of answers, or the same turned on its side."""
     rows = table_rows([lines[at].text for at in span])
     entries = []
@@ -221,8 +219,9 @@ def read_grouped(solution: list[Line], labels: list[str]) -> list[Entry]:
 
     `labels` are the numbers of the unanswered questions that end with the one it follows.
     """
-    end = next((at for at, line in enumerate(solution[1:], 1) if solution_label(line.text)), len(solution))
-    head = [Line(line.number, re.sub(r"^[【\[]答案[】\]]\s*", "", line.text)) for line in solution[:end]]
+    later = (at for at, line in enumerate(solution) if at and solution_label(line.text) not in ("", "答案"))
+    end = next(later, len(solution))
+    head = [Line(line.number, unlabelled(line.text)) for line in solution[:end]]
     entries = read_key([line for line in head if line.text], styles=set()).entries
     if len(entries) < 2 or [entry.label for entry in entries] != labels[-len(entries) :]:
         return []

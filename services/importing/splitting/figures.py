@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from services.importing.splitting.lines import PICTURE, Line, narrow, plain, table_rows, table_spans
 
-_CAPTION = re.compile(r"[(（]?\s*第\s*(\d{1,3})\s*题\s*(图?\s*[\d甲乙丙①②③]?)\s*[)）]?")
+_CAPTION = re.compile(
+    r"[(（]?(?:第\s*|题(?=\d+图))?(\d{1,3})(?:\s*题|(?=图))(\s*图?(?:\s?[\d甲乙丙①②③](?!\d*\s*题))?)\s*[)）]?"
+)
 
 
 @dataclass
@@ -20,7 +22,7 @@ def take_figures(lines: list[Line]) -> tuple[list[Line], list[Figure]]:
     figures: list[Figure] = []
     for line in _without_figure_grids(lines):
         words = narrow(plain(line.text))
-        captions = _CAPTION.findall(words) if not _CAPTION.sub("", words).strip() else []
+        captions = _CAPTION.findall(words) if "题" in words and not _CAPTION.sub("", words).strip() else []
         pictures = [Line(line.number, picture) for picture in PICTURE.findall(line.text)]
         # A bare 第4题 opens a question unless it is bracketed or beside pictures.
         bare = not pictures and bool(re.fullmatch(r"第\s*\d+\s*题", words))

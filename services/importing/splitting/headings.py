@@ -22,16 +22,19 @@ _NUMBERED = re.compile(rf"{_ORDINAL}\s*[、.．]\s*(.*)")
 _SUBHEADING = re.compile(rf"(?:[（(]{_ORDINAL}[)）]|[ⅠⅡⅢⅣⅤⅥⅦⅧ][.．、]|[IVX]{{1,4}}[.．、])\s*(.*)")
 _DIVISION = re.compile(
     rf"(?:第\s*(?:{_ORDINAL}|[ⅠⅡⅢIV\d]{{1,3}})\s*(?:卷|部分|节|课时|单元|章)|卷[ⅠⅡ]|[A-C]\s*[组卷]"
-    rf"|(?:练习|题型|考点|知识点|专题|类型)\s*(?:{_ORDINAL}|\d+)|Part\s+\w+)(?:[\s:：、.．(（].*)?"
+    rf"|(?:练习|题型|考点|知识点|专题|类型)\s*(?:{_ORDINAL}|\d+)|Part\s+\w+)"
+    r"(?:[\s:：、.．(（].*|非?选择题.*)?|【(?:题型|考点|类型)\s*[\d一二三四五六七八九十]+[^】]*】"
 )
 _NAMED = re.compile(
     r"【?(?:(?:非?选择|[单多]项?选择?|不定项选择|填空|判断|计算|证明|作图|解答|简答|实验|选考|必考|附加)题(?:部分)?"
-    r"|(?:基础|能力|巩固|拓展|课后|课堂|随堂)(?:练习|训练|提升|巩固|作业|检测))】?(?:\s*[(（].*|[:：].*\d分.*)?"
+    r"|(?:基础|能力|巩固|拓展|课后|课堂|随堂|过关|当堂|达标|强化)(?:练习|训练|提升|巩固|作业|检测|过关))】?(?:\s*[(（].*|[:：].*\d分.*)?"
 )
 _COUNT = re.compile(r"(?:共有?|包括|有|[(（])\s*(\d{1,3})\s*[个道]?小?题")
 _EACH = re.compile(r"每小?题\s*(\d{1,3}(?:\.\d+)?)\s*分")
 
-_ELECTIVE = re.compile(r"[【\[][^【\[]{0,8}选修[^】\]]{0,20}[】\]]\s*(?:[(（]\d+分[)）])?")
+_ELECTIVE = re.compile(
+    r"(?:[【\[][^【\[]{0,8}选修[^】\]]{0,20}[】\]]|选修\s*\d[-—–－\d\s]*[:：]\w{2,12})\s*(?:[(（]\d+分[)）])?"
+)
 
 # Headings of a handout under which numbered lines are notes, unless they ask something.
 NOTES = re.compile(
@@ -108,6 +111,14 @@ def is_boilerplate(text: str) -> bool:
         "(?:语文|数学|英语|物理|化学|生物学?|历史|地理|政治|科学)(?:试题卷?)?", "".join(words.split())
     )
     return bool(subject or NOTICE_HEADING.match(words) or NOTICE.search(words) or _FORM.search(words))
+
+
+def is_paper_title(text: str) -> bool:
+    words = plain(text)
+    is_name = re.fullmatch(
+        r"[^。，,；？?_$|]{2,50}(?:试卷|试题|[测考题]卷|考试|检测)(?:[(（][^()（）]*[)）])?", words
+    )
+    return bool(is_name) and not re.match(r"[(（]?(?:\d{1,3}|[A-H])\s*[.．、)）]", words)
 
 
 def find_title(front: list[Line]) -> Line | None:

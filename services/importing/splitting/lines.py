@@ -11,11 +11,18 @@ _TAG = re.compile(r"</?(?:b|i|u|em|sup|sub)>|\*\*")
 _OPAQUE = re.compile(rf"\\.|\$\$.+?\$\$|\$(?:\\.|[^$\\])+\$|{PICTURE.pattern}|<(u|sup|sub)>.*?</\1>")
 _INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff]")
 _LABEL = r"(?:\d{1,3}\s*[.．、]|[A-H]\s*[.．、]|【[^】]{1,8}】)"
+_QUESTION_TAG = "[多单双]选|不定项|选做|必做|附加|易错|原创|改编|创新|新[情考课定][境法向标义]|跨学科"
 # Emphasis that covers a number or label is the typist's habit, and would hide the label.
 _UNWRAP = [
     (re.compile(r"(?<!\S)(\d{1,3}|[A-H])[﹒｡]"), r"\1．"),
+    (re.compile(r"^[〖(（［]\s*(答案|解析|详解|分析)\s*[〗)）］]"), r"【\1】"),
+    (re.compile(r"^(?:答案|答[:：])\s*([A-D]{1,4})[。．.]?$"), r"【答案】\1"),
+    (re.compile(r"^(?:【第?\s*(\d{1,3})\s*题】|(?:题目?|习题)\s*(\d{1,3})[\s:：．、])"), r"第\1\2题 "),
+    # An option's letter may have been typed in the formula editor.
+    (re.compile(r"(^|\t|\u3000|  )\$([A-D])(?:\.\$|\$[.．])"), r"\1\2．"),
+    (re.compile(r"(^|\t|\u3000|  )\$([A-D])\.(?=[^$]+\$)"), r"\1\2．$"),
     # Stars mark a harder question.
-    (re.compile(r"^[★☆*＊]{1,5}\s*(?=\d{1,3}\s*[.．、][^*]*$)"), ""),
+    (re.compile(r"^[★☆*＊▲△◆●]{1,5}\s*(?=\d{1,3}\s*[.．、][^*]*$)"), ""),
     (
         re.compile(r"^A\s+(\S.{0,60}?)\s+B\s+(\S.{0,60}?)\s+C\s+(\S.{0,60}?)\s+D\s+"),
         "A．\\1\tB．\\2\tC．\\3\tD．",
@@ -30,7 +37,14 @@ _UNWRAP = [
     (re.compile(r"^<b>([一二三四五六七八九十]+[、.．][^<]*|答案[:：]|解析[:：])</b>"), r"\1"),
     (re.compile(r"<b>([(（](?:\d{1,2}|[^()（）<]{0,8}\d\s*分)[)）])</b>"), r"\1"),
     # A bracket for the answer may stand before the number.
-    (re.compile(r"^[(（]\s*[)）]\s*(?=\d{1,3}\s*[.．、])"), ""),
+    (re.compile(r"^(?:[(（]\s*[)）]\s*(?=\d{1,3}\s*[.．、])|_{3,}\s*(?=\d{1,3}[.．、]\s*[^\W\d_]))"), ""),
+    (
+        re.compile(r"^[(（]\s*([A-H]{1,4})\s*[)）]\s*(\d{1,3}\s*(?:[．、]|\.(?!\d)))\s*(?=\D{6})"),
+        r"\2（ \1 ）",
+    ),
+    # So may a tag.
+    (re.compile(rf"^([(（【\[](?:{_QUESTION_TAG})题?[)）】\]])\s*(\d{{1,3}}\s*[.．、])"), r"\2\1"),
+    (re.compile(r"^([一二三四五六七八九十]{1,2})[\s:：,，]+(?=\w{2,5}题(?:$|[\s(（:：]))"), r"\1、"),
     (re.compile(r"^#{1,6} +|^【题[干文目]】\s*"), ""),
 ]
 _SOLUTION_WITHIN = re.compile(r"(?<=[^\d.．、\s])\s*(?=【(?:答案|解析)】)")
@@ -42,7 +56,7 @@ _NUMBER_AFTER_HEADING = re.compile(
     r"(\d{1,2}\s*(?:[．、]|\.(?!\d)|[-—~～]+\d+[\s:：]*[A-H]{2}).*)"
 )
 _WIDE = str.maketrans("０１２３４５６７８９ＡＢＣＤＥＦＧＨ", "0123456789ABCDEFGH")
-_WIDE_LABEL = re.compile(r"(?<!\S)(?:[０-９]{1,3}|[Ａ-Ｈ])(?=\s*[.．、])")
+_WIDE_LABEL = re.compile(r"(?:(?<!\S)[０-９]{1,3}|[Ａ-Ｈ])(?=\s*[.．、])|(?<=[(（])[Ａ-Ｈ](?=[)）])")
 
 
 class Line(NamedTuple):
@@ -64,6 +78,17 @@ def read_lines(text: str) -> list[Line]:
             pieces = [line] if is_table(line) else _SOLUTION_WITHIN.split(line)
         # One empty line is kept where it parts two tables.
         lines += [Line(number, piece) for piece in pieces if piece or (lines and is_table(lines[-1].text))]
+    return _with_typed_grids(lines)
+
+
+def _with_typed_grids(lines: list[Line]) -> list[Line]:
+    """`题号 1 2 3` over `答案 C A B` is a table, typed with tabs or spaces."""
+    for at in range(1, len(lines)):
+        if lines[at - 1].text.startswith("题号") and lines[at].text.startswith(("答案", "选项")):
+            rows = [lines[at - 1].text.split(), lines[at].text.split()]
+            if len(rows[0]) == len(rows[1]) > 2:
+                for row, cells in enumerate(rows, at - 1):
+                    lines[row] = Line(lines[row].number, f"| {' | '.join(cells)} |")
     return lines
 
 

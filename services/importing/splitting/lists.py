@@ -11,6 +11,7 @@ _ASKING = re.compile(
     r"_{3}|[(（][\s▲]*[)）]|[?？]|[求问]|计算|化简|(?<![理了会])解(?:下列|方程|不等式)|证明|分解|如图|请|写出|简[述要]|为什么|分[)）]"
 )
 _INTRODUCES = re.compile(r"(?:注意|要求|包括|提示|要点|步骤)[^。，:：]{0,4}[:：】]\s*(1\s*[.．、].*)?$")
+_SETS_TASKS = re.compile("(?:回答|完成).{0,4}(?:问题|[各小]题|要求|任务)")
 _LEADS_IN = re.compile(r"(?:[:：]|[问各小]题[。.．]?)$")
 
 
@@ -42,6 +43,11 @@ def introduced(lines: list[Line], starts: list[Start]) -> set[int]:
     return found
 
 
+def _has_subquestions(question: Start, first: Start) -> bool:
+    """3．阅读材料，回答问题。 may number its own questions from 1."""
+    return question.headings_before == first.headings_before and bool(_SETS_TASKS.search(question.rest))
+
+
 def without_lists(lines: list[Line], starts: list[Start]) -> list[Start]:
     """Also marks the runs that restart the numbering."""
     listed = introduced(lines, starts)
@@ -56,5 +62,8 @@ def without_lists(lines: list[Line], starts: list[Start]) -> list[Start]:
         if before and run[0].value == 1 and len(run) > 1 and not resumes and not led_in:
             alike = all(s.asks and (s.solved, s.mark) == (before.solved, before.mark) for s in run)
             run[0].restarts = alike and before.value > 1
+        if before and before.value > 1 and run[0].value == 1 and _has_subquestions(before, run[0]):
+            for start in run[: before.value]:
+                start.doubt += 2 * (not start.certain)
         kept += run
     return kept

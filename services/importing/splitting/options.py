@@ -22,6 +22,11 @@ from services.importing.splitting.model import Option
 LETTERS = "ABCDEFGH"
 
 _LABEL = re.compile(r"[(（]([A-H])[)）][.．]?|([A-H])[ \u00a0]?([.．、:：)）])")
+# A letter whose dot is missing or mistyped, or that follows a capital: taken only to complete a list.
+_LOOSE_LABEL = re.compile(
+    r"(?:^|(?<=[\t\u3000])|(?<=\s\s))([A-D])(?:[，,。]\s*|\s+|(?![A-Za-z.．、]))(?=[^\s.．、:：)）])"
+    r"|(?<=[A-Z])([B-D])．(?=\S)"
+)
 _BARE_LABEL = re.compile(r"[\s$(（]*(?:\\text\{)?([A-H])[\s$}.．、)）]*")
 
 
@@ -45,7 +50,7 @@ class _Label(NamedTuple):
 
 
 def find_options(lines: list[Line]) -> Found | None:
-    return _under_pictures(lines) or _in_text(lines) or _in_table(lines)
+    return _under_pictures(lines) or _in_text(lines) or _in_table(lines) or _beside_pictures(lines)
 
 
 def _labels(lines: list[Line]) -> list[_Label]:
@@ -65,8 +70,32 @@ def _labels(lines: list[Line]) -> list[_Label]:
     return labels
 
 
+def _loose_labels(lines: list[Line]) -> list[_Label]:
+    return [
+        _Label(
+            row, match.start(), match.end(), match[1] or match[2], "" if match[1] else ".", 2 * bool(match[1])
+        )
+        for row, line in enumerate(lines)
+        if not is_table(line.text) and not re.fullmatch(r"[A-H\s]+", line.text)
+        for match in _LOOSE_LABEL.finditer(masked(line.text))
+    ]
+
+
 def _in_text(lines: list[Line]) -> Found | None:
     labels = _labels(lines)
+    run = _best_run(labels)
+    if len(run) < 4 and (loose := _loose_labels(lines)):
+        longer = _best_run(sorted(labels + loose))
+        letters = "".join(sorted(label.letter for label in longer))
+        marked = sum(bool(label.mark) for label in longer)
+        if len(longer) > max(len(run), 2) and LETTERS.startswith(letters):
+            stem = lines[: longer[0].row + 1]
+            is_english_gap = any(re.search("[a-z] ___|___ [a-z]", line.text) for line in stem)
+            run = longer if marked > 1 or is_english_gap or _asks_to_choose(stem) else run
+    return _cut(lines, run) if run else None
+
+
+def _best_run(labels: list[_Label]) -> list[_Label]:
     firsts = [label for label in labels if label.letter == "A"]
     runs = [_run(first, [label for label in labels if label > first]) for first in firsts[:20]]
     # Two letters run into a sentence are more likely its words than options.
@@ -76,11 +105,11 @@ def _in_text(lines: list[Line]) -> Found | None:
         if len(run) > 2 or (len(run) == 2 and min(x.clearance for x in run) > 0 and run[0].clearance == 2)
     ]
     if not runs:
-        return None
+        return []
     run = max(reversed(runs), key=lambda run: (len(run), run[0].clearance))
     if any(other[0].clearance == 2 and (other[-1] < run[0] or other[0] > run[-1]) for other in runs):
-        return None  # several lists, each of which belongs to a part
-    return _cut(lines, run)
+        return []  # several lists, each of which belongs to a part
+    return run
 
 
 def _run(first: _Label, later: list[_Label]) -> list[_Label]:
@@ -156,6 +185,19 @@ def _under_pictures(lines: list[Line]) -> Found | None:
     if len(options) < 3 or rows[-1] - rows[0] != 2 * (len(rows) - 1):
         return None
     return Found(options, lines[: rows[0]], lines[rows[-1] + 2 :])
+
+
+def _beside_pictures(lines: list[Line]) -> Found | None:
+    """Each picture followed by its letter, or the letters under one picture that holds every option."""
+    for row, line in enumerate(lines[1:], 1):
+        if re.sub(r"[\s.．、()（）]", "", plain(line.text)) not in ("ABC", "ABCD"):
+            continue
+        letters, pictures = re.findall("[A-D]", plain(line.text)), PICTURE.findall(line.text)
+        if len(pictures) == len(letters):
+            return Found(list(map(Option, letters, pictures)), lines[:row], lines[row + 1 :])
+        if not pictures and PICTURE.search(lines[row - 1].text) and _asks_to_choose(lines[:row]):
+            return Found(list(map(Option, letters, letters)), lines[:row], lines[row + 1 :])
+    return None
 
 
 def _in_table(lines: list[Line]) -> Found | None:

@@ -124,7 +124,7 @@ def _choose(lines: list[Line], numbered: list[Start], headings: dict[int, SplitS
         own = [Line(0, start.rest), *lines[start.index + 1 : ends[start.index]]]
         start.headings_before = counts[start.index]
         start.certain = opens_with_score_or_source(start.rest) or _has_own_options(own)
-        start.doubt = 2.1 * start.may_be_decimal
+        start.doubt = (1 if _is_worded_question(start.rest) else 2.1) * start.may_be_decimal
         start.solved = any(solution_label(line.text) for line in own)
         start.asks = start.solved or any(asks(line.text) for line in own[:3])
     notes = {counts[index] for index, heading in headings.items() if NOTES.match(heading.title)}
@@ -138,6 +138,11 @@ def _choose(lines: list[Line], numbered: list[Start], headings: dict[int, SplitS
     if all(start.may_be_decimal and not start.certain for start in chain):
         chain = []
     return {start.index: start for start in chain + examples}
+
+
+def _is_worded_question(text: str) -> bool:
+    """6.25的平方根是___ may be question 6; 2.5×4=___ and 2.5米=___厘米 are items of a drill."""
+    return asks(text) and bool(re.search("[\u4e00-\u9fff]{4}", text)) and not re.search("[=＝]", text)
 
 
 def _of_main_style(

@@ -1,12 +1,15 @@
 """Putting a paper together from its blocks: sections, passages, figures and the answer key."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
 from services.importing.splitting import answer_key, questions, solutions
+from services.importing.splitting.clutter import answer_sheet_start, without_clutter
 from services.importing.splitting.figures import Figure, take_figures
 from services.importing.splitting.gaps import with_gap_questions
 from services.importing.splitting.headings import find_title, is_boilerplate
+from services.importing.splitting.key_place import is_key_title, key_start
 from services.importing.splitting.lines import Line, is_figure, join, plain, read_lines
 from services.importing.splitting.model import SplitPaper, SplitQuestion, SplitSection
 from services.importing.splitting.outline import Block, cut, unnumbered_task
@@ -25,16 +28,18 @@ class _Placed:
 
 def split_paper(text: str, answer_text: str | None = None) -> SplitPaper:
     """Split rich text into questions. `answer_text` is a key that came as a file of its own."""
-    lines = read_lines(text)
-    key_at = answer_key.key_start(lines)
-    body, figures = take_figures(lines[:key_at])
     assembly = _Assembly()
+    lines = assembly.read(text)
+    key_at = key_start(lines)
+    sheet_at = answer_sheet_start(lines[:key_at])
+    assembly.leave_out(lines[sheet_at:key_at])
+    body, figures = take_figures(lines[:sheet_at])
     assembly.add_blocks(cut(with_gap_questions(with_numbers_restored(body))))
     assembly.add_figures(figures)
     if key_at < len(lines):
         assembly.add_key(lines[key_at:], own_file=False)
     if answer_text is not None:
-        assembly.add_key(read_lines(answer_text), own_file=True)
+        assembly.add_key(assembly.read(answer_text), own_file=True)
     return assembly.finish(has_key=key_at < len(lines) or answer_text is not None)
 
 
@@ -49,6 +54,15 @@ class _Assembly:
         self._section = SplitSection("")
         self._passage: Passage | None = None
         self._passage_used = False
+
+    def read(self, text: str) -> list[Line]:
+        lines, advertisements = without_clutter(read_lines(text))
+        self.leave_out(advertisements)
+        return lines
+
+    def leave_out(self, lines: list[Line]) -> None:
+        if lines:
+            self._paper.warnings.append(warning("unassigned_text", text=excerpt(lines)))
 
     def add_blocks(self, blocks: list[Block]) -> None:
         if title := find_title(blocks[0].lines):
@@ -98,8 +112,8 @@ class _Assembly:
             lines = lines[1:]
         if before_question and (passage := read_passage(lines, self._section.title)):
             self._passage, self._passage_used = passage, False
-        elif stray := [line for line in lines if not is_boilerplate(line.text)]:
-            self._paper.warnings.append(warning("unassigned_text", text=excerpt(stray)))
+        else:
+            self.leave_out([line for line in lines if not is_boilerplate(line.text)])
 
     def _add_question(self, start: Start, lines: list[Line]) -> None:
         warnings = self._paper.warnings
@@ -157,6 +171,9 @@ class _Assembly:
         key = answer_key.read_key(lines, styles={placed.start.style for placed in self._placed}, tasks=tasks)
         everyone, at = self._questions(), 0
         for before, entry in pairwise([answer_key.Entry("", []), *key.entries]):
+            if not entry.label:
+                at = self._add_letters(entry.lines[0], at)
+                continue
             # Numbers may restart, so the search goes on from the last match before it starts over.
             question = next((q for q in everyone[at:] + everyone[:at] if q.number == entry.label), None)
             if question is None:
@@ -173,14 +190,28 @@ class _Assembly:
             at = question.position
             self._paper.warnings += questions.add_solution(question, entry.lines, from_key=True)
             question.lines += [] if own_file else [line.number for line in entry.lines]
-        if key.stray:
-            self._paper.warnings.append(warning("unassigned_text", text=excerpt(key.stray)))
+        self.leave_out(key.stray)
+
+    def _add_letters(self, line: Line, at: int) -> int:
+        """Letters without numbers answer the next section of choices, if there is one for each question."""
+        waiting = [placed for placed in self._placed[at:] if placed.question.options]
+        choices = [placed.question for placed in waiting if placed.section is waiting[0].section]
+        groups = re.findall("[A-H]+", line.text)
+        answers = groups if len(groups) == len(choices) else list("".join(groups))
+        if len(answers) != len(choices):
+            self.leave_out([line])
+            return choices[-1].position if choices else at
+        for question, answer in zip(choices, answers, strict=True):
+            self._paper.warnings += questions.add_solution(
+                question, [Line(line.number, answer)], from_key=True
+            )
+        return choices[-1].position
 
     def finish(self, *, has_key: bool) -> SplitPaper:
         paper = self._paper
         paper.questions = self._questions()
         asks = any(question.options or "___" in question.stem for question in paper.questions)
-        if answer_key.is_key_title(paper.title) and not asks and not self._looks_solved():
+        if is_key_title(paper.title) and not asks and not self._looks_solved():
             return SplitPaper(paper.title, warnings=[warning("only_a_key")])
         for placed in self._placed:
             paper.warnings += questions.settle(placed.question, placed.section)

@@ -12,7 +12,9 @@ from services.importing.splitting.warnings import excerpt, warning
 
 CHOICE_TYPES = ("single_choice", "multiple_choice")
 
+# An answer typed into the bracket: it closes the first line, or has the bracket's spaces around it.
 _FILLED_BRACKET = re.compile(r"[(（]\s*([A-H]{1,8})\s*[)）](?=[\s.。．]*$)")
+_PADDED_BRACKET = re.compile(r"[(（]\s+([A-H]{1,8})\s+[)）]")
 _WRITING_ROOM = re.compile(r"(?:\n|[。？?]|分[)）]|答[:：])(?:\s*_{6})+[\s。]*?$", re.M)
 _VERDICT = re.compile("[√×✓✗对错TF]|正确|错误")
 
@@ -92,7 +94,9 @@ def add_solution(question: SplitQuestion, lines: list[Line], *, from_key: bool) 
 def _without_restated(question: SplitQuestion, texts: list[str]) -> list[str]:
     """Some keys print each question again above its solution."""
     end = next((at for at, text in enumerate(texts) if solutions.solution_label(text)), 0)
-    opening = re.sub(r"\W|_", "", plain(question.stem))[:12]
+    # There the blanks may be filled in, so only the words between them are compared.
+    pieces = [re.sub(r"\W|_", "", piece) for piece in re.split(r"_{6}|\s{2}|\u3000", plain(question.stem))]
+    opening = next((piece for piece in pieces if len(piece) > 3), "".join(pieces))[:12]
     restated = len(opening) > 3 and opening in re.sub(r"\W|_", "", plain("".join(texts[:end])))
     return texts[end:] if restated else texts
 
@@ -101,6 +105,8 @@ def settle(question: SplitQuestion, section: SplitSection) -> list[SplitWarning]
     """Decide the type once the answer is known, and check the result."""
     letters = "".join(option.label for option in question.options)
     filled = _FILLED_BRACKET.search(question.stem.partition("\n")[0])
+    if not filled and len(_PADDED_BRACKET.findall(question.stem)) == 1 and "（\u3000）" not in question.stem:
+        filled = _PADDED_BRACKET.search(question.stem)
     if filled and set(filled[1]) <= set(letters) and question.answer in ("", filled[1]):
         question.answer = filled[1]
         question.stem = question.stem[: filled.start()] + "（\u3000）" + question.stem[filled.end() :]

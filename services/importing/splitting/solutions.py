@@ -5,18 +5,21 @@ import re
 from services.importing.splitting.lines import PART, Line, is_figure, join, narrow, plain
 
 _ANSWER = "(?:参考|正确|标准)?答案"
+NUMBERED_ANSWER = re.compile(r"【\s*第?(\d{1,3})(?:\s*[-~～—、]\s*(\d{1,3}))?\s*题答案】\s*")
 _BRACKETED = re.compile(
-    rf"[【\[]\s*({_ANSWER}|答案[与及]?解析|(?:试题|思路)?(?:解析|分析)|详解|(?:规范)?解答|解|(?:名师)?点睛|点评"
-    r"|考点|专题|知识点|难度|导语|思路(?:点拨|引领)|(?:小问)?\d+题?详解)\s*[】\]][:：]?\s*"
+    rf"[【\[]\s*({_ANSWER}|第?\d+(?:[-~～—、]\d+)?题答案|答案[与及]?解析|(?:试题|思路)?(?:解析|分析)|详解|(?:规范)?解答|解|(?:名师)?点睛|点评"
+    r"|考点|专题|知识点|难度|导语|思路(?:点拨|引领)|(?:小问)?\s?\d+\s?题?详解|命题意图|易错警示|方法(?:点拨|总结)|解题思路)\s*[】\]][:：]?\s*"
 )
 _TYPED = re.compile(rf"({_ANSWER}|解析|详解|试题分析)(?:\s*[:：]\s*|\s+(?![A-H]\s+[A-H]\s)(?=\S))")
 _WORKING = re.compile(r"解\s*[:：]|故选\s*[:：]?\s*[A-H]")
 _CONCLUSION = re.compile(
-    r"(?:故|所以|因此|答案|本题|^)(?:答案|本题)?应?选择?\s*[:：]?\s*([A-H](?:[、,，\s]?[A-H])*)(?![A-Za-z项])"
+    r"(?:(?:故|所以|因此|答案|本题|^)(?:答案|本题)?应?选择?|(?:答案|正确选项)应?[为是])\s*[:：]?\s*[$(（]?"
+    r"([A-H](?:[、,，\s]?[A-H])*)(?![A-Za-z]|项[^。．.\n])"
 )
 _STATED = re.compile(r"故答案[为是]\s*[:：]?\s*(.+?)[。．.]?$", re.M)
 _LETTERS = re.compile(
-    r"([A-H](?:[、,，\s]*[A-H])*)(?:[。.．；;]?$|[\s。．，,]+(?=[^\sA-Za-z])|(?=[(（【\[]))"
+    r"([A-H](?:[、,，\s]*[A-H])*)"
+    r"(?:[。.．；;]?$|[\s。．，,]+(?=[^\sA-Za-z]|[A-H]选?项)|(?=[(（【\[]|解析)|\u3000)"
 )
 _DERIVATION = re.compile(r"解得|[可式]得|所以|∴|于是|联立|代入|\\therefore")
 _ASKS = re.compile(r"___|[?？]|(?<![要可])求(?![得出])|证明|[(（]\s+[)）]|请|写出")
@@ -28,6 +31,13 @@ def solution_label(text: str) -> str:
     if match is None or (match.re is _TYPED and re.fullmatch(r"[_\s.。]+", text[match.end() :])):
         return ""
     return "答案" if "答案" in match[1] else match[1]
+
+
+def unlabelled(text: str) -> str:
+    """Without a label that says no more than the field the text goes into."""
+    if solution_label(text) not in ("答案", "解析"):
+        return text
+    return (_BRACKETED if _BRACKETED.match(text) else _TYPED).sub("", text, count=1)
 
 
 def solution_start(lines: list[Line]) -> int:
@@ -75,9 +85,7 @@ def split_solution(texts: list[str], *, opens_with_answer: bool) -> tuple[str, s
                 if label == "答案" or (not label and current is answer and not any(answer))
                 else analysis
             )
-        if label in ("答案", "解析"):
-            text = (_BRACKETED if _BRACKETED.match(text) else _TYPED).sub("", text, count=1)
-        current.append(text)
+        current.append(unlabelled(text))
     return join(answer), join(analysis)
 
 

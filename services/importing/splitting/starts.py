@@ -13,10 +13,10 @@ _PATTERNS = {
     "arabic": re.compile(r"(?P<number>\d{1,3})\s*(?P<mark>[.．、]|(?=[(（]\s*\d+\s*分))\s*"),
     "ordinal": re.compile(r"第\s*(?P<number>\d{1,3})\s*题(?P<mark>[.．、:：\s]|(?=[(（])|$)\s*"),
     "example": re.compile(
-        r"(?:[【\[]\s*(?=[^】\]]{1,10}[】\]])|(?=\D+\d))(?P<number>(?:典?例题?|变式(?:训练|练习)?|即学即练|(?:跟踪|针对|对点)训练(?=\s*\d))\s*(?:\d{1,3}(?:-\d+)?)?)"
+        r"(?:[【\[]\s*(?=[^】\]]{1,10}[】\]])|(?=\D+\d))(?P<number>(?:典?例题?|变式(?:训练|练习)?|即学即练|(?:跟踪|针对|对点)训练(?=\s*\d)|(?<=【)(?:练习?|训练)(?=\s*\d))\s*(?:\d{1,3}(?:-\d+)?)?)"
         r"\s*(?P<mark>[】\]][.．、:：]?|[.．、:：\s]|(?=[(（]))\s*"
     ),
-    "bracketed": re.compile(r"[(（]\s*(?P<number>\d{1,3})\s*(?P<mark>[)）])[.．、]?\s*"),
+    "bracketed": re.compile(r"[(（]?\s*(?P<number>\d{1,3})\s*(?P<mark>[)）])[.．、]?\s*"),
     "chinese": re.compile(rf"(?P<number>[{_DIGITS}]?十[{_DIGITS}]?|[{_DIGITS}])\s*(?P<mark>[、.．])\s*"),
 }
 _DECIMAL = re.compile(r"\d+\.(?!(?:19|20)\d\d\s*年)\d")
