@@ -3,8 +3,11 @@
 import atexit
 import multiprocessing
 import os
+import sys
 import threading
 from collections.abc import Callable
+from multiprocessing.context import SpawnContext, SpawnProcess
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from storage.errors import AppError, TooLarge
@@ -16,6 +19,25 @@ T = TypeVar("T")
 _PROCESSES = 2
 _starting = threading.Lock()
 _pool: "ProcessPool | None" = None
+_hiding_main = threading.Lock()
+
+
+class _FreshProcess(SpawnProcess):
+    def start(self) -> None:
+        """A spawned process would first run the main script again, and that script may start a server."""
+        with _hiding_main:
+            main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+            try:
+                super().start()
+            finally:
+                sys.modules["__main__"] = main
+
+
+class _FreshContext(SpawnContext):
+    Process = _FreshProcess
+
+
+FRESH_PROCESSES: Any = _FreshContext()  # forking a threaded server is unsafe
 
 
 def run_isolated(function: Callable[..., T], *arguments: Any, seconds: float = 60) -> T:
@@ -54,7 +76,6 @@ def _running_pool() -> "ProcessPool":
     global _pool
     with _starting:
         if _pool is None or not _pool.active:
-            spawn: Any = multiprocessing.get_context("spawn")  # forking a threaded server is unsafe
-            _pool = ProcessPool(max_workers=_PROCESSES, initializer=settle_in, context=spawn)
+            _pool = ProcessPool(max_workers=_PROCESSES, initializer=settle_in, context=FRESH_PROCESSES)
             atexit.register(_pool.stop)
         return _pool
