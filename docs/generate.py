@@ -53,10 +53,9 @@ def tools_page() -> str:
     lines = [f"{NOTE}\n# Tools\n", "`/docs` on a running service shows each result in full.\n"]
     lines += ["| view | tools |", "|-|-|"]
     for view, names in TOOLSETS.items():
-        if links := [f"[{name}](#{name})" for name in names if name in operations]:
-            lines.append(f"| `{view}` | {', '.join(links)} |")
+        lines.append(f"| `{view}` | {', '.join(f'[{name}](#{name})' for name in names)} |")
     lines.append("")
-    lines += [part for name in VIEWS["all"] if name in operations for part in _tool(operations[name])]
+    lines += [part for name in VIEWS["all"] for part in _tool(operations[name])]
     return "\n".join(lines)
 
 

@@ -17,7 +17,7 @@ from services.papers.moodle import moodle_xml
 from services.papers.reading import PaperDetail, Section, load_paper
 from services.papers.schemas import PaperId
 from services.papers.setting import Edition, printout
-from services.papers.shuffling import shuffled
+from services.papers.shuffling import in_version
 from services.papers.viewing import items_of, outdated_notice
 from services.printing import MEDIA_TYPES, Printed, PrintWarning, print_out
 from services.sheets import XLSX, write_workbook
@@ -61,7 +61,7 @@ def export_paper(
     """
     with ctx.transaction() as tx:
         paper = load_paper(tx, paper_id=paper_id)
-    sections = shuffled(paper.sections, f"{paper.paper_id} {version}") if version else paper.sections
+    sections = in_version(paper, version)
     warnings = _warnings(paper, sections, answered=edition != "student" or format == "moodle_xml")
     if format == "xlsx":
         with ctx.transaction() as tx:

@@ -5,7 +5,7 @@ import re
 from itertools import groupby
 
 from services.bank.schemas import Option, QuestionDetail
-from services.papers.reading import Item, Section
+from services.papers.reading import Item, PaperDetail, Section
 from services.richtext import plain_text
 
 _LETTER = r"(?<![A-Za-z\\_^△∠])[A-H](?![A-Za-z_^0-9])"
@@ -22,14 +22,20 @@ _CONCLUSION = re.compile(
 )
 
 
-def shuffled(sections: list[Section], seed: str) -> list[Section]:
-    """Items keep their `position` in the stored paper; they are numbered again in print."""
+def in_version(paper: PaperDetail, version: str | None) -> list[Section]:
+    """The sections as that version prints them. Items keep their `position` in the stored paper.
+
+    Papers already handed out rely on this order for their keys and reviews, so it must never change.
+    """
+    if not version:
+        return paper.sections
+    seed = f"{paper.paper_id} {version}"
     return [
         Section(
             title=section.title,
             items=[_with_options_moved(item, seed) for item in _reordered(section.items, seed)],
         )
-        for section in sections
+        for section in paper.sections
     ]
 
 

@@ -13,7 +13,7 @@ from services.core.schemas import Id, Model, Written
 from services.papers.exporting import Version
 from services.papers.given import record_given
 from services.papers.reading import PaperDetail, load_paper
-from services.papers.shuffling import shuffled
+from services.papers.shuffling import in_version
 from services.prep import history, messages, packs
 from services.schedule import access
 from services.schedule.deadlines import lock_calendar
@@ -189,7 +189,7 @@ def _numbered(
 ) -> list[str]:
     """The question ids in the order in which one student's copy printed them."""
     if paper:
-        sections = shuffled(paper.sections, f"{paper.paper_id} {version}") if version else paper.sections
+        sections = in_version(paper, version)
         return [item.question.id for section in sections for item in section.items]
     if version:
         raise InvalidInput("Only a paper has versions. Give `paper_id`, or leave `version` out.")

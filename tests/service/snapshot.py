@@ -23,9 +23,7 @@ def arguments(schema, prefix=""):
 
 def interface():
     operations = routed_operations()
-    lines = [
-        f"view {view} {name}" for view, names in TOOLSETS.items() for name in names if name in operations
-    ]
+    lines = [f"view {view} {name}" for view, names in TOOLSETS.items() for name in names]
     lines += [f"route {b.op.name} {b.method} {b.path}" for b in bindings()]
     for name, op in operations.items():
         for path, shape, required in arguments(input_schema(op)):
