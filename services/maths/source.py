@@ -7,17 +7,17 @@ _TIGHTEST = 7
 
 
 def source(node: Node) -> str:
-    binding = _BINDING.get(node.kind, _TIGHTEST)
+    if node.kind == "group":
+        return f"({source(node.bare())})"
+    binding = _BINDING["relation"] if node.kind == "call" else _BINDING.get(node.kind, _TIGHTEST)
     parts = [_operand(child, binding) for child in node.args]
     match node.kind:
         case "number" | "name":
             return f"({node.text})" if "/" in node.text else node.text
         case "pi" | "dots":
             return "pi" if node.kind == "pi" else "…"
-        case "group":
-            return f"({source(node.bare())})"
         case "call":
-            return f"{node.text}({', '.join(_operand(child, _BINDING['relation']) for child in node.args)})"
+            return f"{node.text}({', '.join(parts)})"
         case "percent" | "degrees":
             return parts[0] + ("%" if node.kind == "percent" else "°")
         case "mixed":

@@ -99,7 +99,9 @@ def new_thread(
     thread.can_swap_numbers = thread.rendered_stem = False
     if question_id:
         question = get_visible(ctx, question_id)
-        thread.stem, thread.options, thread.type = question.stem, list(question.options), question.type
+        # A passage may redefine what the stem's signs mean, so the stem is never read without it.
+        thread.stem = f"{question.passage}\n{question.stem}".strip()
+        thread.options, thread.type = list(question.options), question.type
         thread.answer, thread.fingerprint = answer.strip() or question.answer, question.fingerprint
         thread.knowledge_id = next(iter(detail(ctx, question).knowledge_ids), None)
         thread.mother_id, thread.difficulty = question.id, question.difficulty

@@ -96,6 +96,11 @@ def test_any_text_gives_a_tree_or_a_refusal(text):
     assert exercise(text) in (True, False)
 
 
+def test_the_deepest_formula_is_written_out_once_and_not_once_a_level():
+    assert exercise("(1+" * 29 + "1" + ")" * 29)
+    assert exercise("|" * 29 + "x" + "|" * 29)
+
+
 def test_the_demos_verdicts_are_the_verifiers():
     for item in json.loads(data_path("demo_variants.json").read_text(encoding="utf-8"))["items"]:
         check = item["check"] and Check(**item["check"])

@@ -108,6 +108,19 @@ def test_an_edited_template_variant_must_account_for_its_numbers(desk):
     assert (edited["verdict"], edited["needs_figure"]) == ("degrade", True)
 
 
+def test_a_bank_mother_brings_its_topic_and_passage(desk):
+    item = {"stem": "计算：$2*3$", "passage": "规定 $a*b=a+b$。"}
+    (stored,) = desk.call("ingest_items", items=[item], knowledge_id=TOPIC)["results"]
+    made = desk.call("make_variants", question_id=stored["question_id"])
+    assert (made["status"], made["mother"]["can_swap_numbers"]) == ("ready", False)
+    generate(desk, made["thread_id"], items=[RIGHT])
+    (saved,) = desk.call("persist_variants", thread_id=made["thread_id"])["results"]
+    assert (
+        desk.call("get_question", ids=[saved["question_id"]])["items"][0]["mother_id"]
+        == stored["question_id"]
+    )
+
+
 def test_a_duplicate_with_another_answer_is_blocked(desk):
     desk.call("ingest_question", stem=RIGHT["stem"], answer="$x=4$")
     thread = start(desk)
