@@ -23,6 +23,9 @@ _DETAIL = re.compile(r"[【\[](\d{1,3})题详解[】\]]|(?:【(?:解析|详解)�
 _UNNUMBERED = re.compile(r"(?:[一二三四五][、.．]\s*(?:\w{0,4}选择?题?[:：]?)?\s*)?((?:[A-H][\s,，、]*){3,})")
 _NOTES_HEADING = re.compile("(?:评分|阅卷|评卷)?(?:说明|须知)(?:[:：]|$)")
 _MARKING = re.compile("考生|学生|[评给扣得]分|[阅评]卷|分数|解法")
+_LEADING_CHOICES = re.compile(
+    r"(?:\d{1,3}(?:[-－—–~～]+\d{1,3})?[.．、:：]?\s*+[A-H]++\s*+)+(?=\d{1,3}[.．、])"
+)
 _TASK_NAME = re.compile(r"^(?:作文|写作|习作|书面表达|\w{2,4}题)(?:[(（][^()（）]*[)）])?[:：]?")
 
 
@@ -32,6 +35,8 @@ class Entry:
 
     label: str
     lines: list[Line]
+    # The heading that it is the first entry under.
+    heading: str = ""
 
     def counts_on_from(self, other: "Entry") -> bool:
         return self.label.isdecimal() and other.label == str(int(self.label) - 1)
@@ -56,6 +61,7 @@ def read_key(lines: list[Line], *, styles: set[str], tasks: Collection[str] = ()
     """`styles` are those of the paper's question numbers; `tasks`, the headings that number a question."""
     key = Key()
     lines = _unwrapped([without_label(line) for line in _with_plain_numbers(_without_marking_notes(lines))])
+    lines = [piece for line in lines for piece in split_after_letters(line)]
     listed = {index: entries for index, line in enumerate(lines) if (entries := in_run(line))}
     for span in table_spans(lines):
         if entries := in_table(lines, span):
@@ -65,6 +71,7 @@ def read_key(lines: list[Line], *, styles: set[str], tasks: Collection[str] = ()
         items += [listed[index]] if index in listed else _split_entries(line)
     starts = _entry_starts(items, styles | {"arabic", "ordinal"})
     current: list[Line] | None = None
+    headings: dict[int, str] = {}
     for index, item in enumerate(items):
         if isinstance(item, list):
             key.entries += item
@@ -83,10 +90,13 @@ def read_key(lines: list[Line], *, styles: set[str], tasks: Collection[str] = ()
             key.entries.append(Entry(task.label, current))
         elif _is_heading(item.text):
             current = None
+            headings[len(key.entries)] = plain(item.text)
         elif current is not None:
             current.append(item)
         elif not is_boilerplate(item.text) and (key.entries or len(item.text) > 40):
             key.stray.append(item)
+    for at, entry in enumerate(key.entries):
+        entry.heading = headings.get(at, "")
     return key
 
 
@@ -122,6 +132,14 @@ def _with_plain_numbers(lines: list[Line]) -> list[Line]:
         elif text := ("" if label[2] else f"{label[1]}．") + line.text[label.end() :]:
             written.append(Line(line.number, text))
     return written
+
+
+def split_after_letters(line: Line) -> list[Line]:
+    """`1-5 ABCDA 6. music` or `1.B 2.C 3.x=1`: the choices, and the written answers that follow them."""
+    choices = _LEADING_CHOICES.match(line.text)
+    if choices is None or in_run(line) or not in_run(Line(0, choices[0])):
+        return [line]
+    return [Line(line.number, choices[0]), Line(line.number, line.text[choices.end() :])]
 
 
 def _unwrapped(lines: list[Line]) -> list[Line]:

@@ -1,8 +1,10 @@
-"""What download sites and printers add to a paper: watermarks, advertisements, footers, an answer sheet."""
+"""What download sites and printers add to a paper: watermarks, advertisements, footers, closing sheets."""
 
 import re
 
+from services.importing.splitting.answer_key import KEY_HEADING, in_run
 from services.importing.splitting.lines import Line, is_table, plain, table_spans
+from services.importing.splitting.solutions import solution_label
 from services.importing.splitting.starts import read_start
 
 _SIGNS = r"[@#%&*$.·。_|\\/]"
@@ -20,6 +22,7 @@ _ADVERTISEMENT = re.compile(
     r"[^_?？]*"
 )
 _SCORE_BOX = re.compile(r"(?:[-|\s:]|得\s*分|[评阅]卷人|复[核查]人)*")
+_TAPESCRIPT = re.compile(r"[^。，,]{0,20}(?:听力|录音)(?:材料|原文|文稿|稿|文本)[:：】]?")
 _SHEET_TITLE = re.compile(r"[^。，,：:请在]{0,40}答题[卡卷纸]")
 
 
@@ -40,6 +43,23 @@ def without_clutter(lines: list[Line]) -> tuple[list[Line], list[Line]]:
         elif (text or not line.text) and at not in boxes and not (is_loose and _FURNITURE.fullmatch(words)):
             kept.append(Line(line.number, text))
     return kept, advertisements
+
+
+def tapescript(lines: list[Line]) -> range:
+    """The text of a listening test, whose numbered sentences are neither questions nor answers."""
+    begin = next((at for at, line in enumerate(lines) if _TAPESCRIPT.fullmatch(plain(line.text))), len(lines))
+    for at in range(begin + 1, len(lines)):
+        text = plain(lines[at].text)
+        if solution_label(text) or re.search(r"(?<!\S)B\s*[.．]\s*[^\d\s]", text):
+            return range(0)  # it stands among the questions
+        if (
+            KEY_HEADING.fullmatch(text)
+            or in_run(lines[at])
+            or is_table(text)
+            or re.match(r"\d+\W+[A-H]$", text)
+        ):
+            return range(begin, at)
+    return range(begin, len(lines))
 
 
 def answer_sheet_start(lines: list[Line]) -> int:

@@ -20,6 +20,12 @@ _TYPES = [
 _ORDINAL = "[一二三四五六七八九十]{1,3}"
 _NUMBERED = re.compile(rf"{_ORDINAL}\s*[、.．]\s*(.*)")
 _SUBHEADING = re.compile(rf"(?:[（(]{_ORDINAL}[)）]|[ⅠⅡⅢⅣⅤⅥⅦⅧ][.．、]|[IVX]{{1,4}}[.．、])\s*(.*)")
+_ANY_SUBHEADING = re.compile(
+    rf"(?:[（(]{_ORDINAL}[)）]|[Ⅰ-Ⅹ]|[IVX]{{1,4}}(?![A-Za-z]))[.．、]?\s*([^_？?]{{2,80}})"
+)
+_SUBSECTION = re.compile(
+    r"听|录音|.{0,12}(?:句型|句子|单词|所给|词汇|对话|短文)|(?!.*(?:求|计算|写出|证明))[\w《》]{0,10}[(（]\D{0,4}\d+分[)）]$"
+)
 _DIVISION = re.compile(
     rf"(?:第\s*(?:{_ORDINAL}|[ⅠⅡⅢIV\d]{{1,3}})\s*(?:卷|部分|节|课时|单元|章)|卷[ⅠⅡ]|[A-C]\s*[组卷]"
     rf"|(?:练习|题型|考点|知识点|专题|类型)\s*(?:{_ORDINAL}|\d+)|Part\s+\w+)"
@@ -69,6 +75,13 @@ def read_heading(text: str) -> SplitSection | None:
     if _NAMED.fullmatch(text) or (len(text) < 90 and _DIVISION.fullmatch(text)):
         return _section(text)
     return None
+
+
+def read_likely_heading(text: str) -> SplitSection | None:
+    """（二）背影（12分） or Ⅲ．句型转换: a heading if a question follows, else part of one."""
+    words = plain(text)
+    match = _ANY_SUBHEADING.fullmatch(words)
+    return _section(words) if match and _SUBSECTION.match(match[1]) else None
 
 
 def _is_title(words: str) -> bool:

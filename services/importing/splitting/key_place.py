@@ -6,6 +6,7 @@ from services.importing.splitting.answer_key import (
     KEY_HEADING,
     in_run,
     in_table,
+    split_after_letters,
     unnumbered_letters,
     without_label,
 )
@@ -23,6 +24,27 @@ def key_start(lines: list[Line]) -> int:
     while 1 < at < len(lines) and _is_title_matter(lines[at - 1].text):
         at -= 1
     return at
+
+
+def key_end(lines: list[Line], begin: int) -> int:
+    """Where another paper follows the key: a choice question 1 that the first paper did not have."""
+    asked = "".join(_words(line.text) for line in lines[:begin])
+    for at in range(begin + 2, len(lines)):
+        start = read_start(at, lines[at].text)
+        if not start or (start.style, start.value) != ("arabic", 1) or _FIRST_ENTRY.match(lines[at].text):
+            continue
+        words = _words(start.rest)
+        has_options = any(re.match(r"A\s*[.．]", line.text) for line in lines[at + 1 : at + 4])
+        is_new = len(words) > 5 and words[:6] not in asked
+        if is_new and has_options and re.search(r"[(（]\s*[)）]|___", start.rest):
+            while at > begin + 2 and (read_heading(lines[at - 1].text) or is_paper_title(lines[at - 1].text)):
+                at -= 1
+            return at
+    return len(lines)
+
+
+def _words(text: str) -> str:
+    return re.sub(r"\W|_", "", plain(text))
 
 
 def _is_title_matter(text: str) -> bool:
@@ -76,7 +98,7 @@ def _repetition_start(lines: list[Line]) -> int:
     solved = next((at for at, line in enumerate(lines) if solution_label(line.text)), 0)
     seen: dict[str, int] = {}
     for at, line in enumerate(lines[:solved]):
-        start, words = read_start(at, line.text), re.sub(r"\W|_", "", plain(line.text))
+        start, words = read_start(at, line.text), _words(line.text)
         if not start or start.value != 1 or start.style == "bracketed" or len(words) < 8:
             continue
         following = next(
@@ -103,7 +125,7 @@ def _entries_follow(lines: list[Line]) -> bool:
     if any(start and start.style != "bracketed" for start in starts[:1]) or len(lines) == 0:
         return bool(lines)
     return any(start and start.value == 1 for start in starts) or any(
-        in_run(line)
+        in_run(split_after_letters(line)[0])
         or "题号" in line.text
         or unnumbered_letters(line.text)
         or NUMBERED_ANSWER.match(line.text)

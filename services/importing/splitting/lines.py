@@ -14,6 +14,8 @@ _LABEL = r"(?:\d{1,3}\s*[.．、]|[A-H]\s*[.．、]|【[^】]{1,8}】)"
 _QUESTION_TAG = "[多单双]选|不定项|选做|必做|附加|易错|原创|改编|创新|新[情考课定][境法向标义]|跨学科"
 # Emphasis that covers a number or label is the typist's habit, and would hide the label.
 _UNWRAP = [
+    (re.compile(r"</([bi])><\1>"), ""),
+    (re.compile(r"【<b>([^<】]{1,8})</b>】"), r"【\1】"),
     (re.compile(r"(?<!\S)(\d{1,3}|[A-H])[﹒｡]"), r"\1．"),
     (re.compile(r"^[〖(（［]\s*(答案|解析|详解|分析)\s*[〗)）］]"), r"【\1】"),
     (re.compile(r"^(?:答案|答[:：])\s*([A-D]{1,4})[。．.]?$"), r"【答案】\1"),
@@ -47,7 +49,7 @@ _UNWRAP = [
     (re.compile(r"^([一二三四五六七八九十]{1,2})[\s:：,，]+(?=\w{2,5}题(?:$|[\s(（:：]))"), r"\1、"),
     (re.compile(r"^#{1,6} +|^【题[干文目]】\s*"), ""),
 ]
-_SOLUTION_WITHIN = re.compile(r"(?<=[^\d.．、\s])\s*(?=【(?:答案|解析)】)")
+_SOLUTION_WITHIN = re.compile(r"(?<=[^\d.．、\s])(?:\s*(?=【(?:答案|解析)】)|\s+(?=答案[:：]\s*[A-H]{1,4}$))")
 _NUMBER_AFTER_PICTURE = re.compile(
     rf"((?:(?:{PICTURE.pattern}|〔公式未能读取〕)\s*)+)((?:\d{{1,3}}[.．、](?!\d)|[一二三四五六七八九十]+、).+)"
 )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from services.importing.splitting.lines import Line, plain
+from services.importing.splitting.solutions import solution_label
 from services.importing.splitting.starts import Start
 
 _ASKING = re.compile(
@@ -48,6 +49,11 @@ def _has_subquestions(question: Start, first: Start) -> bool:
     return question.headings_before == first.headings_before and bool(_SETS_TASKS.search(question.rest))
 
 
+def _is_in_solution(lines: list[Line], question: Start, first: Start) -> bool:
+    between = lines[question.index : first.index]
+    return question.headings_before == first.headings_before and any(solution_label(x.text) for x in between)
+
+
 def without_lists(lines: list[Line], starts: list[Start]) -> list[Start]:
     """Also marks the runs that restart the numbering."""
     listed = introduced(lines, starts)
@@ -65,5 +71,8 @@ def without_lists(lines: list[Line], starts: list[Start]) -> list[Start]:
         if before and before.value > 1 and run[0].value == 1 and _has_subquestions(before, run[0]):
             for start in run[: before.value]:
                 start.doubt += 2 * (not start.certain)
+        if before and run[0].value == 1 and _is_in_solution(lines, before, run[0]):
+            for start in run:
+                start.doubt += 2 * (not start.asks and not start.certain)
         kept += run
     return kept

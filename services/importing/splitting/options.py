@@ -65,7 +65,7 @@ def _labels(lines: list[Line]) -> list[_Label]:
             clearance = 2 if wide else int(lead[-1].isspace() or lead[-1] in ")）。？?；;\ufffc")
             mark = {"．": ".", "：": ":", "）": ")", None: "()"}.get(match[3], match[3])
             # "A、B两点" names points.
-            if not (mark == "、" and re.match(r"[A-H](?:[、和与两三四]|\s*两)", text[match.end() :])):
+            if wide or not (mark == "、" and re.match(r"[A-H](?:[、和与两三四]|\s*两)", text[match.end() :])):
                 labels.append(_Label(row, match.start(), match.end(), match[1] or match[2], mark, clearance))
     return labels
 
@@ -208,14 +208,20 @@ def _in_table(lines: list[Line]) -> Found | None:
         if whole and all(option.text for option in whole.options):
             return Found(whole.options, lines[: span.start], lines[span.stop :])
         # Letters that head rows or columns: the table is needed to read them, so it stays in the stem.
-        for heads in ([row[0] for row in rows if row], *rows):
-            letters = "".join(match[1] for head in heads if (match := _BARE_LABEL.fullmatch(plain(head))))
+        for heads in ([row[0] for row in rows if row], *rows, cells):
+            options = [option for head in heads if (option := _heading_option(plain(head)))]
+            letters = "".join(option.label for option in options)
             asks = any("___" in line.text for line in lines)
             if len(letters) > 2 and LETTERS.startswith(letters) and not asks and _asks_to_choose(lines):
-                return Found(
-                    [Option(letter, letter) for letter in letters], lines[: span.stop], lines[span.stop :]
-                )
+                return Found(options, lines[: span.stop], lines[span.stop :])
     return None
+
+
+def _heading_option(cell: str) -> Option | None:
+    if bare := _BARE_LABEL.fullmatch(cell):
+        return Option(bare[1], bare[1])
+    label = _LABEL.match(cell)
+    return Option(label[1] or label[2], cell[label.end() :].strip()) if label else None
 
 
 def _asks_to_choose(lines: list[Line]) -> bool:

@@ -3,10 +3,17 @@
 import re
 from bisect import bisect
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 
-from services.importing.splitting.headings import NOTES, NOTICE, NOTICE_HEADING, is_boilerplate, read_heading
-from services.importing.splitting.lines import Line, plain
+from services.importing.splitting.headings import (
+    NOTES,
+    NOTICE,
+    NOTICE_HEADING,
+    is_boilerplate,
+    read_heading,
+    read_likely_heading,
+)
+from services.importing.splitting.lines import PART, Line, plain
 from services.importing.splitting.lists import asks, without_lists
 from services.importing.splitting.model import SplitSection
 from services.importing.splitting.options import find_options
@@ -30,6 +37,7 @@ def cut(lines: list[Line]) -> list[Block]:
     numbered = [start for index, line in enumerate(lines) if (start := read_start(index, line.text))]
     numbered = [start for start in numbered if start.index not in headings]
     headings = _outside_passages(lines, headings, {s.index for s in numbered if s.style == "arabic"})
+    headings |= _likely_headings(lines, {s.index for s in numbered if s.style == "arabic"})
     notices = _notices(lines, numbered, headings)
     starts = _choose(lines, [start for start in numbered if start.index not in notices], headings)
     blocks = [Block()]
@@ -41,6 +49,19 @@ def cut(lines: list[Line]) -> list[Block]:
         elif index not in notices:
             blocks[-1].lines.append(line)
     return blocks
+
+
+def _likely_headings(lines: list[Line], numbered: set[int]) -> dict[int, SplitSection]:
+    """Those with nothing to answer between them and the next numbered line."""
+    found, clear = {}, False
+    for index in reversed(range(len(lines))):
+        text = lines[index].text
+        if clear and (heading := read_likely_heading(text)):
+            found[index] = heading
+        clear = index in numbered or (
+            clear and not (PART.match(text) or "___" in text or solution_label(text))
+        )
+    return found
 
 
 def _outside_passages(
@@ -84,8 +105,10 @@ def _is_within_solution(lines: list[Line], index: int, block: Block, starts: dic
     """A solution may have headings of its own; more of the solution then follows before any question."""
     if block.start is None:
         return False
-    end = min((at for at in starts if at > index), default=len(lines))
-    return any(solution_label(line.text) for line in lines[index:end])
+    below = takewhile(lambda at: at not in starts, range(index, len(lines)))
+    return any(
+        solution_label(lines[at].text) or lines[at].text.startswith(("故选", "故答案")) for at in below
+    )
 
 
 def _notices(lines: list[Line], numbered: list[Start], headings: dict[int, SplitSection]) -> set[int]:

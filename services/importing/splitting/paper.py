@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from services.importing.splitting import answer_key, questions, solutions
-from services.importing.splitting.clutter import answer_sheet_start, without_clutter
+from services.importing.splitting.clutter import answer_sheet_start, tapescript, without_clutter
 from services.importing.splitting.figures import Figure, take_figures
 from services.importing.splitting.gaps import with_gap_questions
 from services.importing.splitting.headings import find_title, is_boilerplate
-from services.importing.splitting.key_place import is_key_title, key_start
+from services.importing.splitting.key_place import is_key_title, key_end, key_start
 from services.importing.splitting.lines import Line, is_figure, join, plain, read_lines
 from services.importing.splitting.model import SplitPaper, SplitQuestion, SplitSection
 from services.importing.splitting.outline import Block, cut, unnumbered_task
@@ -30,17 +30,19 @@ def split_paper(text: str, answer_text: str | None = None) -> SplitPaper:
     """Split rich text into questions. `answer_text` is a key that came as a file of its own."""
     assembly = _Assembly()
     lines = assembly.read(text)
-    key_at = key_start(lines)
-    sheet_at = answer_sheet_start(lines[:key_at])
-    assembly.leave_out(lines[sheet_at:key_at])
-    body, figures = take_figures(lines[:sheet_at])
-    assembly.add_blocks(cut(with_gap_questions(with_numbers_restored(body))))
-    assembly.add_figures(figures)
-    if key_at < len(lines):
-        assembly.add_key(lines[key_at:], own_file=False)
+    has_key = answer_text is not None
+    # A file may hold several papers, each followed by its key.
+    while lines:
+        key_at, first = key_start(lines), assembly.count
+        assembly.add_body(lines[:key_at])
+        end = key_end(lines, key_at)
+        if key_at < end:
+            assembly.add_key(lines[key_at:end], first=first, own_file=False)
+            has_key = True
+        lines = lines[end:]
     if answer_text is not None:
-        assembly.add_key(assembly.read(answer_text), own_file=True)
-    return assembly.finish(has_key=key_at < len(lines) or answer_text is not None)
+        assembly.add_key(assembly.read(answer_text), first=0, own_file=True)
+    return assembly.finish(has_key=has_key)
 
 
 def _is_preamble(text: str) -> bool:
@@ -58,15 +60,28 @@ class _Assembly:
     def read(self, text: str) -> list[Line]:
         lines, advertisements = without_clutter(read_lines(text))
         self.leave_out(advertisements)
-        return lines
+        spoken = tapescript(lines)
+        self.leave_out(lines[spoken.start : spoken.stop])
+        return lines[: spoken.start] + lines[spoken.stop :]
+
+    @property
+    def count(self) -> int:
+        return len(self._placed)
+
+    def add_body(self, lines: list[Line]) -> None:
+        sheet_at = answer_sheet_start(lines)
+        self.leave_out(lines[sheet_at:])
+        body, figures = take_figures(lines[:sheet_at])
+        self._add_blocks(cut(with_gap_questions(with_numbers_restored(body))))
+        self._add_figures(figures)
 
     def leave_out(self, lines: list[Line]) -> None:
         if lines:
             self._paper.warnings.append(warning("unassigned_text", text=excerpt(lines)))
 
-    def add_blocks(self, blocks: list[Block]) -> None:
+    def _add_blocks(self, blocks: list[Block]) -> None:
         if title := find_title(blocks[0].lines):
-            self._paper.title = " ".join(plain(title.text).split())
+            self._paper.title = self._paper.title or " ".join(plain(title.text).split())
             blocks[0].lines.remove(title)
         for block, following in pairwise([*blocks, Block()]):
             loose = block.lines
@@ -156,7 +171,7 @@ class _Assembly:
         if entries and self._passage and self._passage.last is None:
             self._passage = None
 
-    def add_figures(self, figures: list[Figure]) -> None:
+    def _add_figures(self, figures: list[Figure]) -> None:
         for figure in figures:
             owners = [question for question in self._questions() if question.number == figure.label]
             if not owners:
@@ -166,16 +181,18 @@ class _Assembly:
             owner.stem = join([*owner.stem.split("\n"), figure.line.text])
             owner.lines.append(figure.line.number)
 
-    def add_key(self, lines: list[Line], *, own_file: bool) -> None:
+    def add_key(self, lines: list[Line], *, first: int, own_file: bool) -> None:
+        """`first` is the index of the first question that the key may answer."""
         tasks = {placed.start.label for placed in self._placed if placed.start.style == "heading"}
         key = answer_key.read_key(lines, styles={placed.start.style for placed in self._placed}, tasks=tasks)
-        everyone, at = self._questions(), 0
+        everyone, at = self._questions(), first
         for before, entry in pairwise([answer_key.Entry("", []), *key.entries]):
+            at = self._section_start(entry.heading, at)
             if not entry.label:
                 at = self._add_letters(entry.lines[0], at)
                 continue
             # Numbers may restart, so the search goes on from the last match before it starts over.
-            question = next((q for q in everyone[at:] + everyone[:at] if q.number == entry.label), None)
+            question = next((q for q in everyone[at:] + everyone[first:at] if q.number == entry.label), None)
             if question is None:
                 self._paper.warnings.append(
                     warning("key_unmatched", label=entry.label, text=excerpt(entry.lines))
@@ -191,6 +208,14 @@ class _Assembly:
             self._paper.warnings += questions.add_solution(question, entry.lines, from_key=True)
             question.lines += [] if own_file else [line.number for line in entry.lines]
         self.leave_out(key.stray)
+
+    def _section_start(self, heading: str, at: int) -> int:
+        """A key's 二、 goes on at the paper's 二、, which matters where each section counts from 1."""
+        ordinal = re.match("[一二三四五六七八九十]+(?=[、.．])", heading)
+        if ordinal is None:
+            return at
+        sections = (s for s in self._paper.sections if re.match(f"{ordinal[0]}[、.．]", s.title))
+        return next((s.positions[0] - 1 for s in sections if s.positions and s.positions[0] > at), at)
 
     def _add_letters(self, line: Line, at: int) -> int:
         """Letters without numbers answer the next section of choices, if there is one for each question."""

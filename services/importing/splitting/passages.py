@@ -8,10 +8,13 @@ from services.importing.splitting.headings import NOTES
 from services.importing.splitting.lines import PART, PICTURE, Line, is_figure, is_table, join, narrow, plain
 from services.importing.splitting.solutions import solution_label
 
-_RANGE = re.compile(r"(?:完成|回答|做)[^。\d]{0,6}(\d{1,3})\s*(?:[-－—–~～至到、和]+\s*(\d{1,3})\s*)?小?题")
+_RANGE = re.compile(
+    r"(?:(?:完成|回答|做)[^。\d]{0,6}|^第?(?=[\d\W]{3,9}题(?:基于|共用)))(\d{1,3})\s*"
+    r"(?:[-－—–~～至到、和]+\s*第?\s*(\d{1,3})\s*)?(?:[两三四五]个?)?小?题"
+)
 _CUE = re.compile(r"(?:完成|回答)(?:(?:下面|下列|以下|后面|文后)的?(?:小题|各题|各小题|题目)|小题|各题)")
 _OPENING = re.compile(r"[A-E]$|(?i:passage|text)\s*\w{1,5}$|[(（][一二三四五六][)）]|(?:请?阅读|Read )")
-_READING = re.compile("阅读|完[形型]|短文|(?i:reading|cloze)")
+_READING = re.compile("阅读|完[形型]|短文|(?i:reading|cloze)|^[(（][一二三四五六][)）][^题]{0,12}分[)）]$")
 _REFERS = re.compile("文中|[上本全选短]文|文段|语段|材料|上[述图表面]|图中|[①-⑩]处|[画划]线|加点")
 _SHORTEST = 40
 

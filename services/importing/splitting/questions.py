@@ -26,6 +26,8 @@ def own_options(lines: list[Line], section: SplitSection) -> Found | None:
         return None
     if any(PART.match(line.text) for line in found.after):
         return None
+    if section.type not in CHOICE_TYPES and any("___" in line.text for line in found.after):
+        return None  # a list of apparatus or substances, which the blanks below draw on
     has_parts = any(PART.match(line.text) for line in found.before)
     names_parts = all(PART.search(option.text) or re.search(r"\d个", option.text) for option in found.options)
     is_choice = section.type in CHOICE_TYPES or _parts_only_state(found.before)
@@ -34,6 +36,10 @@ def own_options(lines: list[Line], section: SplitSection) -> Found | None:
 
 def _parts_only_state(lines: list[Line]) -> bool:
     """(1) and (2) may be the steps of an experiment or a list of claims, which the options are about."""
+    if re.match("其中|以上|上述", lines[-1].text if lines else "") and not any(
+        "___" in x.text for x in lines
+    ):
+        return True
     parts = [line.text for line in lines if PART.match(line.text)]
     return not any("___" in line.text for line in lines) and not any(
         asks(text) or re.search("的是|填[字序标]|选择", text) for text in parts

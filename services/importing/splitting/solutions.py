@@ -13,8 +13,8 @@ _BRACKETED = re.compile(
 _TYPED = re.compile(rf"({_ANSWER}|解析|详解|试题分析)(?:\s*[:：]\s*|\s+(?![A-H]\s+[A-H]\s)(?=\S))")
 _WORKING = re.compile(r"解\s*[:：]|故选\s*[:：]?\s*[A-H]")
 _CONCLUSION = re.compile(
-    r"(?:(?:故|所以|因此|答案|本题|^)(?:答案|本题)?应?选择?|(?:答案|正确选项)应?[为是])\s*[:：]?\s*[$(（]?"
-    r"([A-H](?:[、,，\s]?[A-H])*)(?![A-Za-z]|项[^。．.\n])"
+    r"(?:(?:故|所以|因此|答案|[本此]题|^)(?:答案|本题)?应?选择?|(?:答案|正确选项)应?[为是])\s*[:：]?\s*[$(（]?"
+    r"([A-H](?:[、,，\s]?[A-H])*)(?![A-Za-z]|项[^。．.，,\n])"
 )
 _STATED = re.compile(r"故答案[为是]\s*[:：]?\s*(.+?)[。．.]?$", re.M)
 _LETTERS = re.compile(
@@ -93,7 +93,7 @@ def choice_letters(answer: str) -> tuple[str, str] | None:
     """The letters that an answer opens with, and whatever follows them."""
     first, _, more = answer.partition("\n")
     words = re.sub(
-        r"^(?:故?选[:：]?)?\s*[(（$]?([A-H]+)[)）$]?", r"\1", narrow(re.sub(r"</?[bi]>", "", first))
+        r"^(?:故?选[:：]?)?\s*[(（$]?([A-H]+)[)）$]?", r"\1", narrow(re.sub(r"</?[biu]>", "", first))
     )
     match = _LETTERS.match(words)
     if match is None:

@@ -91,7 +91,7 @@ def _step(before: Start, start: Start, *, adjacent: bool) -> float | None:
     if start.headings_before > before.headings_before:
         return 2 if start.value == 1 else 0.5
     if start.value > before.value:
-        return 0.3 - other_mark
+        return 0.3 + 0.2 * start.asks - other_mark
     if start.certain or (start.restarts and adjacent):
         return -1
     return 0.1 - other_mark if adjacent and start.value == before.value > 1 else None
