@@ -201,8 +201,8 @@ class _Assembly:
             if question.position < at and question.answer and entry.counts_on_from(before):
                 # The numbers went on counting but the questions did not: a list inside the last solution.
                 question = everyone[at - 1]
-                first, *rest = (line.text for line in entry.lines)
-                question.analysis = join([*question.analysis.split("\n"), f"{entry.label}. {first}", *rest])
+                opening, *rest = (line.text for line in entry.lines)
+                question.analysis = join([*question.analysis.split("\n"), f"{entry.label}. {opening}", *rest])
                 continue
             at = question.position
             self._paper.warnings += questions.add_solution(question, entry.lines, from_key=True)
