@@ -104,7 +104,9 @@ def label_question(
         if item.error_kinds is not None:
             question.error_kinds = list(dict.fromkeys(item.error_kinds))
         if item.solution_outline is not None:
+            had_some = bool(question.solution_outline)
             question.solution_outline = tidying.tidy_text(item.solution_outline)
+            attach_figures(ctx, question, had_some=had_some)
         if item.confidence is not None:
             question.label_confidence = item.confidence
         confidence = question.label_confidence

@@ -8,6 +8,7 @@ from services.bank.schemas import Content
 from services.core.context import Context
 from services.core.names import fold
 from services.files import store
+from services.richtext import asset_ids
 from storage import search
 from storage.bank import Question, QuestionKnowledge, QuestionTag, QuestionVersion, questions
 
@@ -46,10 +47,15 @@ def reindex(ctx: Context, question: Question) -> None:
         search.put(ctx.db, {question.serial: text})
 
 
-def attach_figures(ctx: Context, question: Question) -> None:
-    """A paper may still print an earlier version, so the figures of every version stay attached."""
+def attach_figures(ctx: Context, question: Question, *, had_some: bool = False) -> None:
+    """A paper may still print an earlier version, so the figures of every version stay attached.
+
+    The solution outline has no versions, so a question that `had_some` may now have none.
+    """
     earlier = [Content(**content) for content in questions.earlier_contents(ctx.db, question.id)]
-    if assets := {asset for content in (*earlier, Content.of(question)) for asset in figures(content)}:
+    assets = {asset for content in (*earlier, Content.of(question)) for asset in figures(content)}
+    assets.update(asset_ids(question.solution_outline or ""))
+    if assets or had_some:
         offered = question.shared and question.status == "published" and question.deleted_at is None
         store.attach(ctx, "question", question.id, assets, owner_id=question.owner_id, shared=offered)
 

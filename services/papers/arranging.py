@@ -13,6 +13,7 @@ from services.files import store
 from services.papers import headings
 from services.papers.layout import Placement, add_paper
 from services.papers.scoring import Claim, share
+from services.richtext import asset_ids
 from storage import papers
 from storage.bank import Question, questions
 from storage.papers import Paper
@@ -87,5 +88,7 @@ def keep_figures(ctx: Context, paper: Paper) -> None:
     """The paper keeps its figures even if a shared question is withdrawn."""
     used = questions.by_id(ctx.db, [item.question_id for item in paper.items])
     contents = (content_at(ctx, used[item.question_id], item.pinned_version) for item in paper.items)
-    assets = store.readable(ctx, {asset for content in contents for asset in figures(content)})
+    shown = {asset for content in contents for asset in figures(content)}
+    shown.update(asset for section in paper.sections for asset in asset_ids(section.title))
+    assets = store.readable(ctx, shown)
     store.attach(ctx, "paper_figures", paper.id, assets, owner_id=paper.owner_id)
