@@ -9,7 +9,7 @@ from services.prep.boards import load_review
 from services.prep.charts import draw_chart
 from services.prep.handouts import render_prep_pack
 from services.prep.mistake_book import build_mistake_paper
-from services.prep.packs import find_pack_id, load_pack
+from services.prep.packs import find_pack_id, open_pack
 from services.prep.profiles import get_student_profile
 
 router = APIRouter()
@@ -22,7 +22,7 @@ def pack_of_lesson(visit: TeacherVisit, lesson_id: str) -> Response:
 
 @router.get("/packs/{pack_id}")
 def pack(visit: TeacherVisit, pack_id: str) -> Response:
-    return visit.render("prep/pack.html", pack=visit.call(load_pack, pack_id=pack_id), **PARTS)
+    return visit.render("prep/pack.html", pack=visit.call(open_pack, pack_id=pack_id), **PARTS)
 
 
 @router.post("/packs/{pack_id}/render")

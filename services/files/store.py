@@ -81,6 +81,12 @@ def attach(
         ctx.db.execute(upsert(ctx.db, FileUse), [use | {"sha256": sha256} for sha256 in wanted])
 
 
+def lend(ctx: Context, kind: str, record_id: str, sha256s: Iterable[str]) -> None:
+    """Let the caller read files of a record that they may see. Check first that its owner may read them."""
+    use = {"kind": kind, "record_id": record_id, "owner_id": ctx.actor.id, "shared": False}
+    ctx.db.execute(upsert(ctx.db, FileUse).on_conflict_do_nothing(), [use | {"sha256": s} for s in sha256s])
+
+
 def url_of(ctx: Context, sha256: str) -> str:
     return ctx.url(f"/files/{sha256}")
 

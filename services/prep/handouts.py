@@ -14,7 +14,7 @@ from services.files import store
 from services.files.schemas import Exported
 from services.lectures.setting import lecture_blocks, left_out
 from services.papers.setting import EDITION_SUFFIXES, question_block
-from services.prep.packs import Pack, PackId, get_pack, load_pack, set_ready
+from services.prep.packs import Pack, PackId, get_pack, open_pack, set_ready
 from services.printing import (
     MEDIA_TYPES,
     Block,
@@ -52,7 +52,8 @@ def render_prep_pack(ctx: Context, *, pack_id: PackId, format: PrintFormat = "pd
     Give the teacher both links, and read `warnings` first. After the lesson, call submit_review.
     """
     with ctx.transaction() as tx:
-        pack, segments = load_pack(tx, pack_id=pack_id), get_pack(tx, pack_id).segments
+        segments = get_pack(tx, pack_id).segments
+    pack = open_pack(ctx, pack_id=pack_id)
     if lacks := [lack for part in pack.parts if (lack := part.lack())]:
         names = "、".join(part.name for part in pack.parts if part.lack())
         raise InvalidInput(

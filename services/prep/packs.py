@@ -18,10 +18,10 @@ from services.richtext import asset_ids
 from services.schedule import access
 from services.schedule.deadlines import lock_calendar
 from services.schedule.ledger.attendance import require_not_cancelled
-from storage import prep
+from storage import files, prep
 from storage.bank import questions
 from storage.base import new_id
-from storage.errors import InvalidInput, NotFound, TooLarge
+from storage.errors import Forbidden, InvalidInput, NotFound, TooLarge
 from storage.prep import PrepPack
 from storage.schedule import plans
 from storage.schedule.tables import ClassSession, PlanLesson, TeachTarget
@@ -102,6 +102,8 @@ def build_prep_pack(
     lock_calendar(ctx)
     lesson, session = _occasion(ctx, lesson_id, session_id)
     pack = prep.find_pack(ctx.db, lesson.id if lesson else None, session.id if session else None)
+    if pack and session:
+        _require_replaceable(ctx, pack, session)
     _require_questions(ctx, [question_id for segment in segments for question_id in segment.question_ids])
     pack = pack or PrepPack(id=new_id("pk"))
     pack.lesson, pack.session = lesson, None if lesson else session
@@ -149,6 +151,20 @@ def load_pack(ctx: Context, *, pack_id: PackId) -> Pack:
         ready=pack.ready,
         parts=parts,
     )
+
+
+@operation(access="teacher", manual=True)
+def open_pack(ctx: Context, *, pack_id: PackId) -> Pack:
+    """`load_pack` for showing or printing: a teacher who joined the lesson later gets its pictures too."""
+    with ctx.transaction() as tx:
+        pack, builder_id = load_pack(tx, pack_id=pack_id), get_pack(tx, pack_id).owner_id
+        used = _pictures(pack)
+        lacking = used - store.readable(tx, used)
+        lent = files.readable(tx.db, lacking, builder_id) if lacking else set()
+    if lent:
+        with ctx.transaction(write=True, audited=False) as tx:
+            store.lend(tx, "pack", f"{pack_id} {ctx.actor.id}", lent)
+    return pack
 
 
 @operation(access="teacher")
@@ -200,6 +216,16 @@ def _occasion(
     return access.get_lesson(ctx, lesson_id), plans.find_session_of(ctx.db, lesson_id)
 
 
+def _require_replaceable(ctx: Context, pack: PrepPack, session: ClassSession) -> None:
+    plans_it = pack.lesson is not None and access.sees_plan(ctx, pack.lesson.plan)
+    if not (pack.owner_id == ctx.actor.id or plans_it or access.runs(ctx, session)):
+        raise Forbidden(
+            "A substitute cannot replace another teacher's pack. Print it with render_prep_pack "
+            f"(pack_id {pack.id}), or ask the class's teacher.",
+            zh="代课老师不能替换别人备好的课，请联系任课老师。",
+        )
+
+
 def _require_questions(ctx: Context, wanted: list[str]) -> None:
     if len(wanted) > _MOST_QUESTIONS:
         raise TooLarge(f"A pack holds at most {_MOST_QUESTIONS} questions.")
@@ -220,13 +246,16 @@ def _target_of(pack: PrepPack) -> TeachTarget:
     return holder.target
 
 
-def _keep_pictures(ctx: Context, pack: PrepPack, built: Pack) -> None:
-    """Each teacher of the lesson may see the pack's pictures, whoever owns the questions."""
+def _pictures(built: Pack) -> set[str]:
     chapters = [chapter for part in built.parts if part.lecture for chapter in part.lecture.chapters]
     used = {sha256 for question in built.every_question() for sha256 in figures(question)}
     used |= {sha256 for chapter in chapters for sha256 in asset_ids(chapter.content, prose=True)}
-    used |= {sha256 for part in built.parts for sha256 in asset_ids(part.note)}
-    pictures, session = store.readable(ctx, used), _session_of(ctx, pack)
+    return used | {sha256 for part in built.parts for sha256 in asset_ids(part.note)}
+
+
+def _keep_pictures(ctx: Context, pack: PrepPack, built: Pack) -> None:
+    """Each teacher of the lesson may see the pack's pictures, whoever owns the questions."""
+    pictures, session = store.readable(ctx, _pictures(built)), _session_of(ctx, pack)
     teachers = {pack.owner_id, _target_of(pack).teacher_id, session.teacher_id if session else None}
     for teacher_id in filter(None, teachers):
         store.attach(ctx, "pack", f"{pack.id} {teacher_id}", pictures, owner_id=teacher_id)
