@@ -1,28 +1,12 @@
 """The official JavaScript SDK. `.ci/run` shows how to install it."""
 
 import json
-import os
 import shutil
-import subprocess
 from datetime import timedelta
 from pathlib import Path
 
-import pytest
 
-from tests.conftest import lacking
-
-
-@pytest.fixture(scope="session")
-def npm_folder():
-    return Path(os.environ.get("TEACHDESK_TEST_NPM") or lacking("the npm packages in TEACHDESK_TEST_NPM"))
-
-
-def node(folder, *arguments):
-    program = folder / "node_modules" / "node" / "bin" / "node"
-    return subprocess.run([program, *arguments], cwd=folder, capture_output=True, encoding="utf-8")
-
-
-def test_sdk_lists_and_calls_the_tools(make_desk, npm_folder):
+def test_sdk_lists_and_calls_the_tools(make_desk, npm_folder, node):
     desk = make_desk(demo=True)
     soon = str(desk.context().today() + timedelta(days=7))
     question = desk.call("search_questions")["items"][0]["id"]
@@ -36,7 +20,7 @@ def test_sdk_lists_and_calls_the_tools(make_desk, npm_folder):
         ["login", {"unknown": 1}],
     ]
     script = shutil.copy(Path(__file__).with_name("check.mjs"), npm_folder)
-    run = node(npm_folder, script, desk.url + "/mcp", json.dumps(calls))
+    run = node(script, desk.url + "/mcp", json.dumps(calls))
     assert run.returncode == 0, run.stderr
     seen = json.loads(run.stdout)
     assert seen["tools"] == list(desk.tools())
