@@ -1,0 +1,265 @@
+"""A small school with a record of every kind, made through the real tools.
+
+    with outside_sites() as settings:
+        ids = fill(make_desk(**settings))
+
+Its dates suit the test clock, which starts on 2027-01-04.
+"""
+
+import itertools
+from contextlib import contextmanager
+
+from tests.faculty.conftest import University
+from tests.support.docx import docx, paragraph, picture, png
+from tests.support.pdf import pdf, text
+from tests.support.stand_in import standing_in
+
+TODAY, NEXT_WEEK, FORTNIGHT, LATER = "2027-01-04", "2027-01-11", "2027-01-18", "2027-01-25"
+FACULTY_MEMBER = "0012"
+JOURNAL = "The Journal of Finance"
+FIGURE = {"bbox": [-1, 2, 2, -1], "objects": [{"type": "point", "id": "A", "x": 0, "y": 1}]}
+
+
+@contextmanager
+def outside_sites(suffix=""):
+    """Settings that point every outside site at one stand-in on loopback."""
+    university = University()
+    university.columns["7"] += f"<p>{suffix.replace('<', '&lt;')}</p><p>{'研究方向。' * 250}</p>"
+    work = {"title": f"Risk{suffix}", "primary_location": {"source": {"display_name": JOURNAL}}}
+
+    def answer(request):
+        if request.path == "/works":
+            return {"meta": {"count": 1}, "results": [work], "message": {"total-results": 0, "items": []}}
+        return university(request)
+
+    with standing_in(answer) as site:
+        addresses = ("zju_base_url", "openalex_url", "crossref_url", "scholar_url", "corpus_mirror")
+        yield dict.fromkeys(addresses, site.url) | {"zju_request_interval": 0, "corpus_auto_build": False}
+
+
+def fill(desk, suffix="", secret=""):
+    """Returns the ids by kind, with the `teacher_token` and `frontdesk_token` of the accounts it adds.
+
+    Every text ends with `suffix`. Text that only its teacher may read also holds `secret`.
+    """
+    teacher = desk.user(f"李老师{suffix}")
+    frontdesk = desk.user(f"前台{suffix}", "frontdesk")
+    ids = Stock(teacher, frontdesk, suffix=suffix, secret=secret).make()
+    desk.http.post("/sign-in", data={"username": "无此人", "password": "wrong"})  # a failed attempt is a row
+    return ids | {"teacher_token": teacher.token, "frontdesk_token": frontdesk.token}
+
+
+class Stock:
+    """One teacher's records. Teachers with different `serial`s have no room, course or file in common."""
+
+    def __init__(self, teacher, frontdesk, *, serial=0, suffix="", secret=""):
+        self.teacher, self.frontdesk, self.call = teacher, frontdesk, teacher.call
+        self.serial, self.suffix, self.secret = serial, suffix, secret
+        self.shades, self.ids = itertools.count(), {}
+
+    def make(self):
+        for step in (self.bank, self.papers, self.lectures, self.people, self.calendar, self.lessons):
+            step()
+        self.research()
+        self.variants()
+        return self.ids
+
+    def private(self, label):
+        return f"{label}{self.secret}{self.suffix}"
+
+    def public(self, label):
+        """What other teachers see too: knowledge trees, and all that the open-seats query tells."""
+        return f"{label}{self.serial}{self.suffix}"
+
+    def png(self):
+        return png((self.serial, next(self.shades), 0))
+
+    def image(self):
+        return self.teacher.upload(self.private("图") + ".png", self.png()).removeprefix("upload:")
+
+    def illustrated(self, label):
+        """Rich text with a picture that nothing else uses."""
+        return f"{self.private(label)} ![](asset:{self.image()})"
+
+    def upload(self, kind, name, data):
+        self.ids[kind] = self.teacher.upload(self.private("文件") + name, data).removeprefix("upload:")
+        return f"upload:{self.ids[kind]}"
+
+    def bank(self):
+        ids, private = self.ids, self.private
+        ids["tree_name"], section = self.public("知识树"), self.public("节")
+        tree = self.upload("tree_file", ".md", f"# {self.public('章')}\n## {section}\n".encode())
+        self.call("import_kg_tree", file=tree, name=ids["tree_name"])
+        ids["topic"] = self.call("resolve_kg", query=section)["nodes"][0]["id"]
+        ids["picture"] = self.image()
+        ids["question"] = self.call(
+            "ingest_question",
+            stem=f"{private('题干')} $x^2$ ![](asset:{ids['picture']})",
+            options=[{"label": label, "text": self.illustrated("选项" + label)} for label in "AB"],
+            answer="A",
+            analysis=self.illustrated("旧解析"),
+            passage=self.illustrated("材料"),
+            knowledge_ids=[ids["topic"]],
+            tags=[private("标签")],
+            source=private("来源"),
+            external_key=private("键"),
+        )["question_id"]
+        self.call(
+            "update_question", items=[{"question_id": ids["question"], "analysis": self.illustrated("解析")}]
+        )
+        label = {
+            "question_id": ids["question"],
+            "difficulty": 3,
+            "solution_outline": self.illustrated("思路"),
+        }
+        self.call("label_question", items=[label])
+        removed = self.call(
+            "ingest_question", stem=self.illustrated("删去的题"), answer=self.illustrated("答")
+        )
+        ids["deleted_question"] = removed["question_id"]
+        self.call("delete_questions", ids=[ids["deleted_question"]])
+
+    def papers(self):
+        ids, private = self.ids, self.private
+        heading = f"一、{private('填空题')}"
+        first = paragraph(f"1．{private('如图')}，边长是______。", picture("figure"))
+        unanswered = f"3．{private('面积')}是______。"
+        body = (private("小测"), heading, first, "【答案】2", unanswered)
+        file = self.upload("word_file", ".docx", docx(*body, media={"figure": self.png()}))
+        ids["imported_paper"] = self.call("import_paper", file=file)["paper_id"]
+        self.upload("pdf_file", ".pdf", pdf(text(72, 700, f"Sheet {self.serial}")))
+        ids["paper"] = self.call("create_paper", name=private("试卷"), question_ids=[ids["question"]])[
+            "paper_id"
+        ]
+        sections = [{"title": self.illustrated("大题"), "question_ids": [ids["question"]]}]
+        self.call("update_paper", paper_id=ids["paper"], sections=sections)
+        exported = self.call("export_paper", paper_id=ids["paper"], format="moodle_xml")
+        ids["export"] = exported["file"].removeprefix("upload:")
+
+    def lectures(self):
+        self.ids["teacher"] = self.call("login")["teacher_id"]
+        for book in ("讲义", self.private("旧讲义")):
+            fragment = {"knowledge_id": self.ids["topic"], "title": self.private("标题")}
+            self.call(
+                "save_lecture_frag", fragments=[fragment | {"content": self.illustrated("正文")}], book=book
+            )
+        self.call("remove_lecture_frag", knowledge_id=self.ids["topic"], book=book)
+
+    def people(self):
+        ids, private = self.ids, self.private
+        ids |= {
+            "course_name": self.public("数学"),
+            "student_name": private("张三"),
+            "teacher_name": self.teacher.name,
+        }
+        details = {"grade": private("初二"), "notes": private("备注")}
+        ids["group"] = self.call(
+            "create_teach_target",
+            kind="class",
+            name=private("一班"),
+            course_name=ids["course_name"],
+            location=self.public("教室"),
+            capacity=8,
+            **details,
+        )["target_id"]
+        ids["student"] = self.call(
+            "create_teach_target",
+            kind="student",
+            name=ids["student_name"],
+            phone="0123",
+            student_no=private("号"),
+            **details,
+        )["target_id"]
+        self.call("enroll_students", class_id=ids["group"], student_ids=[ids["student"]])
+        self.upload("roster_file", ".csv", f"姓名,电话\n李四{self.secret},4567\n".encode())
+        self.call(
+            "add_hours",
+            student_id=ids["student"],
+            course_name=ids["course_name"],
+            hours=9,
+            note=private("购买"),
+        )
+
+    def calendar(self):
+        ids, private = self.ids, self.private
+        segments = [{"name": private("环节"), "note": private("提示")}]
+        plan = {
+            "name": private("计划"),
+            "term": private("学期"),
+            "notes": private("说明"),
+            "segments": segments,
+        }
+        lesson = {
+            "seq": 1,
+            "title": self.public("第一课"),
+            "goal": private("目标"),
+            "parent_note": private("告家长"),
+        }
+        ids["plan"] = self.call(
+            "upsert_course_plan",
+            plan=plan | {"target_id": ids["group"]},
+            lessons=[lesson | {"knowledge_ids": [ids["topic"]]}],
+        )["plan_id"]
+        ids["lesson"] = self.call("get_plan_detail", plan_id=ids["plan"])["lessons"][0]["lesson_id"]
+        hours = {"start": "07:00", "end": "08:00", "content": self.public("内容")}
+        other = {"name": private("空班"), "course_name": ids["course_name"], "capacity": 8}
+        ids["empty_group"] = self.call("create_teach_target", kind="class", **other)["target_id"]
+        for kind, group, day, more in (
+            ("session", "group", TODAY, {"plan_id": ids["plan"]}),
+            ("next_session", "group", NEXT_WEEK, {}),
+            ("later_session", "group", LATER, {}),
+            ("makeup_session", "empty_group", FORTNIGHT, {}),
+        ):
+            made = self.call("schedule_sessions", target_id=ids[group], items=[hours | {"date": day}], **more)
+            ids[kind] = made["created"][0]["session_id"]
+        self.call("take_attendance", session_id=ids["session"])
+        self.call("update_session", session_id=ids["session"], action="note", note=private("课堂记录"))
+        wish = {"phone_last4": "0123", "original_date": NEXT_WEEK, "target_date": FORTNIGHT}
+        change = self.frontdesk.call("submit_schedule_change", student_name=ids["student_name"], **wish)
+        assert change["result"] == "PENDING_AUDIT", change
+        ids["request"], ids["status_link"] = change["request_id"], change["view_url"].rpartition("/")[2]
+        feed = self.call("get_calendar_link", target_id=ids["group"])["url"]
+        ids["calendar_link"] = feed.rpartition("/")[2].removesuffix(".ics")
+
+    def lessons(self):
+        ids, private = self.ids, self.private
+        segment = {
+            "name": private("练习"),
+            "question_ids": [ids["question"]],
+            "lecture_knowledge_id": ids["topic"],
+            "note": self.illustrated("板书"),
+        }
+        ids["pack"] = self.call("build_prep_pack", lesson_id=ids["lesson"], segments=[segment])["pack_id"]
+        sheet = {
+            "student_id": ids["student"],
+            "wrong": [1],
+            "causes": ["计算失误"],
+            "parent_message": private("留言"),
+        }
+        review = self.call(
+            "submit_review", session_id=ids["session"], students=[sheet], teacher_note=private("小结")
+        )
+        ids["review"] = review["review_id"]
+
+    def research(self):
+        rows = f"Journal Title,AJG 2024,Field\n{JOURNAL},4*,FINANCE\nReview{self.secret},3,ECON\n"
+        self.call("import_journals", file=self.upload("journal_file", ".csv", rows.encode()))
+        self.ids["search"] = self.call("search_papers", query=self.private("risk"))["search_id"]
+        self.call("get_teacher_full_profile", teacher_ref=FACULTY_MEMBER, max_chars=1000)  # leaves a cursor
+
+    def variants(self):
+        ids = self.ids
+        mother = {"stem": self.illustrated("母题"), "image": f"upload:{self.image()}"}
+        ids["thread"] = self.call("make_variants", **mother)["thread_id"]
+        self.call("confirm_variant_chapter", thread_id=ids["thread"], knowledge_id=ids["topic"])
+        unproven = {
+            "stem": self.illustrated("变式"),
+            "answer": self.private("答"),
+            "analysis": self.illustrated("解"),
+        }
+        items = [unproven, {"stem": "解方程：$4x-7=13$", "answer": "$x=5$"}]
+        made = self.call("generate_variants", thread_id=ids["thread"], items=items)["variants"][0]
+        item = {"thread_id": ids["thread"], "item_id": made["item_id"]}
+        self.call("compose_variant_figure", figure=FIGURE, **item)
+        self.call("persist_variants", thread_id=ids["thread"])
+        ids["item"], ids["item_hash"] = made["item_id"], self.call("verify_variant", **item)["content_hash"]
