@@ -20,8 +20,10 @@ _FIRST_ENTRY = re.compile(r"1\s*[.．、]\s*(?:[A-D]{1,4}\s*(?:$|【|解析)|【
 
 def key_start(lines: list[Line]) -> int:
     """The index at which a paper's own key begins; the number of lines if it has none."""
-    at = min(_announced_start(lines), _unannounced_start(lines))
-    while 1 < at < len(lines) and _is_title_matter(lines[at - 1].text):
+    announced, unannounced = _announced_start(lines), _unannounced_start(lines)
+    at = min(announced, unannounced)
+    belongs_to_key = _is_title_matter if unannounced < announced else is_paper_title
+    while 1 < at < len(lines) and belongs_to_key(lines[at - 1].text):
         at -= 1
     return at
 

@@ -19,7 +19,7 @@ _UNWRAP = [
     (re.compile(r"(?<!\S)(\d{1,3}|[A-H])[﹒｡]"), r"\1．"),
     (re.compile(r"^[〖(（［]\s*(答案|解析|详解|分析)\s*[〗)）］]"), r"【\1】"),
     (re.compile(r"^(?:答案|答[:：])\s*([A-D]{1,4})[。．.]?$"), r"【答案】\1"),
-    (re.compile(r"^(?:【第?\s*(\d{1,3})\s*题】|(?:题目?|习题)\s*(\d{1,3})[\s:：．、])"), r"第\1\2题 "),
+    (re.compile(r"^【第?\s*(\d{1,3})\s*题】"), r"第\1题 "),
     # An option's letter may have been typed in the formula editor.
     (re.compile(r"(^|\t|\u3000|  )\$([A-D])(?:\.\$|\$[.．])"), r"\1\2．"),
     (re.compile(r"(^|\t|\u3000|  )\$([A-D])\.(?=[^$]+\$)"), r"\1\2．$"),

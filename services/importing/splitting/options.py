@@ -92,7 +92,10 @@ def _in_text(lines: list[Line]) -> Found | None:
             stem = lines[: longer[0].row + 1]
             is_english_gap = any(re.search("[a-z] ___|___ [a-z]", line.text) for line in stem)
             run = longer if marked > 1 or is_english_gap or _asks_to_choose(stem) else run
-    return _cut(lines, run) if run else None
+    # Sentences that open with A、B, then B、C, name substances or points.
+    if all(x.mark == "、" and lines[x.row].text.startswith(chr(ord(x.letter) + 1), x.end) for x in run):
+        return None
+    return _cut(lines, run)
 
 
 def _best_run(labels: list[_Label]) -> list[_Label]:

@@ -22,6 +22,8 @@ from services.importing.splitting.solutions import solution_label
 from services.importing.splitting.starts import Start, best_chain, read_start
 from services.importing.splitting.stems import opens_with_score_or_source
 
+_TASK = re.compile("___|^请[^听]|写出|^求")
+
 
 @dataclass
 class Block:
@@ -59,7 +61,7 @@ def _likely_headings(lines: list[Line], numbered: set[int]) -> dict[int, SplitSe
         if clear and (heading := read_likely_heading(text)):
             found[index] = heading
         clear = index in numbered or (
-            clear and not (PART.match(text) or "___" in text or solution_label(text))
+            clear and not (PART.match(text) or _TASK.search(text) or solution_label(text))
         )
     return found
 

@@ -11,7 +11,10 @@ from dataclasses import dataclass
 _DIGITS = "一二三四五六七八九"
 _PATTERNS = {
     "arabic": re.compile(r"(?P<number>\d{1,3})\s*(?P<mark>[.．、]|(?=[(（]\s*\d+\s*分))\s*"),
-    "ordinal": re.compile(r"第\s*(?P<number>\d{1,3})\s*题(?P<mark>[.．、:：\s]|(?=[(（])|$)\s*"),
+    "ordinal": re.compile(
+        r"(?:第(?=\s*\d+\s*题)|(?:题目?|习题)(?=\s*\d+[\s:：．、]))"
+        r"\s*(?P<number>\d{1,3})(?:\s*题)?+(?P<mark>[.．、:：\s]|(?=[(（])|$)\s*"
+    ),
     "example": re.compile(
         r"(?:[【\[]\s*(?=[^】\]]{1,10}[】\]])|(?=\D+\d))(?P<number>(?:典?例题?|变式(?:训练|练习)?|即学即练|(?:跟踪|针对|对点)训练(?=\s*\d)|(?<=【)(?:练习?|训练)(?=\s*\d))\s*(?:\d{1,3}(?:-\d+)?)?)"
         r"\s*(?P<mark>[】\]][.．、:：]?|[.．、:：\s]|(?=[(（]))\s*"
