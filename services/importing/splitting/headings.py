@@ -66,7 +66,7 @@ def read_heading(text: str) -> SplitSection | None:
         return _section(text) if _is_title(match[1]) else None
     if match := _SUBHEADING.fullmatch(text):
         name = re.split("[(（:：]", match[1])[0].strip()
-        typed = len(name) <= 12 and re.search("题$|阅读|填空|选择|默写|表达", name) and "。" not in name
+        typed = len(name) <= 12 and re.search("[^问]题$|阅读|填空|选择|默写|表达", name) and "。" not in name
         return _section(text) if typed or re.search(r"阅读.*(?:完成|回答)", match[1]) else None
     if _ELECTIVE.fullmatch(text) or (
         NOTES.match(text) and len(text) < 8 and not text.startswith("【知识点】")
