@@ -3,7 +3,6 @@
 import atexit
 import importlib
 import logging
-import multiprocessing
 import sys
 import threading
 import time
@@ -11,7 +10,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from services.core.workers import settle_in
+from services.core.workers import FRESH_PROCESSES, settle_in
 from services.maths.schemas import Exercise, Finding, Template
 from storage.errors import AppError, InvalidInput
 
@@ -112,7 +111,6 @@ def _running_pool() -> "ProcessPool":
     global _pool
     with _starting:
         if _pool is None or not _pool.active:
-            spawn: Any = multiprocessing.get_context("spawn")
-            _pool = ProcessPool(max_workers=_PROCESSES, initializer=_prepare, context=spawn)
+            _pool = ProcessPool(max_workers=_PROCESSES, initializer=_prepare, context=FRESH_PROCESSES)
             atexit.register(_pool.stop)
         return _pool
