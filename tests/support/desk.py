@@ -68,6 +68,9 @@ class Desk:
     def view(self, name):
         return self._as(path=f"/mcp/{name}")
 
+    def with_token(self, token):
+        return self._as(token=token)
+
     def user(self, name, role="teacher"):
         """Add a user. That ends single-teacher mode, so this desk first becomes the admin with a token."""
         if self.token is None and role != "admin":
