@@ -4,7 +4,8 @@ RUN python -m venv /opt/teachdesk \
     && /opt/teachdesk/bin/pip install --no-cache-dir -c /source/constraints.txt /source
 
 FROM python:3.11-slim
-# Binary .doc papers need LibreOffice: build with --build-arg PACKAGES="libreoffice-writer libreoffice-draw".
+# Binary .doc papers need LibreOffice, and Chinese labels in WMF figures a system font:
+#   --build-arg PACKAGES="libreoffice-writer libreoffice-draw fonts-noto-cjk"
 ARG PACKAGES=""
 RUN if [ -n "$PACKAGES" ]; then \
         apt-get update && apt-get install -y --no-install-recommends $PACKAGES && rm -rf /var/lib/apt/lists/*; \

@@ -96,7 +96,7 @@ def _key(items: Sequence[Item], first: int) -> Iterator[Block]:
 
 
 def _analysis(content: Content) -> list[Note]:
-    return [Note("解析", content.analysis)] if content.analysis else []
+    return [Note("解析", content.analysis.removeprefix("【详解】"))] if content.analysis else []
 
 
 def _room_to_answer(content: Content, score: float | None) -> float:

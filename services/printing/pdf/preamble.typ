@@ -15,7 +15,7 @@
 #show math.equation: set text(font: ("New Computer Modern Math", "Noto Serif SC"), top-edge: "bounds", bottom-edge: "bounds")
 // The Chinese fonts have no bold or italic, so emphasis changes the face.
 #show strong: set text(font: (latin, ..sans))
-#show heading: set text(font: sans, weight: "regular", size: sizes.text, stroke: 0.015em)
+#show heading: set text(font: sans, weight: "regular", size: sizes.text)
 #show heading.where(level: 1): set text(size: 1.1em)
 #show heading: set block(above: 1.2em, below: 0.8em)
 #show "（　　）": box
@@ -48,7 +48,7 @@
 
 #let masthead(title, subtitle, name-line) = block(width: 100%, below: 1.4em, {
   set align(center)
-  block(below: 1.1em, text(font: sans, size: 1.55em, stroke: 0.015em, title))
+  block(below: 1.1em, text(font: sans, size: 1.55em, title))
   if subtitle != "" { block(below: 1.2em, subtitle) }
   if name-line != "" { block(name-line) }
 })
