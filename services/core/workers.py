@@ -48,7 +48,8 @@ def run_isolated(function: Callable[..., T], *arguments: Any, seconds: float = 6
         result: T = _running_pool().schedule(function, args=list(arguments), timeout=seconds).result()
     except TimeoutError:
         raise TooLarge(
-            f"The work took more than {seconds:g} seconds and was stopped. Send it in smaller parts.",
+            f"The work took more than {seconds:g} seconds and was stopped. Send it in smaller parts, "
+            "or again if the server was busy.",
             zh=f"处理超过 {seconds:g} 秒，已停止。请拆成较小的部分再试。",
         ) from None
     except ProcessExpired as error:
