@@ -3,8 +3,9 @@
 import hashlib
 import re
 
+from services.core.problems import Problem
 from services.documents.markup import escape, picture_markup
-from services.documents.model import Document, DocumentWarning, Image
+from services.documents.model import Document, Image
 
 LOST_FORMULA = "〔公式未能读取〕"
 LOST_PICTURE = "〔图片未能读取〕"
@@ -67,7 +68,7 @@ class Draft:
             if line and (heading := _HEADING.search(marked)):
                 headings[len(lines)] = int(heading[1])
             placed |= {int(index): max(1, len(lines)) for index in indexes}
-        warnings = [DocumentWarning(*words, placed.get(index)) for index, words in enumerate(self._warnings)]
+        warnings = [Problem(*words, placed.get(index)) for index, words in enumerate(self._warnings)]
         return Document(
             "\n".join(lines).rstrip(),
             self._images,

@@ -1,6 +1,9 @@
 """What reading a document gives. Plain data, so it can cross a process boundary."""
 
 from dataclasses import dataclass, field
+from typing import Literal
+
+from services.core.problems import Problem
 
 
 @dataclass(frozen=True)
@@ -15,13 +18,37 @@ class UnreadablePicture(Exception):
 
 
 @dataclass(frozen=True)
-class DocumentWarning:
-    """Something lost or doubtful. `message` is for agents, `zh` for pages; `line` counts from 1."""
+class Line:
+    """A paragraph or a whole table, with what the file knew of it. A default means no or unknown."""
 
-    code: str
-    message: str
-    zh: str
-    line: int | None = None
+    # Rich text. Only a table holds line breaks.
+    text: str
+    # Where it starts in the document's text, from 1.
+    number: int = 0
+    # The automatic number that opens `text`, and the list and level that gave it.
+    label: str = ""
+    series: str = ""
+    # The name of its paragraph style, and its level if that is a heading's.
+    style: str = ""
+    heading: int = 0
+    # Whether all of it is bold. `text` does not mark that.
+    bold: bool = False
+    centred: bool = False
+    # In points: the size of most of its text, and how far its first line is indented.
+    size: float = 0
+    indent: float = 0
+    # It follows a line break inside a paragraph.
+    continues: bool = False
+    # The cells of a data table, as rich text.
+    rows: tuple[tuple[str, ...], ...] = ()
+    # It comes from a table that only arranges the page.
+    in_grid: bool = False
+    # A floating picture or text box: anchored in the paragraph above, or in an empty one that stood here.
+    anchor: Literal["", "above", "here"] = ""
+    # How far below the top of that paragraph it is shown, in points.
+    drop: float = 0
+    # The page, from 1, then left, top, right and bottom in points.
+    box: tuple[int, float, float, float, float] | None = None
 
 
 @dataclass
@@ -32,6 +59,7 @@ class Document:
     images: dict[str, Image] = field(default_factory=dict)
     formulas_found: int = 0
     formulas_converted: int = 0
-    warnings: list[DocumentWarning] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
     # The level of each line that Word styles as a heading. Both count from 1.
     headings: dict[int, int] = field(default_factory=dict)
+    lines: list[Line] = field(default_factory=list)

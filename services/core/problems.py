@@ -1,0 +1,16 @@
+"""The one kind of warning: something lost or doubtful in a result that is otherwise good."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`message` is for agents, `zh` for pages. Without a `line` or `position` it concerns the whole."""
+
+    code: str
+    message: str
+    zh: str
+    # The line of a document's text, from 1.
+    line: int | None = None
+    # The question of a paper, from 1.
+    position: int | None = None
