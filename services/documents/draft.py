@@ -2,10 +2,11 @@
 
 import hashlib
 import re
+from dataclasses import replace
 
 from services.core.problems import Problem
 from services.documents.markup import escape, picture_markup
-from services.documents.model import Document, Image
+from services.documents.model import Document, Image, Line
 
 LOST_FORMULA = "〔公式未能读取〕"
 LOST_PICTURE = "〔图片未能读取〕"
@@ -13,17 +14,13 @@ LOST_PICTURE = "〔图片未能读取〕"
 # Unicode noncharacters, which `markup.visible` removes from a document's own text.
 _FORMULA = re.compile("\ufdd0(\\d+)\ufdd1")
 _WARNING = re.compile("\ufdd2(\\d+)\ufdd3")
-_HEADING = re.compile("\ufdd4(\\d)")
-
-
-def heading_mark(level: int) -> str:
-    return f"\ufdd4{level}"
 
 
 class Draft:
     def __init__(self) -> None:
         self._formulas: list[str] = []
         self._converted = 0
+        self._formula_warnings: dict[int, str] = {}
         self._warnings: list[tuple[str, str, str]] = []
         self._images: dict[str, Image] = {}
 
@@ -38,12 +35,12 @@ class Draft:
         self._formulas[index] = f"${latex}$" if latex else ""
 
     def lose_formula(self, index: int, cause: str, zh: str, *, characters: str = "") -> None:
-        mark = self.warn(
+        self._formula_warnings[index] = self.warn(
             "formula_unread",
             f"A formula could not be read ({cause}). Retype it where the text says {LOST_FORMULA}.",
             f"有公式未能读取（{zh}），请对照原卷补上。",
         )
-        self._formulas[index] = LOST_FORMULA + escape(characters) + mark
+        self._formulas[index] = LOST_FORMULA + escape(characters)
 
     def warn(self, code: str, message: str, zh: str) -> str:
         """Returns a mark to leave in the text, which gives the warning its line."""
@@ -55,33 +52,34 @@ class Draft:
         self._images[digest] = image
         return picture_markup(digest, size)
 
-    def finish(self, marked_lines: list[str]) -> Document:
-        lines: list[str] = []
+    def finish(self, marked_lines: list[Line]) -> Document:
+        """Settle the marks and number the lines. A warning on an empty line goes to the line above."""
+        lines: list[Line] = []
         placed: dict[int, int] = {}
-        headings: dict[int, int] = {}
+        free = 1
         for marked in marked_lines:
-            line = self._with_formulas(_HEADING.sub("", marked))
-            indexes = _WARNING.findall(line)
-            line = _WARNING.sub("", line).strip()
-            if line or (not marked and lines and lines[-1]):
-                lines.append(line)
-            if line and (heading := _HEADING.search(marked)):
-                headings[len(lines)] = int(heading[1])
-            placed |= {int(index): max(1, len(lines)) for index in indexes}
+            if text := "\n".join(self._settled(row) for row in marked.text.split("\n")):
+                # Empty lines keep the neighbours of a table from being read as its rows.
+                apart = bool(lines and (marked.rows or lines[-1].rows))
+                rows = tuple(tuple(map(self._settled, row)) for row in marked.rows)
+                lines.append(replace(marked, text=text, number=free + apart, rows=rows))
+                free += apart + text.count("\n") + 1
+            marks = _FORMULA.sub(lambda mark: self._formula_warnings.get(int(mark[1]), ""), marked.text)
+            placed |= {int(index): lines[-1].number if lines else 1 for index in _WARNING.findall(marks)}
         warnings = [Problem(*words, placed.get(index)) for index, words in enumerate(self._warnings)]
         return Document(
-            "\n".join(lines).rstrip(),
+            lines,
             self._images,
             len(self._formulas),
             self._converted,
             sorted(dict.fromkeys(warnings), key=lambda warning: warning.line or 0),
-            headings,
         )
 
-    def _with_formulas(self, line: str) -> str:
+    def _settled(self, line: str) -> str:
         def formula(mark: re.Match[str]) -> str:
             text = self._formulas[int(mark[1])]
             return text.replace("|", r"\|") if line.startswith("| ") else text
 
         # Without a space, two formulas in a row would meet in "$$".
-        return _FORMULA.sub(formula, line.replace("\ufdd1\ufdd0", "\ufdd1 \ufdd0"))
+        spaced = _WARNING.sub("", line).replace("\ufdd1\ufdd0", "\ufdd1 \ufdd0")
+        return _FORMULA.sub(formula, spaced).strip()

@@ -1,6 +1,7 @@
 """Writing rich text: styled stretches of a paragraph become one line of Markdown."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -20,6 +21,8 @@ class Span:
     text: str
     tags: tuple[str, ...] = ()
     ready: bool = False
+    # In points; 0 if it is unknown.
+    size: float = 0
 
 
 def visible(text: str) -> str:
@@ -35,9 +38,22 @@ def picture_markup(digest: str, points: tuple[float, float] | None) -> str:
     return f"![](asset:{digest}{title})"
 
 
+def is_bold(spans: list[Span]) -> bool:
+    bold = ["b" in span.tags for span in spans if span.text.strip() and not span.ready]
+    return bool(bold) and all(bold)
+
+
+def usual_size(spans: list[Span]) -> float:
+    lengths: Counter[float] = Counter()
+    for span in spans:
+        if span.size:
+            lengths[span.size] += len(span.text.strip())
+    return max(lengths, key=lengths.__getitem__, default=0)
+
+
 def write_line(spans: list[Span]) -> str:
     # A paragraph that is bold throughout is a heading's look, not emphasis.
-    if all("b" in span.tags for span in spans if span.text.strip() and not span.ready):
+    if is_bold(spans):
         spans = [_without(span, "b") for span in spans]
     pieces = []
     for underlined, group in groupby(spans, key=lambda span: "u" in span.tags):
@@ -47,7 +63,7 @@ def write_line(spans: list[Span]) -> str:
 
 
 def _without(span: Span, *tags: str) -> Span:
-    return replace(span, tags=tuple(tag for tag in span.tags if tag not in tags))
+    return replace(span, tags=tuple(tag for tag in span.tags if tag not in tags)) if span.tags else span
 
 
 def _underlined(spans: list[Span]) -> str:

@@ -53,13 +53,18 @@ class Line:
 
 @dataclass
 class Document:
-    """Rich text, one paragraph a line, with its pictures by SHA-256."""
+    """Lines of rich text, none of them empty, with their pictures by SHA-256."""
 
-    text: str
+    lines: list[Line] = field(default_factory=list)
     images: dict[str, Image] = field(default_factory=dict)
     formulas_found: int = 0
     formulas_converted: int = 0
     warnings: list[Problem] = field(default_factory=list)
-    # The level of each line that Word styles as a heading. Both count from 1.
-    headings: dict[int, int] = field(default_factory=dict)
-    lines: list[Line] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        """Each line at its number. Where the numbers skip, as around a table, the text has empty lines."""
+        rows: list[str] = []
+        for line in self.lines:
+            rows += [""] * (line.number - 1 - len(rows)) + line.text.split("\n")
+        return "\n".join(rows)

@@ -7,6 +7,7 @@ from services.documents import legacy, refusals
 from services.documents.model import Document
 from services.documents.pdf import read_pdf
 from services.documents.pdf.files import is_pdf
+from services.documents.text import read_text
 from services.documents.word import read_word
 from services.documents.word.package import ZIP_SIGNATURE
 from storage.errors import InvalidInput, NeedInput, TooLarge
@@ -56,4 +57,4 @@ def _read_text(data: bytes) -> Document:
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030"]).best()
     if match is None or "\0" in str(match):
         raise refusals.invalid("unknown")
-    return Document("\n".join(str(match).splitlines()))
+    return read_text(str(match))

@@ -25,7 +25,7 @@ class ConvertedPaper:
 
 def convert_paper(paper_file: InputFile, answer_file: InputFile | None) -> ConvertedPaper:
     paper = read_document(paper_file.name, paper_file.data)
-    answers = _read_answers(answer_file) if answer_file else Document("")
+    answers = _read_answers(answer_file) if answer_file else Document()
     split = split_paper(paper.text, answers.text if answer_file else None)
     split.warnings += [
         SplitWarning(split.position_at(w.line), w.code, w.message, w.zh) for w in paper.warnings

@@ -63,7 +63,7 @@ def convert_lecture_docx(ctx: Context, *, file: FileRef, knowledge_id: Knowledge
     lines = document.text.split("\n")
     if PurePath(source.name).suffix.lower() not in _MARKDOWN_SUFFIXES:
         lines = [_PROSE_MARKUP.sub(lambda found: found[1] or "\\" + found[0], line) for line in lines]
-    sections = split(lines, document.headings, node)
+    sections = split(lines, {line.number: line.heading for line in document.lines if line.heading}, node)
     fragments = _fragments(sections)
     covered = {fragment.knowledge_id for fragment in fragments}
     return ConvertedLecture(

@@ -63,11 +63,13 @@ def field(code, result=None):
     return f"{begin}<w:r><w:instrText>{escape(code)}</w:instrText></w:r>{shown}{end}"
 
 
-def picture(name, *, size=(60, 30), floats=False, crop=""):
+def picture(name, *, size=(60, 30), floats=False, drop=0, crop=""):
     """`name` is a key of the `media` given to `docx`; `size` is in points."""
     frame = "wp:anchor" if floats else "wp:inline"
+    offset = f"<wp:posOffset>{drop * 12700}</wp:posOffset>"
+    place = f'<wp:positionV relativeFrom="paragraph">{offset}</wp:positionV>' if floats else ""
     return (
-        f'<w:r><w:drawing><{frame}><wp:extent cx="{size[0] * 12700}" cy="{size[1] * 12700}"/>'
+        f'<w:r><w:drawing><{frame}>{place}<wp:extent cx="{size[0] * 12700}" cy="{size[1] * 12700}"/>'
         f"<a:graphic><a:blip r:embed={quoteattr(name)}/><a:srcRect {crop}/></a:graphic>"
         f"</{frame}></w:drawing></w:r>"
     )

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from services.documents import symbols
 from services.documents.draft import Draft
-from services.documents.model import Document, Image
+from services.documents.model import Document, Image, Line
 from services.documents.pdf.figures import find_figures
 from services.documents.pdf.files import draw, open_pdf
 from services.documents.pdf.layout import Row, Run, read_rows, runs_of
@@ -36,7 +36,7 @@ class PdfText:
 
     @property
     def has_text_layer(self) -> bool:
-        return bool(self.document.text) and len(self.unread_pages) * 2 <= self.page_count
+        return bool(self.document.lines) and len(self.unread_pages) * 2 <= self.page_count
 
 
 def read_pdf(data: bytes) -> PdfText:
@@ -45,10 +45,10 @@ def read_pdf(data: bytes) -> PdfText:
         pages = [read_marks(page) for page in pdf]
         unread = [number for number, marks in enumerate(pages, 1) if _is_unread(marks)]
         running = _running_matter(pages)
-        rows: list[Row] = []
+        rows: list[tuple[int, Row]] = []
         for number, marks in enumerate(pages, 1):
             if number not in unread:
-                rows += _page_rows(pdf[number - 1], marks, running, draft)
+                rows += [(number, row) for row in _page_rows(pdf[number - 1], marks, running, draft)]
     _warn(draft, unread, has_text=bool(rows))
     return PdfText(
         draft.finish([_warn_of_symbols(line, draft) for line in _paragraphs(rows)]), len(pages), unread
@@ -110,27 +110,40 @@ def _baseline_of(figure: Box, glyphs: list[Glyph], em: float) -> float:
     return max((glyph.baseline for glyph in glyphs if glyph.within(before)), default=figure.bottom - em / 2)
 
 
-def _paragraphs(rows: list[Row]) -> list[str]:
-    lines: list[str] = []
+def _paragraphs(rows: list[tuple[int, Row]]) -> list[Line]:
+    """Each row comes with its page. A paragraph's box is that of its part in the column where it starts."""
+    lines: list[Line] = []
     goes_on = False
-    for row in rows:
+    for page, row in rows:
+        box = (page, row.box.left, row.box.top, row.box.right, row.box.bottom)
         if goes_on and not _OPENS_PARAGRAPH.match(row.text):
-            spaced = lines[-1][-1:].isascii() and row.text[:1].isascii()
-            lines[-1] += " " * spaced + row.text
+            last = lines[-1]
+            spaced = last.text[-1:].isascii() and row.text[:1].isascii()
+            held = last.box or box
+            if held[0] == page and held[2] < row.box.top:
+                held = (
+                    page,
+                    min(held[1], row.box.left),
+                    held[2],
+                    max(held[3], row.box.right),
+                    row.box.bottom,
+                )
+            lines[-1] = replace(last, text=last.text + " " * spaced + row.text, box=held)
         else:
-            lines.append(row.text)
+            lines.append(Line(row.text, centred=row.centred, size=row.size, indent=row.indent, box=box))
         goes_on = row.full
     return lines
 
 
-def _warn_of_symbols(line: str, draft: Draft) -> str:
-    if symbols.UNKNOWN not in line:
+def _warn_of_symbols(line: Line, draft: Draft) -> Line:
+    if symbols.UNKNOWN not in line.text:
         return line
-    return line + draft.warn(
+    mark = draft.warn(
         "symbol_unread",
         f"A character of the PDF has no meaning recorded and shows as {symbols.UNKNOWN}. Retype it.",
         f"有符号未能识别，显示为 {symbols.UNKNOWN}，请对照原卷补上。",
     )
+    return replace(line, text=line.text + mark)
 
 
 def _warn(draft: Draft, unread: list[int], *, has_text: bool) -> None:

@@ -5,6 +5,7 @@ from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from statistics import mode
 
 from services.documents.markup import BLANK, Span, write_line
 from services.documents.pdf.marks import Box, Glyph
@@ -24,6 +25,10 @@ class Row:
 
     text: str
     full: bool
+    box: Box
+    size: float
+    indent: float
+    centred: bool
 
 
 def runs_of(glyphs: list[Glyph], em: float) -> list[Run]:
@@ -49,7 +54,13 @@ def read_rows(runs: list[Run], sheet: Box, em: float) -> list[Row]:
         rights = sorted(max(glyph.box.right for glyph in line) for _, line in lines)
         edge, left = rights[len(rights) * 9 // 10], min(run[0].box.left for run in column)
         wide = edge - left > 16 * em
-        rows += [Row(_write(line, at, em), wide and line[-1].box.right > edge - 2 * em) for at, line in lines]
+        for at, line in lines:
+            top, bottom = min(glyph.box.top for glyph in line), max(glyph.box.bottom for glyph in line)
+            box = Box(line[0].box.left, top, line[-1].box.right, bottom)
+            indent, size = box.left - left, mode(round(glyph.size, 1) for glyph in line)
+            centred = indent > 3 * em and abs(indent - (edge - box.right)) < 2 * em
+            full = wide and box.right > edge - 2 * em
+            rows.append(Row(_write(line, at, em), full, box, size, round(indent, 1), centred))
     return rows
 
 

@@ -12,7 +12,7 @@ def read_word(data: bytes) -> Document:
     package = Package(data)
     draft = Draft()
     document = draft.finish(BodyReader(package, draft).read())
-    if document.text:
+    if document.lines:
         return document
     has_chunk = any(warning.code == "embedded_chunk" for warning in document.warnings)
     raise refusals.invalid("only_a_chunk" if has_chunk else "blank")

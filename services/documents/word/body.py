@@ -1,22 +1,24 @@
 """The walk through a document's paragraphs, runs and tables, in reading order."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from services.documents import refusals, symbols
-from services.documents.draft import Draft, heading_mark
-from services.documents.markup import Span, visible, write_line
-from services.documents.word import equations
+from services.documents.draft import Draft
+from services.documents.markup import Span, is_bold, usual_size, visible, write_line
+from services.documents.model import Line
+from services.documents.word import equations, placement
 from services.documents.word.drawings import DrawingReader
 from services.documents.word.fields import Field
-from services.documents.word.numbering import Numbering
+from services.documents.word.numbering import Label, Numbering
 from services.documents.word.ooxml import Element, M, W, is_on, value
 from services.documents.word.package import Package
 from services.documents.word.revisions import accept_changes
-from services.documents.word.styles import Styles, inline_tags
+from services.documents.word.styles import Styles, font_size, inline_tags
 from services.documents.word.tables import read_table
 
+_USUAL_SIZE = 10.5
 _BREAK = Span("\n")
 _CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "noBreakHyphen": "-"}
 _NOTES = {W + "footnoteReference": "footnotes", W + "endnoteReference": "endnotes"}
@@ -50,7 +52,7 @@ class _Paragraph:
     spans: list[Span] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
     # Floating figures and text boxes, and marks of warnings, are kept out of the sentence.
-    below: list[str] = field(default_factory=list)
+    below: list[Line] = field(default_factory=list)
     warnings: set[str] = field(default_factory=set)
 
 
@@ -64,7 +66,7 @@ class BodyReader:
         self._equations: dict[int, Element] = {}
         self._notes: dict[str, dict[str | None, Element]] = {}
 
-    def read(self) -> list[str]:
+    def read(self) -> list[Line]:
         root = self._package.xml(self._part)
         if root is None or root.find(W + "body") is None:
             raise refusals.invalid("no_body")
@@ -84,7 +86,7 @@ class BodyReader:
     def _warn(self, code: str) -> str:
         return self._draft.warn(code, *_WARNINGS[code])
 
-    def _blocks(self, container: Element) -> list[str]:
+    def _blocks(self, container: Element) -> list[Line]:
         lines = []
         for child in container.iterchildren("*"):
             if child.tag in (W + "p", M + "oMathPara", M + "oMath", W + "r"):
@@ -92,26 +94,56 @@ class BodyReader:
             elif child.tag == W + "tbl":
                 lines += read_table(child, self._styles, self._blocks)
             elif child.tag == W + "altChunk":
-                lines.append(self._warn("embedded_chunk"))
+                lines.append(Line(self._warn("embedded_chunk")))
             elif not child.tag.endswith("Pr"):
                 lines += self._blocks(child)
         return lines
 
-    def _paragraph(self, element: Element) -> list[str]:
+    def _paragraph(self, element: Element) -> list[Line]:
         paragraph = _Paragraph(value(element, "pPr", "pStyle"))
-        label = visible(self._numbering.label(element))
+        label = self._numbering.label(element)
         self._inline(element, paragraph, {})
-        stretches = groupby(paragraph.spans, key=lambda span: span is _BREAK)
-        lines = [line for broken, spans in stretches if not broken and (line := write_line(list(spans)))]
-        if label:
-            lines[:1] = [" ".join([write_line([Span(label)]), *lines[:1]])]
-        # Table cells and text boxes are laid out by their text, which a mark would disturb.
-        nested = next(element.iterancestors(W + "tc", W + "p", W + "footnote", W + "endnote"), None)
-        if lines and nested is None and (level := self._styles.heading_level(element)):
-            lines[0] += heading_mark(level)
+        lines = self._lines(element, paragraph, label)
+        if not lines:
+            paragraph.below = [
+                replace(line, anchor="here") if line.anchor else line for line in paragraph.below
+            ]
         if marks := "".join(map(self._warn, sorted(paragraph.warnings))):
-            lines[-1:] = ["".join(lines[-1:]) + marks]
+            lines[-1:] = [replace(lines[-1], text=lines[-1].text + marks) if lines else Line(marks)]
         return lines + paragraph.below
+
+    def _lines(self, element: Element, paragraph: _Paragraph, label: Label) -> list[Line]:
+        """A line for each stretch between the paragraph's line breaks."""
+        groups = groupby(paragraph.spans, key=lambda span: span is _BREAK)
+        stretches = [list(spans) for broken, spans in groups if not broken]
+        written = [(text, spans) for spans in stretches if (text := write_line(spans))]
+        number = write_line([Span(visible(label.text))]) if label.text else ""
+        if number:
+            text, spans = written[0] if written else ("", [])
+            written[:1] = [(f"{number} {text}".rstrip(), spans)]
+        listed = [] if label.level is None else [label.level]
+        holders = [element, *listed, *self._styles.of_paragraph(paragraph.style)]
+        centred = next(filter(None, (value(holder, "pPr", "jc") for holder in holders)), "") == "center"
+        lines: list[Line] = []
+        for text, spans in written:
+            size, first = usual_size(spans), not lines
+            em = size or _USUAL_SIZE
+            indent = placement.set_indent(holders, em, first=first) + placement.typed_indent(spans, em)
+            lines.append(
+                Line(
+                    text,
+                    label=number if first else "",
+                    series=label.series if first and number else "",
+                    style=self._styles.name(paragraph.style),
+                    heading=(first and self._styles.heading_level(element)) or 0,
+                    bold=is_bold(spans),
+                    centred=centred,
+                    size=size,
+                    indent=round(indent, 1),
+                    continues=not first,
+                )
+            )
+        return lines
 
     def _inline(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
         tag = element.tag
@@ -178,7 +210,8 @@ class BodyReader:
         if text.strip() and (is_on(settings.get("strike")) or is_on(settings.get("dstrike"))):
             paragraph.warnings.add("struck_text")
         in_code = paragraph.fields and paragraph.fields[-1].start is None
-        (paragraph.fields[-1].code if in_code else paragraph.spans).append(Span(text, inline_tags(settings)))
+        span = Span(text, inline_tags(settings), size=font_size(settings))
+        (paragraph.fields[-1].code if in_code else paragraph.spans).append(span)
 
     def _symbol(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
         code = element.get(W + "char", "")
@@ -191,11 +224,13 @@ class BodyReader:
         self._text(drawing.text, paragraph, settings)
         if markup := "".join(drawing.markup):
             if drawing.floats:
-                paragraph.below.append(markup)
+                paragraph.below.append(Line(markup, anchor="above", drop=drawing.drop))
             else:
                 paragraph.spans.append(Span(markup, ready=True))
         for box in drawing.text_boxes:
-            paragraph.below += self._blocks(box)
+            paragraph.below += [
+                replace(line, anchor="above", drop=drawing.drop) for line in self._blocks(box)
+            ]
 
     def _field_boundary(self, kind: str | None, paragraph: _Paragraph) -> None:
         if kind == "begin":
@@ -225,7 +260,8 @@ class BodyReader:
             self._notes[kind] = {note.get(W + "id"): note for note in root.iterchildren("*")}
         if part and (note := self._notes.get(kind, {}).pop(note_id, None)) is not None:
             outer, self._part = self._part, part
-            paragraph.spans.append(Span(f"（注：{' '.join(self._blocks(note))}）", ready=True))
+            text = " ".join(line.text for line in self._blocks(note)).replace("\n", " ")
+            paragraph.spans.append(Span(f"（注：{text}）", ready=True))
             self._part = outer
 
 

@@ -8,7 +8,7 @@ from services.documents import mathtype
 from services.documents.draft import LOST_PICTURE, Draft
 from services.documents.metafiles import is_metafile, to_png
 from services.documents.model import UnreadablePicture
-from services.documents.word import pictures
+from services.documents.word import pictures, placement
 from services.documents.word.ooxml import OFFICE, WP, A, Element, R, V, W
 from services.documents.word.package import Package
 
@@ -25,6 +25,7 @@ class Drawing:
     """`markup` goes where the drawing stands, or below its paragraph if it floats."""
 
     floats: bool
+    drop: float
     markup: list[str] = field(default_factory=list)
     # Characters that were stored as pictures.
     text: str = ""
@@ -37,11 +38,12 @@ class DrawingReader:
 
     def read(self, element: Element, part: str) -> Drawing:
         """`element` is a w:drawing, w:pict or w:object in the named part."""
-        floats = any(
-            child.tag == WP + "anchor" or "position:absolute" in child.get("style", "")
+        floating = [
+            child
             for child in element.iterchildren("*")
-        )
-        drawing = Drawing(floats)
+            if child.tag == WP + "anchor" or "position:absolute" in child.get("style", "")
+        ]
+        drawing = Drawing(bool(floating), placement.drop(floating[0]) if floating else 0)
         inside = list(_outside_text_boxes(element))
         shown = [item for item in inside if item.tag in _PICTURES and _reference(item)]
         for item in inside:

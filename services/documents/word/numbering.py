@@ -60,6 +60,16 @@ class _Level:
     start: int
     form: str
     pattern: str
+    element: Element
+
+
+@dataclass(frozen=True)
+class Label:
+    """A paragraph's number, the list and level that gave it, and that level's w:lvl."""
+
+    text: str = ""
+    series: str = ""
+    level: Element | None = None
 
 
 @dataclass
@@ -77,12 +87,14 @@ class Numbering:
         self._lists = {} if root is None else _read_lists(root)
         self._counts: dict[str, dict[int, int]] = {}
 
-    def label(self, paragraph: Element) -> str:
+    def label(self, paragraph: Element) -> Label:
         """Count the paragraph and return its number. A bullet gives nothing."""
         numbered = self._lists.get(self._styles.paragraph_value(paragraph, "numPr", "numId") or "")
         depth = integer(self._styles.paragraph_value(paragraph, "numPr", "ilvl"))
-        if numbered is None or (level := numbered.levels.get(depth)) is None or level.form == "bullet":
-            return ""
+        if numbered is None or (level := numbered.levels.get(depth)) is None:
+            return Label()
+        if level.form == "bullet":
+            return Label(level=level.element)
         counts = self._counts.setdefault(numbered.definition, {})
         restart = depth in numbered.restarts or depth not in counts
         numbered.restarts.discard(depth)
@@ -95,7 +107,9 @@ class Numbering:
             shown = numbered.levels.get(index, level)
             return "" if shown.form == "none" else format_number(counts.get(index, shown.start), shown.form)
 
-        return re.sub(r"%([1-9])", number, level.pattern)
+        return Label(
+            re.sub(r"%([1-9])", number, level.pattern), f"{numbered.definition}:{depth}", level.element
+        )
 
 
 def _read_lists(root: Element) -> dict[str, _List]:
@@ -110,7 +124,10 @@ def _read_lists(root: Element) -> dict[str, _List]:
             definition = by_style.get(style, definition)
         levels = {
             integer(level.get(W + "ilvl")): _Level(
-                integer(value(level, "start")), value(level, "numFmt") or "", value(level, "lvlText") or ""
+                integer(value(level, "start")),
+                value(level, "numFmt") or "",
+                value(level, "lvlText") or "",
+                level,
             )
             for level in (*definition.iter(W + "lvl"), *instance.iter(W + "lvl"))
         }

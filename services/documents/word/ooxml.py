@@ -16,10 +16,16 @@ V = "{urn:schemas-microsoft-com:vml}"
 OFFICE = "{urn:schemas-microsoft-com:office:office}"
 
 
+def child(parent: Element | None, tag: str) -> Element | None:
+    """Several times as fast as `find`, which parses a path."""
+    return None if parent is None else next(parent.iterchildren(tag), None)
+
+
 def value(parent: Element | None, *path: str) -> str | None:
     """The w:val of a descendant: None when the element is absent, empty when it has no value."""
-    found = None if parent is None else parent.find("/".join(W + name for name in path))
-    return None if found is None else found.get(W + "val", "")
+    for name in path:
+        parent = child(parent, W + name)
+    return None if parent is None else parent.get(W + "val", "")
 
 
 def integer(text: str | None, default: int = 0) -> int:

@@ -1,14 +1,11 @@
 """Pictures as the page shows them: cropped, turned, and in a format that browsers draw."""
 
 import io
-import re
 
 from services.documents.model import Image, UnreadablePicture
 from services.documents.rasters import BROWSER_FORMATS, open_raster
 from services.documents.word.ooxml import WP, A, Element, integer
-
-_EMU_PER_POINT = 12700
-_POINTS_PER = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75}
+from services.documents.word.placement import EMU_PER_POINT, css_lengths
 
 
 def load(data: bytes | None, reference: Element) -> Image:
@@ -36,10 +33,8 @@ def load(data: bytes | None, reference: Element) -> Image:
 def size_in_points(reference: Element) -> tuple[float, float] | None:
     if reference.tag != A + "blip":
         shape = reference.getparent()
-        style = "" if shape is None else shape.get("style", "")
-        lengths = re.findall(r"(?<![\w-])(width|height):\s*(\d{0,6}\.?\d+)(pt|in|cm|mm|px)", style)
-        sides = {side: float(length) * _POINTS_PER[unit] for side, length, unit in lengths}
-        return (sides["width"], sides["height"]) if len(sides) == 2 else None
+        sides = {} if shape is None else css_lengths(shape)
+        return (sides["width"], sides["height"]) if {"width", "height"} <= sides.keys() else None
     frame = next(reference.iterancestors(WP + "inline", WP + "anchor"), None)
     # In a group, the frame's size is that of all its pictures together.
     if (
@@ -48,7 +43,7 @@ def size_in_points(reference: Element) -> tuple[float, float] | None:
         or (extent := frame.find(WP + "extent")) is None
     ):
         return None
-    width, height = (integer(extent.get(side)) / _EMU_PER_POINT for side in ("cx", "cy"))
+    width, height = (integer(extent.get(side)) / EMU_PER_POINT for side in ("cx", "cy"))
     if min(width, height) <= 0:
         return None
     return (height, width) if _turn(reference)[0] % 180 == 90 else (width, height)

@@ -2,7 +2,7 @@
 
 import re
 
-from services.documents.word.ooxml import Element, W, is_on, value
+from services.documents.word.ooxml import Element, W, child, integer, is_on, value
 
 _HEADING_STYLE = re.compile(r"(?:heading|标题) ?([1-9])", re.IGNORECASE)
 
@@ -11,6 +11,10 @@ class Styles:
     def __init__(self, root: Element | None) -> None:
         styles = [] if root is None else root.findall(W + "style")
         self._by_id = {style.get(W + "styleId"): style for style in styles}
+        self._inherited: dict[tuple[str | None, str | None], dict[str, str]] = {}
+        usual = (s for s in styles if s.get(W + "type") == "paragraph" and is_on(s.get(W + "default")))
+        self._usual = next((style.get(W + "styleId") for style in usual), None)
+        self._default_size = value(root, "docDefaults", "rPrDefault", "rPr", "sz")
 
     def chain(self, style_id: str | None) -> list[Element]:
         """A style, then those it is based on."""
@@ -26,6 +30,13 @@ class Styles:
                 return found
         return None
 
+    def of_paragraph(self, style_id: str | None) -> list[Element]:
+        """The chain of a paragraph's style; without one, that of the document's usual style."""
+        return self.chain(style_id) or self.chain(self._usual)
+
+    def name(self, style_id: str | None) -> str:
+        return value(self._by_id.get(style_id), "name") or style_id or ""
+
     def heading_level(self, paragraph: Element) -> int | None:
         """From the outline level, where 9 means body text, or else from the style's name."""
         if outline := self.paragraph_value(paragraph, "outlineLvl"):
@@ -38,14 +49,30 @@ class Styles:
 
     def of_run(self, run: Element, paragraph_style: str | None) -> dict[str, str]:
         """Run properties by their local name; `font` is the Latin typeface."""
-        settings: dict[str, str] = {}
-        for holder in (run, *self.chain(value(run, "rPr", "rStyle")), *self.chain(paragraph_style)):
-            for setting in holder.iterfind(f"{W}rPr/{W}*"):
-                if setting.tag != W + "rFonts":
-                    settings.setdefault(setting.tag.removeprefix(W), setting.get(W + "val", ""))
-                elif font := setting.get(W + "ascii") or setting.get(W + "hAnsi"):
-                    settings.setdefault("font", font)
-        return settings
+        own = _run_settings(run)
+        key = (own.get("rStyle"), paragraph_style)
+        if key not in self._inherited:
+            sizes = (value(style, "rPr", "sz") for style in self.of_paragraph(paragraph_style))
+            inherited = {"sz": next(filter(None, sizes), self._default_size or "")}
+            for style in reversed([*self.chain(key[0]), *self.chain(paragraph_style)]):
+                inherited |= _run_settings(style)
+            self._inherited[key] = inherited
+        return self._inherited[key] | own
+
+
+def _run_settings(holder: Element) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    properties = child(holder, W + "rPr")
+    for setting in () if properties is None else properties.iterchildren(W + "*"):
+        if (name := setting.tag[len(W) :]) != "rFonts":
+            settings.setdefault(name, setting.get(W + "val", ""))
+        elif font := setting.get(W + "ascii") or setting.get(W + "hAnsi"):
+            settings.setdefault("font", font)
+    return settings
+
+
+def font_size(settings: dict[str, str]) -> float:
+    return integer(settings.get("sz")) / 2
 
 
 def inline_tags(settings: dict[str, str]) -> tuple[str, ...]:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from services.documents.model import Line
 from services.documents.word.ooxml import Element, W, integer, is_on, value
 from services.documents.word.styles import Styles
 
@@ -18,25 +19,29 @@ _FIGURE = re.compile(r"(?:!\[\]\([^)]*\)|[（(]?(?:第\s*\d+\s*题图?|图\s*\w)
 
 @dataclass
 class _Cell:
-    lines: list[str]
+    lines: list[Line]
     column: int
     columns: int
     rows: int = 1
 
+    @property
+    def text(self) -> str:
+        return "<br>".join(line.text for line in self.lines)
 
-def read_table(table: Element, styles: Styles, read_blocks: Callable[[Element], list[str]]) -> list[str]:
+
+def read_table(table: Element, styles: Styles, read_blocks: Callable[[Element], list[Line]]) -> list[Line]:
     rows = _read_cells(table, read_blocks)
     cells = [cell for row in rows for cell in row]
     if not any(cell.lines for cell in cells):
         return []
     if _is_layout(rows, bordered=_has_borders(table, styles)):
-        return [line for row in rows for line in _unwrapped(row)]
+        return [replace(line, in_grid=True) for row in rows for line in _unwrapped(row)]
     merged = any(cell.rows > 1 or cell.columns > 1 for cell in cells)
-    # Empty lines keep the neighbouring paragraphs from being read as rows.
-    return ["", *([_html(rows)] if merged else _pipes(rows)), ""]
+    texts = tuple(tuple(cell.text for cell in row) for row in rows)
+    return [Line(_html(rows) if merged else _pipes(rows), rows=texts)]
 
 
-def _read_cells(table: Element, read_blocks: Callable[[Element], list[str]]) -> list[list[_Cell]]:
+def _read_cells(table: Element, read_blocks: Callable[[Element], list[Line]]) -> list[list[_Cell]]:
     rows = []
     above: dict[int, _Cell] = {}
     for row in table.iterfind(W + "tr"):
@@ -57,18 +62,35 @@ def _read_cells(table: Element, read_blocks: Callable[[Element], list[str]]) -> 
 
 
 def _has_borders(table: Element, styles: Styles) -> bool:
-    sides: dict[str, bool] = {}
+    """Whether any side of any cell is drawn. A cell's own setting beats the table's, and that its style's."""
+    of_table: dict[str, bool] = {}
     for holder in (table, *styles.chain(value(table, "tblPr", "tblStyle"))):
-        for side in holder.iterfind(f"{W}tblPr/{W}tblBorders/*"):
-            sides.setdefault(side.tag, is_on(side.get(W + "val")))
-    of_cells = table.iterfind(f"{W}tr/{W}tc/{W}tcPr/{W}tcBorders/*")
-    return any(sides.values()) or any(is_on(side.get(W + "val")) for side in of_cells)
+        of_table = _sides(holder, f"{W}tblPr/{W}tblBorders") | of_table
+    rows = table.findall(W + "tr")
+    for row in rows:
+        of_row, cells = of_table | _sides(row, f"{W}tblPrEx/{W}tblBorders"), row.findall(W + "tc")
+        for cell in cells:
+            inherited = {
+                "top": of_row.get("top" if row is rows[0] else "insideH"),
+                "bottom": of_row.get("bottom" if row is rows[-1] else "insideH"),
+                "left": of_row.get("left" if cell is cells[0] else "insideV"),
+                "right": of_row.get("right" if cell is cells[-1] else "insideV"),
+            }
+            if any((inherited | _sides(cell, f"{W}tcPr/{W}tcBorders")).values()):
+                return True
+    return False
+
+
+def _sides(holder: Element, path: str) -> dict[str, bool]:
+    drawn = {side.tag.removeprefix(W): is_on(side.get(W + "val")) for side in holder.iterfind(path + "/*")}
+    return {{"start": "left", "end": "right"}.get(name, name): on for name, on in drawn.items()}
 
 
 def _is_layout(rows: list[list[_Cell]], *, bordered: bool) -> bool:
-    lines = [line for row in rows for cell in row for line in cell.lines]
-    if all(len(row) <= 1 for row in rows) or any(line.startswith(("| ", "<table>")) for line in lines):
+    inside = [line for row in rows for cell in row for line in cell.lines]
+    if all(len(row) <= 1 for row in rows) or any(line.rows for line in inside):
         return True
+    lines = [line.text for line in inside]
     numbered = [line for line in lines if _QUESTION.match(line)]
     if bordered:
         return bool(numbered) and (any(map(_ASKS.search, numbered)) or sum(map(_is_option, lines)) > 1)
@@ -79,27 +101,28 @@ def _is_option(line: str) -> bool:
     return bool(_OPTION.match(line))
 
 
-def _unwrapped(row: list[_Cell]) -> list[str]:
+def _unwrapped(row: list[_Cell]) -> list[Line]:
     cells = [cell.lines for cell in row if cell.lines]
-    if any(_QUESTION.match(line) for lines in cells for line in lines):
+    if any(_QUESTION.match(line.text) for lines in cells for line in lines):
         # A figure to the left of a question is that question's, so it has to come after the number.
-        cells.sort(key=lambda lines: all(map(_FIGURE.fullmatch, lines)))
-    elif cells and all(len(lines) == 1 and not lines[0].startswith("<table>") for lines in cells):
-        return ["\t".join(lines[0] for lines in cells)]
+        cells.sort(key=lambda lines: all(_FIGURE.fullmatch(line.text) for line in lines))
+    elif cells and all(len(lines) == 1 and not lines[0].rows for lines in cells):
+        text, bold = "\t".join(line.text for (line,) in cells), all(line.bold for (line,) in cells)
+        return [replace(cells[0][0], text=text, bold=bold)]
     return [line for lines in cells for line in lines]
 
 
-def _pipes(rows: list[list[_Cell]]) -> list[str]:
+def _pipes(rows: list[list[_Cell]]) -> str:
     width = max(map(len, rows))
-    texts = [["<br>".join(cell.lines).replace("|", r"\|") for cell in row] for row in rows]
+    texts = [[cell.text.replace("|", r"\|") for cell in row] for row in rows]
     texts.insert(1, ["---"] * width)
-    return ["| " + " | ".join(row + [""] * (width - len(row))) + " |" for row in texts]
+    return "\n".join("| " + " | ".join(row + [""] * (width - len(row))) + " |" for row in texts)
 
 
 def _html(rows: list[list[_Cell]]) -> str:
     def cell_html(cell: _Cell) -> str:
         spans = {"colspan": cell.columns, "rowspan": cell.rows}
         attributes = "".join(f' {name}="{count}"' for name, count in spans.items() if count > 1)
-        return f"<td{attributes}>{'<br>'.join(cell.lines)}</td>"
+        return f"<td{attributes}>{cell.text}</td>"
 
     return "<table>" + "".join(f"<tr>{''.join(map(cell_html, row))}</tr>" for row in rows) + "</table>"
