@@ -1,11 +1,11 @@
 from routers.rest import table
 from services.bank.editing import delete_questions, label_question, update_question
 from services.bank.finding import search_questions
+from services.bank.formatting import format_question, verify_ingest
+from services.bank.ingesting import ingest_items, ingest_question
 from services.bank.reading import get_question
 from services.bank.topics.finding import list_kg_tree, resolve_kg
 from services.bank.topics.storing import import_kg_tree
-from services.importing.formatting import format_question, verify_ingest
-from services.importing.items import ingest_items, ingest_question
 from services.importing.papers import import_paper
 
 router = table(

@@ -8,11 +8,12 @@ from routers.pages.bank_forms import PARTS, Editor, Typed, TypedForm, open_edito
 from routers.pages.visit import TeacherVisit
 from services.bank.editing import delete_questions, update_question
 from services.bank.finding import search_questions
+from services.bank.formatting import format_question
+from services.bank.intake import problems_of
 from services.bank.reading import QuestionPage, load_question, load_tags
 from services.bank.topics.finding import list_kg_tree, load_lineage
 from services.bank.topics.outline import MAX_DEPTH
 from services.bank.topics.storing import import_kg_tree
-from services.importing.formatting import format_question, problems_of
 from storage.errors import Conflict, InvalidInput
 
 router = APIRouter()

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from services.bank import stems
 from services.bank.reading import figures
 from services.bank.schemas import CHOICE_TYPES, Content
+from services.bank.tidying import PART
+from services.core.problems import Problem
 from services.core.schemas import Model
 from services.richtext import formulas, katex_errors
 from services.richtext.inline import FORMULA
 
-# Every code that `content_problems` can give: a stored warning with one of these can be checked again.
+# Every code that a check can give: a stored warning with one of these can be checked again.
 CODES = frozenset(
     {
         "unbalanced_dollar",
@@ -20,22 +22,25 @@ CODES = frozenset(
         "missing_figure",
     }
     | {"no_options", "options_incomplete", "answer_not_an_option", "several_answers"}
+    | {"source_in_stem", "options_in_stem", "answer_in_stem", "answer_without_options"}
 )
 _QUOTED = 80
 _NOT_BARE = re.compile(rf"\\[^A-Za-z]|{FORMULA.pattern}")
 _COMMAND = re.compile(r"\\[A-Za-z]{2,}|!\[[^\]]*\]\((?!asset:[0-9a-f]{64})")
 _PRICE = re.compile(r"\$\d[\d,.]*(?![\d,.]*[A-Za-z+\-=^_\\<>*/])")
 _SYSTEM = re.compile(r"(?:\\begin\{cases\}|\\left\\\{\s*\\begin\{(?:array|matrix|aligned)\})(.*?)\\end\{")
-_FIGURE_WORDS = re.compile(r"[如见][下上左右]?图|[下右左]图(?![形象像书])|图中|图所示")
-
-
-@dataclass(frozen=True)
-class Problem:
-    """`message` is for agents, `zh` for pages."""
-
-    code: str
-    message: str
-    zh: str
+_FIGURE_WORDS = re.compile(
+    r"(?<![例比诸譬])[如见][下上左右]?图(?![书形片案])|(?<![以一])[下右左]图(?![形象像书])"
+    r"|(?:(?<![\u4e00-\u9fff])|(?<=[在从由则求出]))图中|图所示"
+)
+_ANSWER_LABEL = re.compile(
+    r"[【\[〖]\s*(?:(?:参考|正确|标准)?答案|解析|详解|解答)\s*[】\]〗]"
+    r"|(?:^|(?<=[\s。)）]))(?:(?:参考|正确|标准)?答案[是为]?|解析|详解|Answer)\s*[:：](?=\s*[^\s_(（])",
+    re.MULTILINE,
+)
+_OPTION_LABEL = re.compile(
+    r"(?<![A-Za-z∠△])(?:[(（]([A-H])[)）]|([A-H]) ?[.．:：)）]|([A-H])、(?![A-H\ufffc]))"
+)
 
 
 class Caution(Model):
@@ -47,21 +52,49 @@ class Caution(Model):
         return cls(code=problem.code, message=problem.message)
 
 
-def content_problems(content: Content) -> list[Problem]:
-    problems = [*_markup_problems(content), *_formula_problems(content), *_choice_problems(content)]
-    if (words := _FIGURE_WORDS.search(content.stem)) and not _shows_figure(content):
-        problems.append(
-            Problem(
-                "missing_figure",
-                f"The stem says {words[0]} but has no picture. Add one from upload_image.",
-                f"题干提到“{words[0]}”，但没有图。",
-            )
+def figure_problems(content: Content) -> Iterator[Problem]:
+    words = _FIGURE_WORDS.search(content.stem)
+    if words and not _shows_figure(content):
+        yield Problem(
+            "missing_figure",
+            f"The stem says {words[0]} but has no picture. Add one from upload_image.",
+            f"题干提到“{words[0]}”，但没有图。",
         )
-    return list(dict.fromkeys(problems))
 
 
 def _shows_figure(content: Content) -> bool:
     return bool(figures(content.model_copy(update={"answer": "", "analysis": ""})))
+
+
+def _stem_problems(content: Content) -> Iterator[Problem]:
+    if source := stems.take_tags(content.stem).source:
+        message = f"The stem opens with its source, {source}. Move that to `source`."
+        yield Problem("source_in_stem", message, f"题干开头留有来源“{source}”。")
+    if _ends_in_options(content.stem):
+        message = "The stem holds lettered options. If they are the question's own, move them to `options`."
+        yield Problem("options_in_stem", message, "题干中似乎留有选项。")
+    asked = "\n".join([content.stem, *(option.text for option in content.options)])
+    label = _ANSWER_LABEL.search(re.sub(r"</?[biu]>|\*\*", "", asked))
+    if shown := label[0] if label else stems.take_answer(content.stem, [o.label for o in content.options])[1]:
+        yield Problem(
+            "answer_in_stem",
+            f"The stem or an option holds {shown}, which pupils would see. Move it to the solution.",
+            f"题干或选项中留有“{shown}”，会印在学生卷上。",
+        )
+
+
+def _ends_in_options(stem: str) -> bool:
+    """Lettered choices inside a part, or a list that the question goes on to use, are not its options."""
+    text = stems.masked(stem)
+    labels = list(_OPTION_LABEL.finditer(text))
+    letters = "".join(label[label.lastindex or 0] for label in labels)
+    run = re.search("A(?:BC?|CB)D?E?F?G?H?$", letters)
+    if run is None:
+        return False
+    before, after = text[: labels[run.start()].start()], text[labels[-1].end() :].partition("\n")[2]
+    set_apart = re.search(r"(?:^|[\n\t\u3000]|[(（]\s*[)）][。.]?) *$", before)
+    listed = set_apart or (len(run[0]) > 3 and not re.search("[；;]", text[len(before) :]))
+    return bool(listed) and not PART.search(before) and not after.strip("\ufffc \n")
 
 
 def _markup_problems(content: Content) -> Iterator[Problem]:
@@ -111,6 +144,12 @@ def _choice_problems(content: Content) -> Iterator[Problem]:
     if not labels:
         if content.type in CHOICE_TYPES:
             yield Problem("no_options", "A choice question has no options.", "选择题没有选项。")
+        elif _names_absent_options(content):
+            yield Problem(
+                "answer_without_options",
+                f"The answer is {answer}, but the question has no options.",
+                f"答案是“{answer}”，但本题没有选项。",
+            )
         return
     gapless = ord(max(labels)) - ord("A") + 1 == len(labels) > 1
     if not gapless or not all(option.text for option in content.options):
@@ -129,3 +168,16 @@ def _choice_problems(content: Content) -> Iterator[Problem]:
             f"A single-choice question has the answer {answer}.",
             f"单选题的答案是“{answer}”，不止一项。",
         )
+
+
+def _names_absent_options(content: Content) -> bool:
+    """Letters may also name what the text, or the figure beside a blank, has lettered."""
+    if not re.fullmatch("(?=.)A?B?C?D?E?", content.answer) or (
+        "___" in content.stem and _shows_figure(content)
+    ):
+        return False
+    named = re.findall(r"(?<![A-Za-z])[A-Z]+(?![a-z])", f"{content.passage} {content.stem}")
+    return not set(content.answer) <= set("".join(named))
+
+
+ALL = (_markup_problems, _formula_problems, _choice_problems, figure_problems, _stem_problems)

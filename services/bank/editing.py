@@ -6,13 +6,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from services.bank import checks, fields, tidying
-from services.bank.checks import Caution, Problem
+from services.bank.checks import Caution
+from services.bank.intake import problems_of
 from services.bank.reading import may_edit, viewer_id
 from services.bank.revising import attach_figures, reindex, revise, set_tags, set_topics
 from services.bank.saving import BANK_LOCK
 from services.bank.schemas import CHOICE_TYPES, Content
 from services.core.context import Context
 from services.core.operation import operation
+from services.core.problems import Problem
 from services.core.schemas import Ids, Model, Written
 from storage import papers
 from storage.bank import Question, knowledge, questions
@@ -134,7 +136,7 @@ def update_question(
             _apply(tx, owned[item.question_id], item)
         tx.audit(f"updated {', '.join(owned)}")
     # Formulas are checked with the bank unlocked.
-    problems = {key: checks.content_problems(Content.of(question)) for key, question in owned.items()}
+    problems = {key: problems_of(Content.of(question)) for key, question in owned.items()}
     _drop_mended_warnings(ctx, problems)
     results = [
         Updated(question_id=key, version=question.version, warnings=list(map(Caution.of, problems[key])))

@@ -1,6 +1,6 @@
 """Putting questions into the bank, each only once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from services.bank import matching
@@ -8,6 +8,8 @@ from services.bank.reading import figures
 from services.bank.revising import attach_figures, revise, searched_text, set_tags, set_topics
 from services.bank.schemas import Content
 from services.core.context import Context
+from services.core.problems import Problem
+from services.richtext import brief
 from storage import search
 from storage.bank import Question, questions
 from storage.base import new_id
@@ -98,6 +100,28 @@ def save_matches(ctx: Context, matches: Sequence[Match]) -> None:
         elif figures(match.draft):
             attach_figures(ctx, match.question)
     ctx.db.flush()
+
+
+def duplicate_problems(matches: Sequence[Match]) -> Iterator[Problem]:
+    """A position is a place in `matches`, from 1."""
+    first_position: dict[str, int] = {}
+    for position, match in enumerate(matches, 1):
+        first = first_position.setdefault(match.question.id, position)
+        if first != position:
+            yield Problem(
+                "repeated_question",
+                f"This repeats the question at position {first}; the bank holds it once.",
+                f"与本卷从头数第 {first} 道题相同，题库中只存一份。",
+                position=position,
+            )
+        if match.kept_answer is not None:
+            kept, given = (f"“{brief(answer, 200)}”" for answer in (match.kept_answer, match.draft.answer))
+            yield Problem(
+                "different_answer",
+                f"The bank has this question with the answer {kept}, which stays. This paper gives {given}.",
+                f"题库中已有此题，答案 {kept} 保持不变；本卷给出的答案是 {given}，请核对。",
+                position=position,
+            )
 
 
 def _new_question(ctx: Context, draft: Draft, fingerprint: str) -> Question:

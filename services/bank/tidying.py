@@ -5,15 +5,18 @@ import unicodedata
 from collections.abc import Sequence
 from string import ascii_uppercase
 
+from services.bank import stems
 from services.bank.fields import GivenOption
-from services.bank.schemas import Option
+from services.bank.schemas import CHOICE_TYPES, Option
 from services.richtext import standardise
 from storage.errors import InvalidInput
 
 _OWN_LABEL = re.compile(r"\s*(?:[(（]([A-ZＡ-Ｚ])[)）]|([A-ZＡ-Ｚ])\s?[.．、:：)）])\s*")
 _CHOSEN = re.compile(r"(?:故?选|答案)?:?[\s$(]*([A-Z](?:[\s,、;和]*[A-Z])*)[\s$).。]*", re.IGNORECASE)
-_VERDICT = re.compile("[√×✓✗对错TF]|正确|错误")
-_PART = re.compile(r"^[(（][2２][)）]", re.MULTILINE)
+PART = re.compile(r"^[(（]\s*\d{1,2}\s*[)）]", re.MULTILINE)
+# A line of nothing but blanks, or blanks after a finished request, is room for writing.
+_WRITING_ROOM = re.compile(r"(?:\n|[。？?]|分[)）]|答[:：])(?:\s*+_{3,}+)++[\s。]*?$", re.MULTILINE)
+_GAP_ALONE = re.compile(r"[(（]\w{1,4}[)）]\s*_{3,}")
 _TYPES_BY_WORDING = (
     ("proof", re.compile(r"求证|^证明|试证明")),
     ("drawing", re.compile(r"尺规作图|^作图|^画出|^请画出")),
@@ -53,13 +56,32 @@ def tidy_answer(answer: str, options: Sequence[Option]) -> str:
     return "".join(letters) if options and letters and fits and len(set(letters)) == len(letters) else text
 
 
-def infer_type(stem: str, options: Sequence[Option], answer: str) -> str:
+def settle_answer(stem: str, options: Sequence[Option], answer: str) -> tuple[str, str]:
+    """An answer typed in the stem's bracket becomes the answer. One that contradicts it stays, to be seen."""
+    emptied, typed = stems.take_answer(stem, [option.label for option in options])
+    agrees = answer in ("", typed) or (not options and stems.verdict_of(answer) == stems.verdict_of(typed))
+    return (emptied, answer or typed) if typed and agrees else (stem, answer)
+
+
+def infer_type(stem: str, options: Sequence[Option], answer: str, stated: Sequence[str | None] = ()) -> str:
+    """The first of the `stated` types that fits, or else what the question's own form says."""
     if options:
-        several = re.fullmatch("[A-Z]{2,}", answer) or re.search("多选|不定项", stem[:12])
-        return "multiple_choice" if several else "single_choice"
-    if _VERDICT.fullmatch(answer) or "判断对错" in stem:
+        chosen = next((kind for kind in stated if kind in CHOICE_TYPES), None)
+        several = re.fullmatch("[A-Z]{2,}", answer) or (not chosen and re.search("多选|不定项", stem[:12]))
+        return "multiple_choice" if several else chosen or "single_choice"
+    has_gap = "___" in _WRITING_ROOM.sub("", stem)
+    # In a gap, F is a force or an element.
+    is_symbol = has_gap and answer in ("T", "F") and re.search("[\u4e00-\u9fff]", stem)
+    is_judged = (stems.verdict_of(answer) is not None and not is_symbol) or "判断对错" in stem
+    for kind in filter(None, stated):
+        if kind not in (*CHOICE_TYPES, stems.ANY_CHOICE):
+            return "true_false" if is_judged and kind == "open" else kind
+        if re.fullmatch("[A-E]*", answer):
+            # Its options are missing, which the check will say.
+            return "single_choice" if kind == stems.ANY_CHOICE else kind
+    if is_judged:
         return "true_false"
-    if "___" in stem and not _PART.search(stem):
+    if _GAP_ALONE.fullmatch(stem) or (has_gap and not PART.search(stem)):
         return "fill_blank"
     return next((kind for kind, wording in _TYPES_BY_WORDING if wording.search(stem)), "open")
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
+from services.bank.placing import Placement, add_paper
 from services.bank.reading import figures
 from services.bank.saving import BANK_LOCK, Draft, Match, match_drafts, save_matches
 from services.bank.schemas import Option
@@ -13,7 +14,6 @@ from services.files import store
 from services.files.schemas import InputFile
 from services.importing.conversion import ConvertedPaper
 from services.importing.splitting.model import SplitQuestion, SplitWarning
-from services.papers.layout import Placement, add_paper
 from services.richtext import brief
 from storage import papers
 from storage.bank import questions

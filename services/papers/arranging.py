@@ -7,11 +7,11 @@ from itertools import groupby
 
 from pydantic_core import to_json
 
+from services.bank.placing import Placement, add_paper
 from services.bank.reading import content_at, figures
 from services.core.context import Context
 from services.files import store
 from services.papers import headings
-from services.papers.layout import Placement, add_paper
 from services.papers.scoring import Claim, share
 from services.richtext import asset_ids
 from storage import papers

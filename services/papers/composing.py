@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from services.bank.placing import add_paper
 from services.bank.schemas import TYPE_NAMES
 from services.core.context import Context
 from services.core.operation import operation
@@ -14,7 +15,6 @@ from services.papers import arranging
 from services.papers.arranging import Entry, digest
 from services.papers.choosing import OutlineRow, choose
 from services.papers.given import record_given
-from services.papers.layout import add_paper
 from services.papers.schemas import MAX_QUESTIONS, Name, PaperView, TotalScore
 from services.papers.viewing import view
 from services.schedule.access import get_target

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from services.bank.placing import lay_out
 from services.bank.reading import viewer_id
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Ids, Model
 from services.papers import arranging, headings
 from services.papers.arranging import Entry
-from services.papers.layout import lay_out
 from services.papers.schemas import MAX_QUESTIONS, Name, PaperId, PaperView, Score, TotalScore
 from services.papers.scoring import OBJECTIVE
 from services.papers.viewing import view

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from services.bank.placing import Placement, add_paper
 from services.core.context import Context
 from services.core.dates import Day
 from services.core.operation import operation
@@ -14,7 +15,6 @@ from services.files import store
 from services.papers.arranging import digest, keep_figures
 from services.papers.exporting import pin_versions
 from services.papers.given import record_given
-from services.papers.layout import Placement, add_paper
 from services.papers.reading import PaperDetail, load_paper
 from services.papers.setting import EDITION_SUFFIXES
 from services.prep import history

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 
-from services.bank.checks import content_problems
+from services.bank.checks import figure_problems
 from services.bank.fields import Options
 from services.bank.reading import viewer_id
 from services.bank.schemas import Content, Option
@@ -85,7 +85,7 @@ def content_of(item: VariantItem) -> Content:
 def needs_figure(item: VariantItem) -> bool:
     if item.image or "图" not in item.stem:
         return bool(item.figure) and not item.image
-    return any(problem.code == "missing_figure" for problem in content_problems(content_of(item)))
+    return any(figure_problems(content_of(item)))
 
 
 def keep_figure(ctx: Context, png: bytes) -> str:

@@ -4,10 +4,10 @@ import json
 import re
 from typing import Any
 
+from services.bank.placing import Placement, add_paper
 from services.bank.saving import BANK_LOCK, Draft, match_drafts, save_matches
 from services.core.context import Context
 from services.files import store
-from services.papers.layout import Placement, add_paper
 from storage.resources import data_path
 
 ORDER = 20

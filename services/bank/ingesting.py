@@ -9,18 +9,18 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from services.bank import fields
-from services.bank.checks import Caution, Problem
+from services.bank.checks import Caution
 from services.bank.editing import page_of, require_sharer
+from services.bank.intake import ExternalKey, QuestionInput, draft_from, problems_of
+from services.bank.placing import Placement, add_paper
 from services.bank.reading import figures
-from services.bank.saving import BANK_LOCK, Draft, Match, match_drafts, save_matches
+from services.bank.saving import BANK_LOCK, Draft, duplicate_problems, match_drafts, save_matches
 from services.core.arguments import explain
 from services.core.context import Context
 from services.core.operation import operation
+from services.core.problems import Problem
 from services.core.schemas import Id, Model, Written
 from services.files import store
-from services.importing.filing import duplicate_warnings
-from services.importing.formatting import ExternalKey, Item, draft_from, problems_of
-from services.papers.layout import Placement, add_paper
 from storage import papers
 from storage.bank import QuestionKey, knowledge, questions
 from storage.errors import AppError, Conflict, InvalidInput, NotFound
@@ -62,7 +62,7 @@ class _Entry:
     """An item that is fit to store so far."""
 
     position: int
-    item: Item
+    item: QuestionInput
     draft: Draft
     fingerprint: str
     problems: list[Problem]
@@ -90,7 +90,7 @@ def ingest_items(
     ctx: Context,
     *,
     items: Annotated[
-        list[Annotated[Item, WrapValidator(_fail_alone)]],
+        list[Annotated[QuestionInput, WrapValidator(_fail_alone)]],
         Field(min_length=1, description="Up to 2,000 questions, in order."),
     ],
     knowledge_id: Annotated[Id | None, Field(description="A topic for the items that name none.")] = None,
@@ -152,7 +152,7 @@ def ingest_question(
 ) -> IngestedQuestion:
     """Store one question, or reuse the equal one that you already have. For several, use ingest_items."""
     given = {name: value for name, value in locals().items() if name != "ctx"}
-    batch = _ingest(ctx, [Item.model_validate(given)], None, "")
+    batch = _ingest(ctx, [QuestionInput.model_validate(given)], None, "")
     if batch.failures:
         raise batch.failures[1]
     (entry,) = batch.entries
@@ -164,7 +164,9 @@ def ingest_question(
     )
 
 
-def _ingest(ctx: Context, items: Sequence[Item | AppError], knowledge_id: str | None, name: str) -> _Batch:
+def _ingest(
+    ctx: Context, items: Sequence[QuestionInput | AppError], knowledge_id: str | None, name: str
+) -> _Batch:
     batch = _prepare(ctx, items, knowledge_id)
     with ctx.transaction(write=True) as tx:
         tx.lock(BANK_LOCK)
@@ -179,7 +181,7 @@ def _ingest(ctx: Context, items: Sequence[Item | AppError], knowledge_id: str | 
     return batch
 
 
-def _prepare(ctx: Context, items: Sequence[Item | AppError], knowledge_id: str | None) -> _Batch:
+def _prepare(ctx: Context, items: Sequence[QuestionInput | AppError], knowledge_id: str | None) -> _Batch:
     """The slow part, which needs no database."""
     batch = _Batch()
     for position, item in enumerate(items, 1):
@@ -232,7 +234,7 @@ def _save(ctx: Context, batch: _Batch) -> None:
     save_matches(ctx, matches)
     for entry, match in zip(batch.entries, matches, strict=True):
         entry.question_id, entry.created = match.question.id, match.is_new
-        entry.problems += _answer_problems(match)
+        entry.problems += duplicate_problems([match])
         if (key := entry.item.external_key) and key not in keys:
             keys[key] = QuestionKey(
                 owner_id=ctx.actor.id,
@@ -241,10 +243,6 @@ def _save(ctx: Context, batch: _Batch) -> None:
                 fingerprint=entry.fingerprint,
             )
             ctx.db.add(keys[key])
-
-
-def _answer_problems(match: Match) -> list[Problem]:
-    return [Problem(found.code, found.message, found.zh) for found in duplicate_warnings([match])]
 
 
 def _keep_as_paper(ctx: Context, batch: _Batch, name: str) -> str:
@@ -264,7 +262,7 @@ def _keep_as_paper(ctx: Context, batch: _Batch, name: str) -> str:
     ]
     found += [(at, problem) for at, entry in enumerate(batch.entries, 1) for problem in entry.problems]
     paper.warnings = [
-        PaperWarning(ordinal=ordinal, position=at, **asdict(problem))
+        PaperWarning(ordinal=ordinal, position=at, code=problem.code, message=problem.message, zh=problem.zh)
         for ordinal, (at, problem) in enumerate(found)
     ]
     return paper.id

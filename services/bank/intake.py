@@ -1,0 +1,83 @@
+"""The one way into the bank: a question is tidied, what it leaves out is inferred, and it is checked."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from services.bank import checks, fields, stems, tidying
+from services.bank.saving import Draft
+from services.bank.schemas import Content
+from services.core.problems import Problem
+from services.core.schemas import Id, Model
+
+ExternalKey = Annotated[
+    Id | None, Field(description="Your own id for it. Sending other content under a known key is an error.")
+]
+
+
+class QuestionInput(Model):
+    stem: fields.Stem
+    options: fields.Options = Field(default_factory=list)
+    type: fields.Kind = None
+    answer: fields.Answer = ""
+    analysis: fields.Analysis = ""
+    passage: fields.Passage = ""
+    score: fields.Score = None
+    difficulty: fields.Level = None
+    knowledge_ids: fields.Topics = Field(default_factory=list)
+    knowledge_id: Annotated[Id | None, Field(description="Short for `knowledge_ids` with one id.")] = None
+    tags: fields.Tags = Field(default_factory=list)
+    source: fields.Source = ""
+    year: fields.Year = None
+    status: fields.Status = "published"
+    shared: fields.Shared = False
+    external_key: ExternalKey = None
+    number: Annotated[str, Field(max_length=20, description="Its printed number in the paper.")] = ""
+    section: Annotated[str, Field(max_length=1000, description="The heading above it in the paper.")] = ""
+    position: Annotated[
+        int | None, Field(description="Not used: order is the list's. Lets parsed questions pass unchanged.")
+    ] = None
+
+
+def draft_from(
+    given: QuestionInput,
+    knowledge_id: str | None = None,
+    *,
+    usual_type: str | None = None,
+    usual_score: float | None = None,
+) -> Draft:
+    """Raises InvalidInput for an empty stem, or for two options with one letter.
+
+    A field that is given wins over a tag in the stem, and a tag over `usual_type` and `usual_score`: pass
+    there what a heading says of all its questions. A tag or usual type that does not fit the options is
+    passed over. `knowledge_id` is the topic for a question that names none.
+    """
+    typed = tidying.tidy_text(given.stem)
+    tags = stems.take_tags(typed, given.source.strip())
+    options = tidying.tidy_options(given.options)
+    # Options may be all that a listening question prints.
+    stem = tags.stem or (stems.EMPTY_BRACKET if typed and options else "")
+    tidying.require_stem(stem)
+    stem, answer = tidying.settle_answer(stem, options, tidying.tidy_answer(given.answer, options))
+    topics = tuple(filter(None, (given.knowledge_id, *given.knowledge_ids)))
+    return Draft(
+        type=given.type or tidying.infer_type(stem, options, answer, stated=(tags.type, usual_type)),
+        stem=stem,
+        options=options,
+        answer=answer,
+        analysis=tidying.tidy_text(given.analysis),
+        passage=tidying.tidy_text(given.passage),
+        score=next((score for score in (given.score, tags.score) if score is not None), usual_score),
+        difficulty=given.difficulty or 2,
+        source=tags.source,
+        year=given.year or stems.year_of(tags.source),
+        knowledge_ids=topics or ((knowledge_id,) if knowledge_id else ()),
+        tags=tuple(given.tags),
+        status=given.status,
+        shared=given.shared,
+    )
+
+
+def problems_of(content: Content) -> list[Problem]:
+    """What a teacher would find wrong with the printed question. Each code is in `checks.CODES`."""
+    return list(dict.fromkeys(problem for check in checks.ALL for problem in check(content)))
