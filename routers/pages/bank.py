@@ -7,10 +7,11 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from routers.pages.bank_forms import PARTS, Editor, Typed, TypedForm, open_editor, upload
 from routers.pages.visit import TeacherVisit
 from services.bank.editing import delete_questions, update_question
-from services.bank.finding import search_questions
+from services.bank.finding import LACK_NAMES, search_questions
 from services.bank.formatting import format_question
 from services.bank.intake import problems_of
-from services.bank.reading import QuestionPage, load_question, load_tags
+from services.bank.origin import Origin
+from services.bank.reading import QuestionPage, load_question, load_subjects, load_tags
 from services.bank.topics.finding import list_kg_tree, load_lineage
 from services.bank.topics.outline import MAX_DEPTH
 from services.bank.topics.storing import import_kg_tree
@@ -22,7 +23,7 @@ NAV = [(30, "题库", "/questions")]
 _PAGE_SIZE = 20
 # Filters that come from a link, not from the search form, and how the page names each.
 _NARROWINGS = {"paper_id": "一份试卷中的题", "similar_to": "与所选题目相似的题"}
-_FILTERS = ("keyword", "knowledge_id", "type", "difficulty", "tag", "year", "status", *_NARROWINGS)
+_FILTERS = ("keyword", "knowledge_id", "type", "difficulty", "tag", "missing", "status")
 _ACTS: dict[str, dict[str, Any]] = {
     "restore": {"restore": True},
     "publish": {"status": "published"},
@@ -34,15 +35,19 @@ Act = Literal["delete", "restore", "publish", "share", "withdraw"]
 
 @router.get("/questions")
 def questions_page(visit: TeacherVisit, request: Request, page: int = 1) -> Response:
-    filters = {name: value for name in _FILTERS if (value := request.query_params.get(name, "").strip())}
+    names = (*_FILTERS, *Origin.model_fields, *_NARROWINGS)
+    filters = {name: value for name in names if (value := request.query_params.get(name, "").strip())}
     topic = filters.get("knowledge_id")
     tags = dict.fromkeys(filter(None, [*visit.call(load_tags), filters.get("tag")]))
+    subjects = dict.fromkeys(filter(None, [*visit.call(load_subjects), filters.get("subject")]))
     return visit.render(
         "bank/questions.html",
         found=visit.call(search_questions, **filters, page=page, page_size=_PAGE_SIZE),
         filters=filters,
         narrowings=_NARROWINGS,
         tags=[(tag, tag) for tag in tags],
+        subjects=[(subject, subject) for subject in subjects],
+        lacks=[(lack, f"缺{name}") for lack, name in LACK_NAMES.items()],
         lineage=visit.call(load_lineage, knowledge_id=topic) if topic else [],
         branches=visit.call(list_kg_tree, root_id=topic, depth=1).nodes,
         page=page,

@@ -11,6 +11,7 @@ from fastapi import Form, UploadFile
 from pydantic import BaseModel, Field
 
 from routers.pages.visit import Visit
+from services.bank.origin import STAGE_NAMES
 from services.bank.schemas import DIFFICULTY_NAMES, TYPE_NAMES, Option, QuestionDetail
 from services.bank.topics.finding import load_trees
 from services.core import limits
@@ -33,6 +34,7 @@ PARTS = {
     "words": {
         "types": TYPE_NAMES,
         "difficulties": DIFFICULTY_NAMES,
+        "stages": STAGE_NAMES,
         "label_statuses": {"agent": "助手标注，未经审核", "reviewed": "已审核", "doubtful": "存疑"},
         "verifications": {"proved": "已按题干验算", "model_checked": "已按助手所列算式验算"},
     },
@@ -61,6 +63,8 @@ class Typed(BaseModel):
     score: str = ""
     year: str = ""
     source: str = ""
+    subject: str = ""
+    stage: str = ""
     tags: str = ""
     topic: str = ""
     other_topics: str = ""
@@ -73,7 +77,9 @@ class Typed(BaseModel):
             **question.model_dump(include={"type", "stem", "answer", "analysis", "passage", "source"}),
             version=str(question.version),
             options=[texts.get(letter, "") for letter in letters],
-            difficulty=str(question.difficulty),
+            difficulty=str(question.difficulty) if question.has_difficulty else "",
+            subject=question.subject,
+            stage=question.stage or "",
             score="" if score is None else f"{score:g}",
             year=str(question.year or ""),
             tags="；".join(question.tags),
@@ -93,12 +99,13 @@ class Typed(BaseModel):
 
     def change(self, question_id: str) -> dict[str, Any]:
         """An item for update_question."""
-        numbers = self.model_dump(include={"version", "difficulty", "score", "year"})
+        numbers = self.model_dump(include={"version", "difficulty", "score", "year", "stage"})
         return {
             **self.content(),
             **{name: value for name, value in numbers.items() if value.strip()},
             "question_id": question_id,
             "source": self.source.strip(),
+            "subject": self.subject,
             "tags": re.split("[;；]", self.tags),
             "knowledge_ids": f"{self.topic} {self.other_topics}".split(),
         }

@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from services.bank import checks, fields, tidying
+from services.bank import checks, fields, stems, tidying
 from services.bank.checks import Caution
-from services.bank.intake import problems_of
+from services.bank.intake import QuestionInput, draft_from, problems_of
+from services.bank.origin import Origin
 from services.bank.reading import may_edit, viewer_id
-from services.bank.revising import attach_figures, reindex, revise, set_tags, set_topics
+from services.bank.revising import attach_figures, reindex, revise, set_difficulty, set_tags, set_topics
 from services.bank.saving import BANK_LOCK
 from services.bank.schemas import CHOICE_TYPES, Content
 from services.core.context import Context
@@ -42,7 +43,7 @@ class Labels(Labelling):
     ] = None
 
 
-class Change(Labelling):
+class Change(Origin, Labelling):
     type: fields.Kind = None
     stem: fields.Stem | None = None
     options: fields.Options | None = None
@@ -50,8 +51,6 @@ class Change(Labelling):
     analysis: fields.Analysis | None = None
     passage: fields.Passage | None = None
     score: fields.Score = None
-    source: fields.Source | None = None
-    year: fields.Year = None
     status: fields.Status | None = None
     shared: fields.Shared | None = None
     label_status: Annotated[
@@ -200,7 +199,7 @@ def _require_present(question: Question) -> None:
 
 
 def _set_labels(ctx: Context, question: Question, given: Labelling) -> None:
-    question.difficulty = given.difficulty or question.difficulty
+    set_difficulty(question, given.difficulty)
     if given.knowledge_ids is not None:
         set_topics(question, [knowledge.get_node(ctx.db, topic).id for topic in given.knowledge_ids])
     if given.tags is not None:
@@ -215,10 +214,10 @@ def _apply(ctx: Context, question: Question, change: Change) -> None:
     if change.shared not in (None, question.shared):
         require_sharer(ctx)
     _set_labels(ctx, question, change)
-    plain = {"score", "source", "year", "status", "shared", "label_status"}
-    for name, value in change.model_dump(include=plain, exclude_none=True).items():
+    plain = {"score", "status", "shared", "label_status", *Origin.model_fields}
+    for name, value in change.model_dump(include=plain, exclude_unset=True).items():
         setattr(question, name, value)
-    content = _changed_content(Content.of(question), change)
+    content = _changed_content(question, change)
     if content == Content.of(question):
         reindex(ctx, question)
         attach_figures(ctx, question)
@@ -231,19 +230,26 @@ def _apply(ctx: Context, question: Question, change: Change) -> None:
         )
 
 
-def _changed_content(old: Content, change: Change) -> Content:
-    texts = change.model_dump(include={"stem", "analysis", "passage"}, exclude_none=True)
-    new = old.model_copy(update={name: tidying.tidy_text(text) for name, text in texts.items()})
-    tidying.require_stem(new.stem)
-    if change.options is not None:
-        new.options = tidying.tidy_options(change.options)
-    if change.answer is not None:
-        new.answer = tidying.tidy_answer(change.answer, new.options)
-    if change.type:
-        new.type = change.type
-    elif bool(new.options) != bool(old.options) and bool(new.options) != (old.type in CHOICE_TYPES):
-        new.type = tidying.infer_type(new.stem, new.options, new.answer)
-    return new
+def _changed_content(question: Question, change: Change) -> Content:
+    """What is sent goes the way of a new question, so a tag or an answer typed in the stem leaves it."""
+    old = Content.of(question)
+    sent = {name: getattr(change, name) for name in change.model_fields_set & Content.model_fields.keys()}
+    if not sent:
+        return old
+    given = QuestionInput(stem="", source=question.source).model_copy(update=dict(old, type=None) | sent)
+    draft, taken = draft_from(given), set(sent)
+    if bool(given.options) != bool(old.options) and bool(given.options) != (old.type in CHOICE_TYPES):
+        taken.add("type")
+    if "stem" in sent:
+        if stems.take_tags(given.stem).type:
+            taken.add("type")
+        if draft.answer and not old.answer:
+            taken |= {"answer", "type"} if draft.type == "true_false" else {"answer"}
+        if draft.source != question.source:
+            question.source, question.year = draft.source, question.year or draft.year
+        if change.score is None and draft.score is not None:
+            question.score = draft.score
+    return old.model_copy(update={name: getattr(draft, name) for name in taken})
 
 
 def _drop_mended_warnings(ctx: Context, problems: dict[str, list[Problem]]) -> None:

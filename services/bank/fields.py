@@ -54,8 +54,6 @@ Topics = Annotated[list[Id], Field(max_length=50, description="Ids from resolve_
 Tags = Annotated[
     list[Annotated[str, Field(max_length=100)]], Field(max_length=50, description="Labels of your own.")
 ]
-Source = Annotated[str, Field(max_length=1000, description="Where it was set, such as 2024·杭州期末.")]
-Year = Annotated[int | None, Field(ge=1, le=9999, description="The year in which it was set.")]
 Status = Annotated[
     Literal["draft", "published"],
     labelled({"草稿": "draft", "已发布": "published"}),

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from services.bank import matching
+from services.bank.origin import Origin, Stage, Subject, Year, origin_of
 from services.bank.reading import get_visible, summary, viewer_id
 from services.bank.schemas import Difficulty, QuestionSummary, QuestionType
 from services.core.context import Context
@@ -21,6 +22,12 @@ _PROBES = 24
 _PROBE_LENGTH = 4
 _CANDIDATES_A_PROBE = 200
 _MIN_SIMILARITY = 0.5
+
+LACK_NAMES = {"topic": "知识点", "difficulty": "难度", "answer": "答案", "subject": "学科"}
+Lack = Annotated[
+    Literal["topic", "difficulty", "answer", "subject"],
+    labelled({name: lack for lack, name in LACK_NAMES.items()}),
+]
 
 
 @operation(access="teacher")
@@ -40,7 +47,11 @@ def search_questions(
     type: Annotated[QuestionType | None, Field(description="Only this type of question.")] = None,
     difficulty: Annotated[Difficulty | None, Field(description="1 基础, 2 中等, 3 较难 or 4 压轴.")] = None,
     tag: Annotated[str, Field(description="Only questions with this tag.")] = "",
-    year: Annotated[int | None, Field(ge=1, le=9999, description="Only questions set in this year.")] = None,
+    subject: Subject = "",
+    stage: Stage = None,
+    year: Year = None,
+    source: Annotated[str, Field(max_length=200, description="Only sources that contain this.")] = "",
+    missing: Annotated[list[Lack] | None, Field(description="Only questions that lack all of these.")] = None,
     paper_id: Annotated[Id | None, Field(description="Only this paper's questions, in its order.")] = None,
     similar_to: Annotated[
         Id | None, Field(description="A question id: list its near-duplicates, the closest first.")
@@ -71,7 +82,8 @@ def search_questions(
         type=type,
         difficulty=difficulty,
         folded_tag=fold(tag),
-        year=year,
+        origin=origin_of(Origin(subject=subject, stage=stage, year=year, source=source)),
+        missing=missing or (),
         paper_id=paper_id,
         status=status,
     )

@@ -7,6 +7,7 @@ from pydantic import Field
 from services.bank import fields
 from services.bank.checks import Caution
 from services.bank.intake import QuestionInput, draft_from, problems_of
+from services.bank.origin import Origin
 from services.bank.reading import viewer_id
 from services.bank.schemas import Content
 from services.core.context import Context
@@ -20,10 +21,8 @@ from storage.errors import InvalidInput, NotFound
 _NO_ANSWER = Problem("no_answer", "The question has no answer.", "本题没有答案。")
 
 
-class FormattedQuestion(Content):
+class FormattedQuestion(Origin, Content):
     score: float | None
-    source: str
-    year: int | None
     warnings: list[Caution]
 
 

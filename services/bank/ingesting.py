@@ -12,6 +12,7 @@ from services.bank import fields
 from services.bank.checks import Caution
 from services.bank.editing import page_of, require_sharer
 from services.bank.intake import ExternalKey, QuestionInput, draft_from, problems_of
+from services.bank.origin import Origin, Source, Stage, Subject, Year, read_origin
 from services.bank.placing import Placement, add_paper
 from services.bank.reading import figures
 from services.bank.saving import BANK_LOCK, Draft, duplicate_problems, match_drafts, save_matches
@@ -97,13 +98,17 @@ def ingest_items(
     paper_name: Annotated[
         str, Field(max_length=200, description="Also keep the questions together, as a paper of this name.")
     ] = "",
+    subject: Subject = "",
+    stage: Stage = None,
 ) -> Ingested:
     """Store questions that you have split, transcribed or written, such as those from parse_paper_text.
 
     A question that you already have is reused, so sending again is safe. A bad item fails alone: read each
     result's `error` and `warnings`. For a whole Word or PDF paper, import_paper does the splitting too.
+    `subject` and `stage`, and what `paper_name` says of them, go to the items that name none.
     """
-    batch = _ingest(ctx, items, knowledge_id, paper_name.strip())
+    origin = Origin(subject=subject, stage=stage).within(read_origin(paper_name))
+    batch = _ingest(ctx, _prepare(ctx, items, knowledge_id, origin), knowledge_id, paper_name.strip())
     results = [
         ItemResult(
             position=entry.position,
@@ -144,15 +149,17 @@ def ingest_question(
     knowledge_ids: fields.Topics | None = None,
     knowledge_id: Annotated[Id | None, Field(description="Short for `knowledge_ids` with one id.")] = None,
     tags: fields.Tags | None = None,
-    source: fields.Source = "",
-    year: fields.Year = None,
+    subject: Subject = "",
+    stage: Stage = None,
+    source: Source = "",
+    year: Year = None,
     status: fields.Status = "published",
     shared: fields.Shared = False,
     external_key: ExternalKey = None,
 ) -> IngestedQuestion:
     """Store one question, or reuse the equal one that you already have. For several, use ingest_items."""
     given = {name: value for name, value in locals().items() if name != "ctx"}
-    batch = _ingest(ctx, [QuestionInput.model_validate(given)], None, "")
+    batch = _ingest(ctx, _prepare(ctx, [QuestionInput.model_validate(given)], None, Origin()), None, "")
     if batch.failures:
         raise batch.failures[1]
     (entry,) = batch.entries
@@ -164,10 +171,8 @@ def ingest_question(
     )
 
 
-def _ingest(
-    ctx: Context, items: Sequence[QuestionInput | AppError], knowledge_id: str | None, name: str
-) -> _Batch:
-    batch = _prepare(ctx, items, knowledge_id)
+def _ingest(ctx: Context, batch: _Batch, knowledge_id: str | None, name: str) -> _Batch:
+    count = len(batch.entries) + len(batch.failures)
     with ctx.transaction(write=True) as tx:
         tx.lock(BANK_LOCK)
         if knowledge_id:
@@ -177,11 +182,13 @@ def _ingest(
         if name and batch.entries:
             batch.paper_id = _keep_as_paper(tx, batch, name)
         created = sum(entry.created for entry in batch.entries)
-        tx.audit(f"ingested {len(items)} items: {created} new, {len(batch.failures)} failed")
+        tx.audit(f"ingested {count} items: {created} new, {len(batch.failures)} failed")
     return batch
 
 
-def _prepare(ctx: Context, items: Sequence[QuestionInput | AppError], knowledge_id: str | None) -> _Batch:
+def _prepare(
+    ctx: Context, items: Sequence[QuestionInput | AppError], knowledge_id: str | None, origin: Origin
+) -> _Batch:
     """The slow part, which needs no database."""
     batch = _Batch()
     for position, item in enumerate(items, 1):
@@ -192,7 +199,7 @@ def _prepare(ctx: Context, items: Sequence[QuestionInput | AppError], knowledge_
                 raise item
             if item.shared:
                 require_sharer(ctx)
-            draft = draft_from(item, knowledge_id)
+            draft = draft_from(item, knowledge_id).within(origin)
         except AppError as error:
             batch.failures[position] = error
         else:
@@ -255,7 +262,7 @@ def _keep_as_paper(ctx: Context, batch: _Batch, name: str) -> str:
     if earlier := papers.find_by_fingerprint(ctx.db, ctx.actor.id, fingerprint):
         return earlier.id
     paper = add_paper(ctx, name, placements)
-    paper.fingerprint = fingerprint
+    paper.fingerprint, paper.source_name = fingerprint, name
     found: list[tuple[int | None, Problem]] = [
         (None, Problem("item_failed", error.message, f"提交的第 {at} 道题有误，没有导入。"))
         for at, error in sorted(batch.failures.items())

@@ -5,17 +5,18 @@ from typing import Annotated
 from pydantic import Field
 
 from services.bank import checks, fields, stems, tidying
+from services.bank.origin import Origin, origin_of
 from services.bank.saving import Draft
 from services.bank.schemas import Content
 from services.core.problems import Problem
-from services.core.schemas import Id, Model
+from services.core.schemas import Id
 
 ExternalKey = Annotated[
     Id | None, Field(description="Your own id for it. Sending other content under a known key is an error.")
 ]
 
 
-class QuestionInput(Model):
+class QuestionInput(Origin):
     stem: fields.Stem
     options: fields.Options = Field(default_factory=list)
     type: fields.Kind = None
@@ -27,8 +28,6 @@ class QuestionInput(Model):
     knowledge_ids: fields.Topics = Field(default_factory=list)
     knowledge_id: Annotated[Id | None, Field(description="Short for `knowledge_ids` with one id.")] = None
     tags: fields.Tags = Field(default_factory=list)
-    source: fields.Source = ""
-    year: fields.Year = None
     status: fields.Status = "published"
     shared: fields.Shared = False
     external_key: ExternalKey = None
@@ -61,6 +60,7 @@ def draft_from(
     stem, answer = tidying.settle_answer(stem, options, tidying.tidy_answer(given.answer, options))
     topics = tuple(filter(None, (given.knowledge_id, *given.knowledge_ids)))
     return Draft(
+        **{"year": stems.year_of(tags.source), **origin_of(given), "source": tags.source},
         type=given.type or tidying.infer_type(stem, options, answer, stated=(tags.type, usual_type)),
         stem=stem,
         options=options,
@@ -68,9 +68,7 @@ def draft_from(
         analysis=tidying.tidy_text(given.analysis),
         passage=tidying.tidy_text(given.passage),
         score=next((score for score in (given.score, tags.score) if score is not None), usual_score),
-        difficulty=given.difficulty or 2,
-        source=tags.source,
-        year=given.year or stems.year_of(tags.source),
+        difficulty=given.difficulty,
         knowledge_ids=topics or ((knowledge_id,) if knowledge_id else ()),
         tags=tuple(given.tags),
         status=given.status,

@@ -1,11 +1,18 @@
-"""Where questions come from: subject, school stage, year and source, as far as a title says them."""
+"""Where a question comes from: subject, school stage, year and source, and what a title says of them.
+
+Inputs, results, edits and filters all take these fields from `Origin`. A new one needs its line there, a
+column, and its place in the tools and pages that list their fields.
+"""
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field
 
 from services.bank.stems import year_of
 from services.core.names import fold
+from services.core.schemas import Model, labelled
 
 STAGE_NAMES = {"primary": "小学", "junior": "初中", "senior": "高中", "university": "大学"}
 
@@ -20,7 +27,7 @@ _SUBJECTS = {
     "历史": "历史|history",
     "地理": "地理|geography",
     "政治": "(?:思想)?政治|道德与法治|道法|思想品德|politics",
-    "信息技术": "信息(?:技术|科技)|it",
+    "信息技术": "信息(?:技术|科技)",
 }
 _SUBJECT = {name: re.compile(f"(?<![a-z])(?:{words})(?![a-z])") for name, words in _SUBJECTS.items()}
 _SEVERAL_SUBJECTS = re.compile("[理文]综|[理文]科综合|理化生|政史地|科学(?:试|卷|$)|(?<![a-z])science")
@@ -52,22 +59,44 @@ _EDITION = re.compile(
 _SOURCE_LENGTH = 200
 
 
-@dataclass(frozen=True)
-class Origin:
-    """The names are those of a question's fields."""
+def _usual_name(subject: str) -> str:
+    return next((name for name, known in _SUBJECT.items() if known.fullmatch(fold(subject))), subject.strip())
 
-    subject: str = ""
-    stage: str | None = None
-    year: int | None = None
-    source: str = ""
+
+Subject = Annotated[
+    str, Field(max_length=50, description="The subject, such as 数学 or 物理."), AfterValidator(_usual_name)
+]
+Stage = Annotated[
+    Literal["primary", "junior", "senior", "university"] | None,
+    labelled({name: stage for stage, name in STAGE_NAMES.items()}),
+    Field(description="The school stage: 小学, 初中, 高中 or 大学."),
+]
+Year = Annotated[int | None, Field(ge=1, le=9999, description="The year in which it was set.")]
+Source = Annotated[str, Field(max_length=1000, description="Where it was set, such as 2024·杭州期末.")]
+
+
+class Origin(Model):
+    subject: Subject = ""
+    stage: Stage = None
+    year: Year = None
+    source: Source = ""
+
+    def within(self, paper: "Origin") -> Self:
+        """A copy with what it lacks taken from its paper. One with its own source gets no year."""
+        foreign = {"year"} if self.source not in ("", paper.source) else set()
+        lacking = origin_of(paper).keys() - origin_of(self).keys() - foreign
+        return self.model_copy(update={name: getattr(paper, name) for name in lacking})
+
+
+def origin_of(record: object) -> dict[str, Any]:
+    """The fields of `Origin` that a model or a stored question has a value for."""
+    return {name: value for name in Origin.model_fields if (value := getattr(record, name))}
 
 
 def read_origin(title: str) -> Origin:
     """What a title does not say, or says in two ways, is left empty."""
     words = re.sub(r"(?<![a-z\d])\s+|\s+(?![a-z\d])", "", unicodedata.normalize("NFKC", title).lower())
-    # In a title, "it" is a word like any other.
-    said = re.sub(r"\bit\b", "", words)
-    subjects = [name for name, spelling in _SUBJECT.items() if spelling.search(said)]
+    subjects = [name for name, spelling in _SUBJECT.items() if spelling.search(words)]
     second_term = _SCHOOL_YEAR.search(words)
     year = 2000 + int(second_term[1]) if second_term else year_of(words)
     names_exam = _OCCASION.search(words) and (year or _PLACE.search(words))
@@ -77,11 +106,6 @@ def read_origin(title: str) -> Origin:
         year=year,
         source=" ".join(_EDITION.sub("", title.strip()).split())[:_SOURCE_LENGTH] if names_exam else "",
     )
-
-
-def subject_named(name: str) -> str:
-    """One spelling for each of the usual subjects; any other name stays."""
-    return next((subject for subject, known in _SUBJECT.items() if known.fullmatch(fold(name))), name.strip())
 
 
 def _stage(words: str) -> str | None:

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from services.bank.origin import origin_of
 from services.bank.schemas import BRIEF_LENGTH, Content, QuestionDetail, QuestionSummary
 from services.core.context import Context
 from services.core.limits import MB
@@ -15,20 +16,32 @@ from storage.bank import Question, QuestionVersion, knowledge, questions
 from storage.errors import NotFound
 
 _OFFERED_TAGS = 100
+_MAX_PAPERS = 20
 _MAX_PICTURES = 20
 _MAX_PICTURE_BYTES = 8 * MB
 _SHOWN_BY_CLIENTS = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
+class Appearance(Model):
+    paper_id: str
+    name: str
+    number: str
+    imported: Annotated[bool, Field(description="Whether the question came from it, or was only put in it.")]
+
+
+class TracedQuestion(QuestionDetail):
+    papers: Annotated[list[Appearance], Field(description="Your papers that hold it, imported ones first.")]
+
+
 class Questions(Illustrated):
-    items: list[QuestionDetail]
+    items: list[TracedQuestion]
     missing: list[str]
     images: Annotated[list[str], Field(description="The asset id of each attached picture, in order.")]
     images_omitted: Annotated[list[str], Field(description="Figures asked for but not attached.")]
 
 
 class QuestionPage(Model):
-    question: QuestionDetail
+    question: TracedQuestion
     topics: dict[str, str]
     editable: bool
     deleted: bool
@@ -48,7 +61,7 @@ def get_question(
     to 20 figures (8 MB) are attached; ask for fewer questions to get those in `images_omitted`.
     """
     found = questions.visible_by_id(ctx.db, ids, viewer_id(ctx))
-    items = [detail(ctx, found[question_id]) for question_id in ids if question_id in found]
+    items = _traced(ctx, [found[question_id] for question_id in ids if question_id in found])
     wanted = list(dict.fromkeys(asset for item in items for asset in figures(item))) if images else []
     pictures = _pictures(ctx, wanted)
     return Questions(
@@ -66,13 +79,19 @@ def load_question(ctx: Context, *, question_id: str) -> QuestionPage:
     stored = questions.by_id(ctx.db, [question_id]).get(question_id)
     if stored is None or not may_edit(ctx, stored):
         stored = get_visible(ctx, question_id)
-    question = detail(ctx, stored)
+    (question,) = _traced(ctx, [stored])
     return QuestionPage(
         question=question,
         topics=knowledge.names(ctx.db, question.knowledge_ids),
         editable=may_edit(ctx, stored),
         deleted=stored.deleted_at is not None,
     )
+
+
+@operation(access="teacher")
+def load_subjects(ctx: Context) -> list[str]:
+    """The subjects to offer as filters."""
+    return questions.list_subjects(ctx.db, viewer_id(ctx))
 
 
 @operation(access="teacher")
@@ -139,15 +158,27 @@ def summary(question: Question, similarity: float | None = None) -> QuestionSumm
     )
 
 
+def _traced(ctx: Context, found: list[Question]) -> list[TracedQuestion]:
+    papers: dict[str, dict[str, Appearance]] = {question.id: {} for question in found}
+    for item, paper in questions.appearances(ctx.db, papers, viewer_id(ctx)):
+        imported = paper.source_name is not None
+        appearance = Appearance(paper_id=paper.id, name=paper.name, number=item.number, imported=imported)
+        papers[item.question_id].setdefault(paper.id, appearance)
+    return [
+        TracedQuestion(**dict(detail(ctx, question)), papers=list(papers[question.id].values())[:_MAX_PAPERS])
+        for question in found
+    ]
+
+
 def _labels(question: Question) -> dict[str, Any]:
     return {
         "id": question.id,
         "score": question.score,
         "difficulty": question.difficulty,
+        "has_difficulty": question.has_difficulty,
         "knowledge_ids": [link.knowledge_id for link in question.knowledge],
         "tags": [link.tag for link in question.tags],
-        "source": question.source,
-        "year": question.year,
+        **origin_of(question),
         "shared": question.shared,
         "verification": question.verification,
     }

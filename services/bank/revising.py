@@ -60,6 +60,11 @@ def attach_figures(ctx: Context, question: Question, *, had_some: bool = False) 
         store.attach(ctx, "question", question.id, assets, owner_id=question.owner_id, shared=offered)
 
 
+def set_difficulty(question: Question, difficulty: int | None) -> None:
+    if difficulty:
+        question.difficulty, question.has_difficulty = difficulty, True
+
+
 def set_topics(question: Question, knowledge_ids: Iterable[str]) -> None:
     links = {link.knowledge_id: link for link in question.knowledge}
     wanted = dict.fromkeys(knowledge_ids)

@@ -4,8 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from services.bank import matching
+from services.bank.origin import Origin, origin_of
 from services.bank.reading import figures
-from services.bank.revising import attach_figures, revise, searched_text, set_tags, set_topics
+from services.bank.revising import (
+    attach_figures,
+    reindex,
+    revise,
+    searched_text,
+    set_difficulty,
+    set_tags,
+    set_topics,
+)
 from services.bank.schemas import Content
 from services.core.context import Context
 from services.core.problems import Problem
@@ -18,13 +27,11 @@ from storage.base import new_id
 BANK_LOCK = "bank"
 
 
-class Draft(Content):
+class Draft(Origin, Content):
     """A question on its way in. Its pictures are stored already and its topics exist."""
 
     score: float | None = None
-    difficulty: int = 2
-    source: str = ""
-    year: int | None = None
+    difficulty: int | None = None
     knowledge_ids: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     status: str = "published"
@@ -126,7 +133,9 @@ def duplicate_problems(matches: Sequence[Match]) -> Iterator[Problem]:
 
 def _new_question(ctx: Context, draft: Draft, fingerprint: str) -> Question:
     question = Question(
-        **draft.model_dump(exclude={"knowledge_ids", "tags"}),
+        **draft.model_dump(exclude={"knowledge_ids", "tags", "difficulty"}),
+        difficulty=draft.difficulty or 2,
+        has_difficulty=draft.difficulty is not None,
         id=new_id("q"),
         owner_id=ctx.actor.id,
         created_at=ctx.now(),
@@ -157,5 +166,11 @@ def _reuse(ctx: Context, match: Match) -> None:
     question.deleted_at = None
     if not question.knowledge:
         set_topics(question, match.draft.knowledge_ids)
+    if not question.has_difficulty:
+        set_difficulty(question, match.draft.difficulty)
+    if origin_of(match.draft).keys() - origin_of(question).keys():
+        for name, value in Origin(**origin_of(question)).within(match.draft):
+            setattr(question, name, value)
+        reindex(ctx, question)
     if match.fills:
         revise(ctx, question, Content.of(question).model_copy(update=match.fills))

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
+from services.bank.origin import Origin
 from services.core.schemas import Model, labelled
 from storage.bank import Question
 
@@ -82,38 +83,33 @@ class Content(Model):
         ]
 
 
-class QuestionDetail(Content):
+class Particulars(Origin):
+    """What a question has beside its content, in a list as on its own."""
+
     id: str
-    version: int
     score: float | None
     difficulty: int
+    has_difficulty: Annotated[bool, Field(description="False when none was given; `difficulty` is then 2.")]
     knowledge_ids: list[str]
     tags: list[str]
-    source: str
-    year: int | None
-    status: str
     shared: bool
+    verification: str | None
+
+
+class QuestionDetail(Particulars, Content):
+    version: int
+    status: str
     label_status: str
     label_confidence: float | None
     error_kinds: list[str]
     solution_outline: str
-    verification: str | None
     mother_id: str | None
     view_url: str
 
 
-class QuestionSummary(Model):
-    id: str
+class QuestionSummary(Particulars):
     type: str
-    difficulty: int
     stem_brief: str
     option_count: int
     has_answer: bool
-    score: float | None
-    knowledge_ids: list[str]
-    tags: list[str]
-    source: str
-    year: int | None
-    shared: bool
-    verification: str | None
     similarity: float | None = None

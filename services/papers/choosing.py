@@ -8,10 +8,11 @@ from pydantic import Field
 from sqlalchemy import Select
 
 from services.bank.matching import search_terms
+from services.bank.origin import Origin, origin_of
 from services.bank.reading import viewer_id
 from services.bank.schemas import Difficulty, QuestionType
 from services.core.context import Context
-from services.core.schemas import Id, Model
+from services.core.schemas import Id
 from services.papers.arranging import digest
 from services.papers.filling import fill
 from services.papers.likeness import Likeness, near_duplicates, twins
@@ -25,7 +26,7 @@ _SPARE = 20
 _MOST_CANDIDATES = 4000  # a row; only a bank full of near-duplicates makes a row look this far
 
 
-class OutlineRow(Model):
+class OutlineRow(Origin):
     knowledge_id: Annotated[Id | None, Field(description="A topic from resolve_kg, with all below it.")] = (
         None
     )
@@ -82,7 +83,12 @@ def _candidates(
         knowledge.get_node(ctx.db, row.knowledge_id)
     terms = search_terms(row.keyword)
     filters = Filters(
-        viewer_id(ctx), terms, knowledge_id=row.knowledge_id, type=row.type, difficulty=row.difficulty
+        viewer_id(ctx),
+        terms,
+        knowledge_id=row.knowledge_id,
+        type=row.type,
+        difficulty=row.difficulty,
+        origin=origin_of(row),
     )
     found = sample(ctx.db, filters, seed, wanted, had)
     # Shuffled by passage, so that a row takes a passage's questions together.

@@ -1,10 +1,12 @@
 """Making a paper from an outline."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from pydantic import Field
 
+from services.bank.origin import STAGE_NAMES, Origin, Source, Stage, Subject, Year, origin_of
 from services.bank.placing import add_paper
 from services.bank.schemas import TYPE_NAMES
 from services.core.context import Context
@@ -44,6 +46,10 @@ def compose_paper(
     ],
     name: Annotated[Name | None, Field(description="The title to print.")] = None,
     total_score: TotalScore = None,
+    subject: Subject = "",
+    stage: Stage = None,
+    year: Year = None,
+    source: Source = "",
     for_target_id: Annotated[
         Id | None,
         Field(description="A student or class: leaves out what they have had, and records this paper."),
@@ -54,8 +60,11 @@ def compose_paper(
 
     Rows are filled together, so rows that overlap do not starve each other. A row that the bank cannot fill
     is in `shortfalls` and is never padded: tell the teacher, or loosen the row. If no question at all is
-    found, nothing is stored and paper_id is null. Print the paper with export_paper.
+    found, nothing is stored and paper_id is null. Print the paper with export_paper. `subject`, `stage`,
+    `year` and `source` (any part of it) narrow every row that names none of its own.
     """
+    narrowing = origin_of(Origin(subject=subject, stage=stage, year=year, source=source))
+    outline = [row.model_copy(update=narrowing | origin_of(row)) for row in outline]
     if sum(row.count for row in outline) > MAX_QUESTIONS:
         raise TooLarge(f"A paper has at most {MAX_QUESTIONS} questions. Ask for fewer.")
     title = name or f"{ctx.today().month}月{ctx.today().day}日练习"
@@ -69,6 +78,7 @@ def compose_paper(
         return _nothing(ctx, title, shortfalls)
     with ctx.transaction(write=True) as tx:
         entries = _arranged(tx, outline, rows)
+        warnings += _mixtures(outline, entries)
         try:
             arranging.settle_scores(entries, total_score)
         except InvalidInput as error:
@@ -130,6 +140,19 @@ def _arranged(ctx: Context, outline: Sequence[OutlineRow], rows: list[list[str]]
     entries = arranging.with_passages_together(entries)
     arranging.name_sections(entries)
     return entries
+
+
+def _mixtures(outline: Sequence[OutlineRow], entries: list[Entry]) -> Iterator[str]:
+    """A mixture is meant only when every row asks for its own part of it."""
+    for name in ("subject", "stage"):
+        counts = Counter(getattr(entry.question, name) for entry in entries)
+        if name == "stage":
+            del counts[None]
+        if len(counts) > 1 and not all(getattr(row, name) for row in outline):
+            parts = (
+                f"{STAGE_NAMES.get(value, value) or 'unknown'} ({count})" for value, count in counts.items()
+            )
+            yield f"The paper mixes {name}s: {', '.join(parts)}. Give `{name}` to keep to one."
 
 
 def _kind(question: Question) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from services.bank.intake import QuestionInput, draft_from
 from services.bank.tidying import infer_type, tidy_text
 from services.core.context import Context
 from services.core.operation import operation
@@ -142,9 +143,9 @@ def _free_id(thread: VariantThread, digest: str) -> str:
 
 
 def _written(item: GivenItem) -> Candidate:
-    exercise = stored.tidy_exercise(item.stem, item.answer, item.options, item.check)
-    exercise = replace(exercise, analysis=tidy_text(item.analysis), figure=item.figure)
-    return Candidate(exercise, "agent", item.type, item.difficulty)
+    draft = draft_from(QuestionInput(**item.model_dump(include=set(QuestionInput.model_fields))))
+    exercise = replace(stored.as_exercise(draft, item.check), figure=item.figure)
+    return Candidate(exercise, "agent", draft.type, draft.difficulty)
 
 
 def _tidied(drawn: Exercise) -> Exercise:

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 
 from services.bank.checks import figure_problems
 from services.bank.fields import Options
+from services.bank.intake import QuestionInput, draft_from
 from services.bank.reading import viewer_id
+from services.bank.saving import Draft
 from services.bank.schemas import Content, Option
-from services.bank.tidying import require_stem, tidy_answer, tidy_options, tidy_text
 from services.core.context import Context
 from services.files import store
 from services.maths.schemas import Check, Exercise, Finding
@@ -35,9 +36,12 @@ def thread_url(ctx: Context, thread_id: str) -> str:
 
 def tidy_exercise(stem: str, answer: str, options: Options, check: Check | None = None) -> Exercise:
     """What a caller typed, spelled as the bank will store it, so that what is verified is what is saved."""
-    stem, lettered = tidy_text(stem), tidy_options(options)
-    require_stem(stem)
-    return Exercise(stem, tidy_answer(answer, lettered), {o.label: o.text for o in lettered}, check)
+    return as_exercise(draft_from(QuestionInput(stem=stem, answer=answer, options=options)), check)
+
+
+def as_exercise(draft: Draft, check: Check | None = None) -> Exercise:
+    options = {option.label: option.text for option in draft.options}
+    return Exercise(draft.stem, draft.answer, options, check, draft.analysis)
 
 
 def by_letter(options: Iterable[Mapping[str, str]]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from services.core.schemas import Id, Model, Written
 from services.variants import items
 from services.variants.schemas import ThreadId
 from storage.accounts import Account
+from storage.bank import Question
 from storage.errors import NeedInput
 from storage.variants import VariantItem, VariantThread, get_item
 
@@ -96,9 +97,13 @@ def _obstacle(item: VariantItem, accepted: Collection[str]) -> tuple[str, str] |
 
 def _save(ctx: Context, thread: VariantThread, item: VariantItem) -> tuple[str, str] | None:
     proved = item.verdict == "pass"
+    mother = ctx.db.get(Question, thread.mother_id) if thread.mother_id else None
+    rated = item.difficulty != thread.difficulty or (mother is not None and mother.has_difficulty)
     draft = Draft(
         **dict(items.content_of(item)),
-        difficulty=item.difficulty,
+        subject=mother.subject if mother else "",
+        stage=mother.stage if mother else None,
+        difficulty=item.difficulty if rated else None,
         knowledge_ids=_topics(thread),
         verification=_VERIFICATIONS[item.basis or ""] if proved else None,
         label_status="agent" if proved else "doubtful",

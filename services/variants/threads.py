@@ -4,10 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from services.bank import matching
 from services.bank.fields import Answer, Options, Stem
+from services.bank.intake import QuestionInput, draft_from
 from services.bank.reading import detail, get_visible
-from services.bank.tidying import infer_type
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Id, Written
@@ -106,12 +105,12 @@ def new_thread(
         thread.knowledge_id = next(iter(detail(ctx, question).knowledge_ids), None)
         thread.mother_id, thread.difficulty = question.id, question.difficulty
         return thread
-    typed = items.tidy_exercise(stem, answer, options)
-    lettered = items.as_options(typed.options)
-    thread.stem, thread.answer = typed.stem, typed.answer
-    thread.options = [option.model_dump() for option in lettered]
-    thread.type = infer_type(typed.stem, lettered, typed.answer)
-    thread.fingerprint = matching.fingerprint("", typed.stem, typed.options.values())
+    typed = draft_from(QuestionInput(stem=stem, answer=answer, options=options))
+    thread.stem, thread.answer, thread.type = typed.stem, typed.answer, typed.type
+    thread.options, thread.fingerprint = (
+        [option.model_dump() for option in typed.options],
+        typed.fingerprint(),
+    )
     known = questions.by_fingerprint(ctx.db, ctx.actor.id, [thread.fingerprint]).get(thread.fingerprint)
     thread.mother_id = known.id if known else None
     return thread

@@ -1,7 +1,7 @@
 """Queries on questions. `viewer_id` is whose rights apply; None sees every owner's."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, func, or_, select, true
@@ -10,7 +10,14 @@ from sqlalchemy.orm import Session
 from storage import search
 from storage.bank.knowledge import subtree
 from storage.bank.tables import Question, QuestionKey, QuestionKnowledge, QuestionTag, QuestionVersion
-from storage.papers import PaperItem
+from storage.papers import Paper, PaperItem
+
+_LACKS = {
+    "topic": ~Question.knowledge.any(),
+    "difficulty": ~Question.has_difficulty,
+    "answer": Question.answer == "",
+    "subject": Question.subject == "",
+}
 
 
 @dataclass(frozen=True)
@@ -22,7 +29,10 @@ class Filters:
     type: str | None = None
     difficulty: int | None = None
     folded_tag: str | None = None
-    year: int | None = None
+    # Values by the name of their column. A source need only contain its value.
+    origin: Mapping[str, Any] = field(default_factory=dict)
+    # What a question must lack: topic, difficulty, answer or subject.
+    missing: Collection[str] = ()
     paper_id: str | None = None
     # published, draft or deleted
     status: str = "published"
@@ -72,6 +82,19 @@ def list_tags(db: Session, viewer_id: str | None, limit: int) -> list[str]:
     return list(db.scalars(tags.order_by(func.count().desc(), QuestionTag.tag).limit(limit)))
 
 
+def list_subjects(db: Session, viewer_id: str | None) -> list[str]:
+    subjects = select(Question.subject).where(_visible(viewer_id), Question.subject != "")
+    return list(db.scalars(subjects.distinct().order_by(Question.subject)))
+
+
+def appearances(db: Session, ids: Collection[str], viewer_id: str | None) -> list[tuple[PaperItem, Paper]]:
+    """Where the viewer's papers hold these questions: imported papers first, and of those the oldest."""
+    owned = true() if viewer_id is None else Paper.owner_id == viewer_id
+    places = select(PaperItem, Paper).join(Paper).where(PaperItem.question_id.in_(ids), owned)
+    in_order = places.order_by(Paper.source_name.is_(None), Paper.created_at, Paper.id, PaperItem.position)
+    return [(item, paper) for item, paper in db.execute(in_order)]
+
+
 def earlier_contents(db: Session, question_id: str) -> list[dict[str, Any]]:
     versions = select(QuestionVersion.content).where(QuestionVersion.question_id == question_id)
     return list(db.scalars(versions.order_by(QuestionVersion.version)))
@@ -116,7 +139,7 @@ def matching(db: Session, filters: Filters) -> ColumnElement[bool]:
         (Question.owner_id, filters.owner_id),
         (Question.type, filters.type),
         (Question.difficulty, filters.difficulty),
-        (Question.year, filters.year),
+        *((getattr(Question, name), value) for name, value in filters.origin.items() if name != "source"),
     ]
     if filters.status == "deleted":
         owned = true() if filters.viewer_id is None else Question.owner_id == filters.viewer_id
@@ -124,6 +147,9 @@ def matching(db: Session, filters: Filters) -> ColumnElement[bool]:
     else:
         conditions = [_visible(filters.viewer_id), Question.status == filters.status]
     conditions += [column == value for column, value in exact if value is not None]
+    conditions += [_LACKS[name] for name in filters.missing]
+    if source := filters.origin.get("source"):
+        conditions.append(Question.source.icontains(source.strip(), autoescape=True))
     if filters.terms:
         conditions.append(search.contains(db, Question.serial, Question.search_text, filters.terms))
     if filters.knowledge_id:

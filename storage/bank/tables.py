@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, Index, Text, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, Index, Text, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from storage.base import Base
@@ -46,6 +46,10 @@ class Question(Base):
     version: Mapped[int] = mapped_column(default=1)
     type: Mapped[str]
     difficulty: Mapped[int] = mapped_column(default=2)
+    # False while `difficulty` is only the default.
+    has_difficulty: Mapped[bool] = mapped_column(default=False, server_default=false())
+    subject: Mapped[str] = mapped_column(default="", server_default="")
+    stage: Mapped[str | None]
     year: Mapped[int | None]
     score: Mapped[float | None]
     status: Mapped[str] = mapped_column(default="published")

@@ -91,7 +91,8 @@ def test_verifying_finds_problems_until_they_are_mended(desk):
         {"question_id": drawn, "stem": "（2023·北京中考）求 $x$", "answer": 1},
     ]
     desk.call("update_question", items=mended)
-    assert codes(desk.call("verify_ingest", question_ids=[choice, drawn])["problems"]) == ["source_in_stem"]
+    assert desk.call("verify_ingest", question_ids=[choice, drawn])["problems"] == []
+    assert [read(desk, drawn)[key] for key in ("stem", "source", "year")] == ["求 $x$", "2023·北京中考", 2023]
     assert "不在选项之中" not in desk.http.get(paper["view_url"]).text
 
 

@@ -15,6 +15,9 @@ from storage.base import all_tables
 from storage.engine import Database
 from tests.releases.keep import FOLDER
 
+# Made from the other columns, and made again by a migration; tests/bank/test_upgrading.py checks how.
+DERIVED = ("fingerprint", "search_text")
+
 
 @pytest.fixture(params=sorted(path.stem for path in FOLDER.glob("*.json")))
 def release(request, tmp_path):
@@ -27,7 +30,11 @@ def rows(file, like=None):
     """Each table's rows, in the tables and columns that the file `like` has."""
     with closing(sqlite3.connect(file)) as read, closing(sqlite3.connect(like or file)) as shape:
         columns = {
-            table: ", ".join(f'"{column[1]}"' for column in shape.execute(f"PRAGMA table_info({table})"))
+            table: ", ".join(
+                f'"{column[1]}"'
+                for column in shape.execute(f"PRAGMA table_info({table})")
+                if column[1] not in DERIVED
+            )
             for table in all_tables().tables
         }
         return {t: set(read.execute(f"SELECT {names} FROM {t}")) for t, names in columns.items() if names}

@@ -40,7 +40,11 @@ def _store_figure(ctx: Context, name: str) -> str:
 
 def _save(ctx: Context, items: list[dict[str, Any]]) -> list[str]:
     matches = match_drafts(
-        ctx, [Draft.model_validate({"options": [], "passage": ""} | item) for item in items]
+        ctx,
+        [
+            Draft.model_validate({"options": [], "passage": "", "subject": "数学", "stage": "junior"} | item)
+            for item in items
+        ],
     )
     save_matches(ctx, matches)
     return [match.question.id for match in matches]
