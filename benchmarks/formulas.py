@@ -1,9 +1,14 @@
 """How many of a folder's formulas are read and drawn, and how many MathType ones match their labels.
 
-python -m benchmarks.formulas FOLDER
+python -m benchmarks.formulas FOLDER [--pandoc]
+
+--pandoc also compares Word's equations with pandoc's reading, and needs `pip install pypandoc-binary`.
 """
 
+import copy
+import io
 import json
+import subprocess
 import sys
 import unicodedata
 import zipfile
@@ -13,7 +18,11 @@ from pathlib import Path
 from lxml import etree
 
 from services.documents import mathtype
+from services.documents.latex import tidy
 from services.documents.reading import read_document
+from services.documents.word import equations
+from services.documents.word.ooxml import M
+from services.documents.word.package import Package
 from services.richtext import KATEX_DIR, formulas, katex_errors
 
 _SAME_SIGN = str.maketrans({"−": "-", "⋅": "·", "∼": "~", "∆": "Δ", "∣": "|", "∘": "°", "\u2061": None})
@@ -57,6 +66,41 @@ def mismatches(folder: Path) -> tuple[int, list[tuple[str, str]]]:
     return len(cases), [(label, read) for label, read in pairs if shape(label) != shape(read)]
 
 
+def _by_pandoc(found: list[etree._Element]) -> list[str]:
+    """Each equation gets a paragraph that starts with text, so one that pandoc drops shifts no other."""
+    import docx
+    import pypandoc
+
+    document, file = docx.Document(), io.BytesIO()
+    for equation in found:
+        document.add_paragraph("x")._p.append(copy.deepcopy(equation))
+    document.save(file)
+    command = [pypandoc.get_pandoc_path(), "--from=docx", "--to=json"]
+    read = subprocess.run(command, input=file.getvalue(), capture_output=True, check=True).stdout
+    blocks = json.loads(read)["blocks"]
+    return ["".join(item["c"][1] for item in block["c"] if item["t"] == "Math") for block in blocks]
+
+
+def against_pandoc(folder: Path) -> None:
+    shape = shape_reader()
+    found = []
+    for path in sorted(folder.glob("*.docx")):
+        package = Package(path.read_bytes())
+        found += package.xml(package.main).iter(M + "oMath")
+    differing = []
+    for equation, peer in zip(found, _by_pandoc(found), strict=True):
+        try:
+            ours = equations.to_latex(equation)
+        except mathtype.UnreadableEquation as error:
+            differing.append((f"unread: {error}", peer))
+            continue
+        if any(katex_errors([ours, tidy(peer)])) or shape(ours) != shape(tidy(peer)):
+            differing.append((ours, peer))
+    print(f"Same characters and structure as pandoc's: {len(found) - len(differing)} of {len(found)}")
+    for ours, peer in differing:
+        print(f"  ours   {ours}\n  pandoc {peer}")
+
+
 def main(folder: Path) -> None:
     documents = [read_document(path.name, path.read_bytes()) for path in sorted(folder.glob("*.docx"))]
     found = sum(document.formulas_found for document in documents)
@@ -72,3 +116,5 @@ def main(folder: Path) -> None:
 
 if __name__ == "__main__":
     main(Path(sys.argv[1]))
+    if "--pandoc" in sys.argv:
+        against_pandoc(Path(sys.argv[1]))

@@ -20,27 +20,28 @@ class Draft:
     def __init__(self) -> None:
         self._formulas: list[str] = []
         self._converted = 0
-        self._formula_warnings: dict[int, str] = {}
         self._warnings: list[tuple[str, str, str]] = []
         self._images: dict[str, Image] = {}
 
-    def reserve_formula(self) -> tuple[int, str]:
-        """Count a formula as found. Returns its index, for settling it later, and its mark."""
-        self._formulas.append(LOST_FORMULA)
-        index = len(self._formulas) - 1
-        return index, f"\ufdd0{index}\ufdd1"
-
-    def settle_formula(self, index: int, latex: str) -> None:
+    def formula(self, latex: str) -> str:
+        """Returns a mark to leave in the text, so that tables are told apart by their words alone."""
         self._converted += 1
-        self._formulas[index] = f"${latex}$" if latex else ""
+        return self._formula_mark(f"${latex}$" if latex else "")
 
-    def lose_formula(self, index: int, cause: str, zh: str, *, characters: str = "") -> None:
-        self._formula_warnings[index] = self.warn(
+    def pictured_formula(self) -> str:
+        """Count a formula that stays a picture."""
+        return self._formula_mark("")
+
+    def lost_formula(self, cause: str, zh: str, *, characters: str = "") -> str:
+        return self._formula_mark(LOST_FORMULA + escape(characters)) + self.warn(
             "formula_unread",
             f"A formula could not be read ({cause}). Retype it where the text says {LOST_FORMULA}.",
             f"有公式未能读取（{zh}），请对照原卷补上。",
         )
-        self._formulas[index] = LOST_FORMULA + escape(characters)
+
+    def _formula_mark(self, text: str) -> str:
+        self._formulas.append(text)
+        return f"\ufdd0{len(self._formulas) - 1}\ufdd1"
 
     def warn(self, code: str, message: str, zh: str) -> str:
         """Returns a mark to leave in the text, which gives the warning its line."""
@@ -64,8 +65,8 @@ class Draft:
                 rows = tuple(tuple(map(self._settled, row)) for row in marked.rows)
                 lines.append(replace(marked, text=text, number=free + apart, rows=rows))
                 free += apart + text.count("\n") + 1
-            marks = _FORMULA.sub(lambda mark: self._formula_warnings.get(int(mark[1]), ""), marked.text)
-            placed |= {int(index): lines[-1].number if lines else 1 for index in _WARNING.findall(marks)}
+            for index in _WARNING.findall(marked.text):
+                placed[int(index)] = lines[-1].number if lines else 1
         warnings = [Problem(*words, placed.get(index)) for index, words in enumerate(self._warnings)]
         return Document(
             lines,

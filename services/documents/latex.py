@@ -4,12 +4,9 @@ import re
 
 _REWRITES = [
     (r"\s+", " "),
-    (r"\\(?:overparen|wideparen|widearc)(?![A-Za-z])|\\overset\{[⏜⌒⌢︵\u0311]\}", r"\\overset{\\frown}"),
-    (r"\\overset\{[⃑⃗]\}", r"\\overrightarrow"),
-    (r"\\bot(?![A-Za-z])", r"\\perp"),
-    (r"\\mspace\{([^{}]*)\}", r"\\mkern\1 "),
-    (r"\\(?:mathbfit|symbfit)(?![A-Za-z])", r"\\boldsymbol"),
+    (r"\\overset\{[⌒︵]\}", r"\\overset{\\frown}"),
 ]
+_ROW = r" \\ "
 _TEXT = re.compile(r"\\(text(?:bf|it|rm|sf|tt)?)\{([^{}]*)\}")
 # A function's name typed as ordinary letters. Commands and upright text are matched only to be passed over.
 _FUNCTION = re.compile(
@@ -29,6 +26,12 @@ def tidy(latex: str) -> str:
     while (trimmed := re.sub(r"(?<!\\)\\ $|(?<!\\) $|(?<=\\\\) $", "", latex)) != latex:
         latex = trimmed
     return latex.lstrip()
+
+
+def environment(name: str, rows: list[list[str]], columns: str = "") -> str:
+    # After a row break, a bracket or star would be read as the break's argument.
+    lines = [re.sub(r"^(?=[\[*])", "{}", " & ".join(row)) for row in rows]
+    return rf"\begin{{{name}}}{columns} {_ROW.join(lines)} \end{{{name}}}"
 
 
 def _lift_signs(text: re.Match[str]) -> str:

@@ -1,5 +1,6 @@
 """WMF and EMF drawings, which no browser shows, as PNG."""
 
+import struct
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -7,23 +8,51 @@ from services.documents import symbols
 from services.documents.model import UnreadablePicture
 
 if TYPE_CHECKING:
-    from metafile_render.commands import DrawCommand
+    from metafile_render.commands import DrawTextCommand
+    from metafile_render.context import ReplayContext
 
 DPI = 240
 
 _WMF_SIGNATURES = (b"\xd7\xcd\xc6\x9a", b"\x01\x00\x09\x00", b"\x02\x00\x09\x00")
 _LONGEST_SIDE = 2400
+# The library reports these, but nothing visible is lost: Windows ignores them too, or smooths differently.
+_HARMLESS = {
+    "close_figure_without_path", "end_path_without_begin", "invalid_miter_limit", "missing_object",
+    "restore_dc_out_of_range", "restore_dc_underflow", "restore_dc_zero",
+    "emfplus_image_approximation", "emfplus_rendering_approximation", "emfplus_text_approximation",
+}  # fmt: skip
+_BIT_BLT, _LEAVE_AS_IT_IS = 76, b"\x29\x00\xaa\x00"
+_SPACE_GLYPH = b"\x03\x00"
+_CHINESE_FONT = "宋体"
 
 
 def is_metafile(data: bytes) -> bool:
-    return data.startswith(_WMF_SIGNATURES) or data[40:44] == b" EMF"
+    return data.startswith(_WMF_SIGNATURES) or _is_emf(data)
+
+
+def _is_emf(data: bytes) -> bool:
+    return data[40:44] == b" EMF"
+
+
+def lettering(data: bytes) -> list[tuple[str, str]]:
+    """Each piece of text that is drawn, with its typeface. Empty if the drawing cannot be read."""
+    from metafile_render import MetafileError
+    from metafile_render.commands import DrawTextCommand
+    from metafile_render.parser import parse_metafile
+
+    try:
+        drawing = parse_metafile(data)
+    except MetafileError:
+        return []
+    texts = (command for command in drawing.commands if isinstance(command, DrawTextCommand))
+    return [] if drawing.partial else [(text.text, text.font.face_name) for text in texts]
 
 
 def to_png(data: bytes, points: tuple[float, float] | None) -> tuple[bytes, bool]:
-    """The drawing at the size it has on the page, and whether all of it could be drawn."""
+    """The drawing at the size it has on the page, and whether all that shows in it could be drawn."""
     # The library's two steps are called apart because it does not know symbol fonts: θ would be drawn as q.
     from metafile_render import MetafileError
-    from metafile_render.context import ReplayContext
+    from metafile_render.commands import DrawTextCommand
     from metafile_render.parser import parse_metafile
     from metafile_render.render import encode_document
 
@@ -31,22 +60,73 @@ def to_png(data: bytes, points: tuple[float, float] | None) -> tuple[bytes, bool
     if points and min(points) > 0:
         scale = min(DPI / 72, _LONGEST_SIDE / max(points))
         pixels = (max(1, round(points[0] * scale)), max(1, round(points[1] * scale)))
-    context = ReplayContext()
+    context = _context(data)
     try:
-        drawing = parse_metafile(data, dpi=DPI, size_hint=pixels, context=context)
-        commands = tuple(map(_in_unicode, drawing.commands))
+        drawing = parse_metafile(_in_its_frame(data), dpi=DPI, size_hint=pixels, context=context)
+        commands = tuple(_legible(c, data) if isinstance(c, DrawTextCommand) else c for c in drawing.commands)
         png, _ = encode_document(replace(drawing, commands=commands), "png", dpi=DPI, context=context)
     except MetafileError as error:
         raise UnreadablePicture(
             "it is a WMF or EMF drawing that cannot be drawn", "WMF 或 EMF 格式"
         ) from error
-    unknown = any(symbols.UNKNOWN in getattr(command, "text", "") for command in commands)
-    return png, not (context.partial or unknown)
+    illegible = any(isinstance(command, DrawTextCommand) and _lacks_glyphs(command) for command in commands)
+    return png, not (context.partial or illegible)
 
 
-def _in_unicode(command: "DrawCommand") -> "DrawCommand":
-    from metafile_render.commands import DrawTextCommand
+def _context(data: bytes) -> "ReplayContext":
+    """One that calls a drawing partial only if something visible is missing."""
+    from metafile_render.context import ReplayContext
 
-    if not isinstance(command, DrawTextCommand):
-        return command
-    return replace(command, text=symbols.decode(command.text, command.font.face_name))
+    class Context(ReplayContext):
+        def warn(self, code: str, message: str, *, partial: bool = True) -> None:
+            at = self.location.offset or 0
+            # Windows ends most drawings with a copy of nothing.
+            idle = self.location.record_type == _BIT_BLT and data[at + 40 : at + 44] == _LEAVE_AS_IT_IS
+            blank = code == "glyph_index_text" and _is_spaces(data, at)
+            super().warn(code, message, partial=partial and not (idle or blank or code in _HARMLESS))
+
+    return Context()
+
+
+def _in_its_frame(data: bytes) -> bytes:
+    """Word shows an EMF's frame. The library shows the bounds of its ink, which a stray line widens."""
+    if not _is_emf(data) or len(data) < 88:
+        return data
+    header, device = struct.unpack_from("<8i", data, 8), struct.unpack_from("<4i", data, 72)
+    if min(device) <= 0:
+        return data
+    frame = [round(side / 100 * device[at % 2] / device[2 + at % 2]) for at, side in enumerate(header[4:])]
+    width, height = frame[2] - frame[0], frame[3] - frame[1]
+    if min(width, height) <= 0 or max(map(abs, frame)) >= 2**31:
+        return data
+    # Where both are much the same, the picture stays as it is stored: the bank knows it by its bytes.
+    across, down = (header[2] - header[0]) / width, (header[3] - header[1]) / height
+    if max(across, down) < 1.15 and min(across, down) > 0.7:
+        return data
+    return data[:8] + struct.pack("<4i", *frame) + data[24:]
+
+
+def _is_spaces(data: bytes, at: int) -> bool:
+    """Whether the EMF text record at an offset, which names glyphs by number, has only the space."""
+    count, start = (int.from_bytes(data[at + field : at + field + 4], "little") for field in (44, 48))
+    return not data[at + start : at + start + 2 * count].replace(_SPACE_GLYPH, b"")
+
+
+def _legible(command: "DrawTextCommand", data: bytes) -> "DrawTextCommand":
+    if set(command.text) == {"□"} and command.location and _is_spaces(data, command.location.offset or 0):
+        return replace(command, text=" " * len(command.text))
+    command = replace(command, text=symbols.decode(command.text, command.font.face_name))
+    # Windows takes what a font lacks from another.
+    other = replace(command, font=replace(command.font, face_name=_CHINESE_FONT, charset=134))
+    return other if _lacks_glyphs(command) and not _lacks_glyphs(other) else command
+
+
+def _lacks_glyphs(command: "DrawTextCommand") -> bool:
+    from metafile_render.font import load_font
+
+    rare = {character for character in command.text if not character.isascii() and not character.isspace()}
+    if not rare or symbols.UNKNOWN in rare:
+        return bool(rare)
+    asked = command.font
+    font = load_font(asked.face_name, 24, asked.weight, asked.italic, asked.charset)
+    return bytes(font.getmask("\U0010fffd")) in (bytes(font.getmask(character)) for character in rare)

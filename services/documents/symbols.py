@@ -1,5 +1,7 @@
 """Characters typed in symbol fonts, whose codes mean something else in every other font."""
 
+import re
+
 UNKNOWN = "\ufffd"
 
 # The Symbol font from code 0x20 and from 0xA1.
@@ -41,6 +43,12 @@ def decode(text: str, font: str) -> str:
         return table.get(code, UNKNOWN) if table and 0x20 <= code <= 0xFF and code != 0xA0 else chr(code)
 
     return "".join(character(ord(letter)) for letter in text)
+
+
+def from_code(code: str) -> str:
+    """The character that a w:sym element names in hexadecimal."""
+    known = re.fullmatch(r"(?!D[89A-F]..|0*[01]?.$)[0-9A-F]{2,4}", code, re.I)
+    return chr(int(code, 16)) if known else UNKNOWN
 
 
 def circled(number: int) -> str:

@@ -1,12 +1,13 @@
 import hashlib
 import io
+import struct
 
 import pytest
 from PIL import Image
 
 from services.documents.word import read_word
 from tests.support.docx import docx, paragraph, picture, png
-from tests.support.mtef import wmf
+from tests.support.mtef import emf, wmf
 
 
 def test_a_picture_is_named_by_its_content_and_keeps_its_size():
@@ -43,3 +44,28 @@ def test_a_wmf_drawing_becomes_a_png():
     drawn = Image.open(io.BytesIO(image.data))
     assert (image.media_type, drawn.size, document.warnings) == ("image/png", (240, 120), [])
     assert drawn.getbbox() == pytest.approx((24, 24, 216, 96), abs=3)
+
+
+def drawn(data):
+    document = read_word(docx(paragraph(picture("a", size=(72, 36))), media={"a": data}))
+    (image,) = document.images.values()
+    return Image.open(io.BytesIO(image.data)), [warning.code for warning in document.warnings]
+
+
+@pytest.mark.parametrize(("operation", "codes"), [(0xAA0029, []), (0xF00021, ["picture_approximate"])])
+def test_a_skipped_record_is_a_warning_only_if_it_would_have_painted(operation, codes):
+    copy = struct.pack("<8iI56x", *[0, 0, 20, 20] * 2, operation)
+    assert drawn(emf((76, copy)))[1] == codes
+
+
+def test_an_emf_is_cut_to_its_frame_as_in_word():
+    image, _ = drawn(emf(ink=(0, -9000, 100, 50)))
+    assert image.getbbox() == pytest.approx((24, 24, 216, 96), abs=4)
+
+
+def test_a_label_that_no_font_has_is_a_warning():
+    def label(text):
+        place = struct.pack("<4iI2f2i3I4iI", 0, 0, 0, 0, 1, 1, 1, 20, 15, len(text), 76, 0, 0, 0, 0, 0, 0)
+        return emf((84, place + text.encode("utf-16-le")))
+
+    assert (drawn(label("AB"))[1], drawn(label("A\u0378"))[1]) == ([], ["picture_approximate"])

@@ -43,16 +43,30 @@ def _blocks(blocks):
     return "".join(block if _is_xml(block) else paragraph(block) for block in blocks)
 
 
-def maths(text):
-    return f"<m:r><m:t>{escape(text)}</m:t></m:r>"
+def _settings(settings):
+    return "".join(f"<m:{name} m:val={quoteattr(str(value))}/>" for name, value in settings.items())
+
+
+def maths(text, **settings):
+    return f"<m:r><m:rPr>{_settings(settings)}</m:rPr><m:t>{escape(text)}</m:t></m:r>"
 
 
 def equation(*pieces):
     return f"<m:oMath>{''.join(piece if _is_xml(piece) else maths(piece) for piece in pieces)}</m:oMath>"
 
 
+def structure(name, settings=None, **slots):
+    """A slot is XML or plain text; a list repeats it."""
+    content = "".join(
+        f"<m:{slot}>{piece if _is_xml(piece) else maths(piece)}</m:{slot}>"
+        for slot, pieces in slots.items()
+        for piece in (pieces if isinstance(pieces, list) else [pieces])
+    )
+    return f"<m:{name}><m:{name}Pr>{_settings(settings or {})}</m:{name}Pr>{content}</m:{name}>"
+
+
 def fraction(top, bottom):
-    return f"<m:f><m:num>{maths(top)}</m:num><m:den>{maths(bottom)}</m:den></m:f>"
+    return structure("f", num=top, den=bottom)
 
 
 def field(code, result=None):

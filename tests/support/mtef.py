@@ -52,14 +52,17 @@ def ole(equation):
     return header.ljust(512, b"\xff") + table.ljust(512, b"\xff") + directory.ljust(512, b"\0") + stream
 
 
-def wmf(comment=b""):
-    """A drawing, one inch by a half, of one rectangle."""
+def wmf(comment=b"", *, text=b"", more=()):
+    """A drawing, one inch by a half, of one rectangle, its `text`, and `more` records."""
     comment += b"\0" * (len(comment) % 2)
+    lettering = struct.pack("<H", len(text)) + text + b"\0" * (len(text) % 2) + struct.pack("<hh", 15, 15)
     records = [
         (0x0626, struct.pack("<HH", 15, len(comment)) + comment),
         (0x020B, struct.pack("<hh", 0, 0)),
         (0x020C, struct.pack("<hh", 50, 100)),
         (0x041B, struct.pack("<4h", 40, 90, 10, 10)),
+        *([(0x0521, lettering)] if text else []),
+        *more,
         (0, b""),
     ]
     body = b"".join(struct.pack("<IH", 3 + len(data) // 2, kind) + data for kind, data in records)
@@ -69,6 +72,14 @@ def wmf(comment=b""):
         checksum ^= word
     header = struct.pack("<HHHHIHIH", checksum, 1, 9, 0x300, 9 + len(body) // 2, 0, len(body) // 2, 0)
     return placeable + header + body
+
+
+def emf(*records, ink=(0, 0, 100, 50)):
+    """A drawing of one rectangle and the `records`, in a frame of 100 by 50 pixels."""
+    records = [(43, struct.pack("<4i", 10, 10, 90, 40)), *records, (14, struct.pack("<3I", 0, 16, 20))]
+    body = b"".join(struct.pack("<II", kind, 8 + len(data)) + data for kind, data in records)
+    sizes = struct.pack("<3I2H3I4i", 0x10000, 88 + len(body), len(records) + 1, 1, 0, 0, 0, 0, *[100] * 4)
+    return struct.pack("<2I8i", 1, 88, *ink, 0, 0, 10_000, 5000) + b" EMF" + sizes + body
 
 
 def equation_comment(equation):

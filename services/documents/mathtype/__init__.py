@@ -3,10 +3,11 @@
 from services.documents.latex import tidy
 from services.documents.mathtype.containers import from_metafile, from_object, pictured_text
 from services.documents.mathtype.records import parse
+from services.documents.mathtype.shown import contradicts
 from services.documents.mathtype.tree import UnreadableEquation
 from services.documents.mathtype.writer import write
 
-__all__ = ["UnreadableEquation", "from_metafile", "from_object", "pictured_text", "to_latex"]
+__all__ = ["UnreadableEquation", "contradicts", "from_metafile", "from_object", "pictured_text", "to_latex"]
 
 MAX_BYTES = 100_000
 

@@ -1,4 +1,4 @@
-"""Each template as LaTeX, given its slots as LaTeX. Only commands that both KaTeX and pandoc know."""
+"""Each template as LaTeX, given its slots as LaTeX."""
 
 import re
 
@@ -132,9 +132,10 @@ def write_template(template: Template, slots: list[str]) -> str:
             command = {6: "xcancel", 4: "bcancel"}.get(variation & 7, "cancel")
             return rf"\{command}{{{first}}}"
         case Kind.BOX:
-            return _box(variation, first)
+            on_left, on_right, top, bottom = (bool(variation & bit) for bit in (2, 4, 8, 16))
+            return boxed(first, left=on_left, right=on_right, top=top, bottom=bottom)
         case Kind.JOINT_STATUS:
-            return _box(0x0C, first)
+            return boxed(first, left=False, right=True, top=True, bottom=False)
         case Kind.ARC:
             return stack(first, "", r"\frown")
     command = {Kind.VECTOR: "overrightarrow", Kind.TILDE: "widetilde", Kind.HAT: "widehat"}[kind]
@@ -177,8 +178,7 @@ def _limit(base: str, *, below: str, above: str) -> str:
     return stack(base, below, above)
 
 
-def _box(variation: int, body: str) -> str:
-    left, right, top, bottom = (variation & bit for bit in (2, 4, 8, 16))
+def boxed(body: str, *, left: bool, right: bool, top: bool, bottom: bool) -> str:
     if left and right and top and bottom:
         return rf"\boxed{{{body}}}"
     body = _fenced("|" if left else ".", body, "|" if right else ".") if left or right else body

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from services.documents.latex import environment
 from services.documents.mathtype.signs import is_wording, sign
 from services.documents.mathtype.templates import embellish, scripts, stack, write_template
 from services.documents.mathtype.tree import Char, Face, Kind, Line, Matrix, Node, Pile, Template
@@ -20,7 +21,6 @@ _MARGINS = re.compile(rf"^(?:{_SPACE})+|(?:{_SPACE}){{1,200}}$")
 _WIDE_GAP = re.compile(r"(?<!\\)(?:\\ ){4}")
 _COMMAND_END = re.compile(r"\\[A-Za-z]+$")
 _RELATION = re.compile(r"[=<>]|\\(?:le|ge|ne|approx|equiv|leqslant|geqslant)$")
-_ROW = r" \\ "
 
 
 def write(node: Node) -> str:
@@ -86,7 +86,7 @@ def _structure(node: Node) -> str:
     if not isinstance(node, Template):
         return write(node)
     if node.kind is Kind.BRACE and node.variation == 1 and (rows := _case_rows(node)):
-        return _environment("cases", rows)
+        return environment("cases", rows)
     slots = [write(slot) for slot in node.slots]
     if node.kind not in _SCRIPTS:
         return write_template(node, slots)
@@ -137,19 +137,13 @@ def _case_rows(brace: Template) -> list[list[str]]:
     return []
 
 
-def _environment(name: str, rows: list[list[str]], columns: str = "") -> str:
-    # After a row break, a bracket or star would be read as the break's argument.
-    lines = [re.sub(r"^(?=[\[*])", "{}", " & ".join(row)) for row in rows]
-    return rf"\begin{{{name}}}{columns} {_ROW.join(lines)} \end{{{name}}}"
-
-
 def _pile(pile: Pile) -> str:
     if pile.alignment == 4:
-        return _environment("aligned", [_at_relation(line) for line in pile.lines])
+        return environment("aligned", [_at_relation(line) for line in pile.lines])
     lines = [latex for line in pile.lines if (latex := write(line))]
     if len(lines) < 2:
         return "".join(lines)
-    return _environment("array", [[line] for line in lines], {2: "{c}", 3: "{r}"}.get(pile.alignment, "{l}"))
+    return environment("array", [[line] for line in lines], {2: "{c}", 3: "{r}"}.get(pile.alignment, "{l}"))
 
 
 def _at_relation(line: Node) -> list[str]:
@@ -172,10 +166,10 @@ def _matrix(matrix: Matrix) -> str:
     rows = [[write(cell) for cell in row] for row in matrix.rows]
     letter = {0: "l", 2: "r"}.get(matrix.alignment, "c")
     if letter == "c" and not any(matrix.row_rules + matrix.column_rules):
-        return _environment("matrix", rows)
+        return environment("matrix", rows)
     if matrix.row_rules[-1]:
         rows.append([""])
     for row, rule in zip(rows, matrix.row_rules, strict=False):
         row[0] = r"\hline " + row[0] if rule else row[0]
     columns = letter.join("|" if rule else "" for rule in matrix.column_rules)
-    return _environment("array", rows, f"{{{columns}}}")
+    return environment("array", rows, f"{{{columns}}}")

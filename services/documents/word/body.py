@@ -7,12 +7,13 @@ from itertools import groupby
 from services.documents import refusals, symbols
 from services.documents.draft import Draft
 from services.documents.markup import Span, is_bold, usual_size, visible, write_line
+from services.documents.mathtype import UnreadableEquation
 from services.documents.model import Line
 from services.documents.word import equations, placement
 from services.documents.word.drawings import DrawingReader
 from services.documents.word.fields import Field
 from services.documents.word.numbering import Label, Numbering
-from services.documents.word.ooxml import Element, M, W, is_on, value
+from services.documents.word.ooxml import DRAWINGS, Element, M, W, is_on, value
 from services.documents.word.package import Package
 from services.documents.word.revisions import accept_changes
 from services.documents.word.styles import Styles, font_size, inline_tags
@@ -63,7 +64,6 @@ class BodyReader:
         self._styles = Styles(package.xml(package.related(package.main, "styles")))
         self._numbering = Numbering(package.xml(package.related(package.main, "numbering")), self._styles)
         self._drawings = DrawingReader(package, draft)
-        self._equations: dict[int, Element] = {}
         self._notes: dict[str, dict[str | None, Element]] = {}
 
     def read(self) -> list[Line]:
@@ -73,15 +73,7 @@ class BodyReader:
         if self._part in self._package.repaired:
             self._warn("repaired_xml")
         accept_changes(root)
-        lines = self._blocks(root)
-        converted = equations.to_latex(list(self._equations.values()))
-        for (index, equation), latex in zip(self._equations.items(), converted, strict=True):
-            if latex is None:
-                typed = " ".join(equations.characters(equation).split())
-                self._draft.lose_formula(index, "a damaged Word equation", "公式已损坏", characters=typed)
-            else:
-                self._draft.settle_formula(index, latex)
-        return lines
+        return self._blocks(root)
 
     def _warn(self, code: str) -> str:
         return self._draft.warn(code, *_WARNINGS[code])
@@ -161,10 +153,8 @@ class BodyReader:
         elif tag == W + "sym":
             self._symbol(element, paragraph, settings)
         elif tag == M + "oMath":
-            index, mark = self._draft.reserve_formula()
-            self._equations[index] = element
-            paragraph.spans.append(Span(mark, ready=True))
-        elif tag in (W + "drawing", W + "pict", W + "object"):
+            self._equation(element, paragraph, settings)
+        elif tag in DRAWINGS:
             self._drawing(element, paragraph, settings)
         elif tag == W + "fldChar":
             self._field_boundary(element.get(W + "fldCharType"), paragraph)
@@ -214,10 +204,19 @@ class BodyReader:
         (paragraph.fields[-1].code if in_code else paragraph.spans).append(span)
 
     def _symbol(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
-        code = element.get(W + "char", "")
-        known = re.fullmatch(r"(?!D[89A-F]..|0*[01]?.$)[0-9A-F]{2,4}", code, re.I)
-        character = chr(int(code, 16)) if known else symbols.UNKNOWN
+        character = symbols.from_code(element.get(W + "char", ""))
         self._text(character, paragraph, settings | {"font": element.get(W + "font", "")})
+
+    def _equation(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+        try:
+            mark = self._draft.formula(equations.to_latex(element))
+        except UnreadableEquation as error:
+            typed = " ".join(equations.characters(element).split())
+            mark = self._draft.lost_formula(f"a Word equation: {error}", "公式为空或已损坏", characters=typed)
+        paragraph.spans.append(Span(mark, ready=True))
+        for drawing in element.iter(*DRAWINGS):
+            if next(drawing.iterancestors(M + "oMath", *DRAWINGS)) is element:
+                self._drawing(drawing, paragraph, settings)
 
     def _drawing(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
         drawing = self._drawings.read(element, self._part)

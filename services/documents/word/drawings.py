@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from services.documents import mathtype
 from services.documents.draft import LOST_PICTURE, Draft
-from services.documents.metafiles import is_metafile, to_png
+from services.documents.metafiles import is_metafile, lettering, to_png
 from services.documents.model import UnreadablePicture
 from services.documents.word import pictures, placement
 from services.documents.word.ooxml import OFFICE, WP, A, Element, R, V, W
@@ -14,6 +15,7 @@ from services.documents.word.package import Package
 
 _EQUATION_PROGRAM = re.compile(r"Equation|MathType|DSMT|KSEE", re.I)
 _EQUATION_STREAM = "Equation Native".encode("utf-16-le")
+_LOOKS = re.compile(r"\\(?:mathrm|text)\{([^{}]*)\}|\\(?:q?quad|[ ,:])| ")
 _PICTURES = (A + "blip", V + "imagedata")
 _VML_SHAPES = {
     V + name for name in ("line", "oval", "rect", "roundrect", "arc", "curve", "polyline", "shape")
@@ -79,21 +81,36 @@ class DrawingReader:
         return bool(named) or _EQUATION_STREAM in self._linked(item, part)
 
     def _equation(self, embedded: bytes, preview: Element | None, part: str) -> str:
-        """The mark of a MathType, Equation Editor or WPS equation."""
-        index, mark = self._draft.reserve_formula()
+        """The mark of a MathType, Equation Editor or WPS equation.
+
+        Word shows and prints the preview. Copying between files can leave another formula in the object.
+        """
+        picture = b"" if preview is None else self._linked(preview, part)
+        copy, shown = mathtype.from_metafile(picture), None
+        with suppress(mathtype.UnreadableEquation):
+            shown = mathtype.to_latex(copy) if copy else None
         try:
-            try:
-                latex = mathtype.to_latex(mathtype.from_object(embedded))
-            except mathtype.UnreadableEquation:
-                if preview is None or not (copy := mathtype.from_metafile(self._linked(preview, part))):
-                    raise
-                latex = mathtype.to_latex(copy)
-            self._draft.settle_formula(index, latex)
+            mtef = mathtype.from_object(embedded)
+            held = shown if shown is not None and mtef == copy else mathtype.to_latex(mtef)
         except mathtype.UnreadableEquation as error:
-            picture = "" if preview is None else self._picture(preview, part)
-            self._draft.lose_formula(index, f"a MathType object: {error}", "MathType 公式")
-            return mark + picture
-        return mark
+            if shown is not None:
+                return self._draft.formula(shown)
+            kept = "" if preview is None else self._picture(preview, part)
+            return self._draft.lost_formula(f"a MathType object: {error}", "MathType 公式") + kept
+        if shown is not None:
+            differs = _LOOKS.sub(r"\1", shown) != _LOOKS.sub(r"\1", held)
+            return self._draft.formula(shown) + self._stale(held) if differs else self._draft.formula(held)
+        if preview is not None and is_metafile(picture) and mathtype.contradicts(lettering(picture), mtef):
+            return self._draft.pictured_formula() + self._picture(preview, part) + self._stale(held)
+        return self._draft.formula(held)
+
+    def _stale(self, held: str) -> str:
+        return self._draft.warn(
+            "formula_stale",
+            f"An equation object holds {held or 'nothing'}, but Word shows another formula in its place. "
+            "What Word shows was kept. Check it against the original.",
+            "有公式的内部数据与 Word 中显示的不一致，已按显示的内容保留，请对照原卷核对。",
+        )
 
     def _picture(self, item: Element, part: str) -> str:
         data, size, whole = self._linked(item, part), pictures.size_in_points(item), True

@@ -43,9 +43,7 @@ class Field:
         return None
 
     def _formula(self, draft: Draft, code: str) -> str:
-        index, mark = draft.reserve_formula()
         try:
-            draft.settle_formula(index, eq_field.to_latex(self.code))
+            return draft.formula(eq_field.to_latex(self.code))
         except eq_field.UnreadableField:
-            draft.lose_formula(index, "an EQ field of an unknown form", "EQ 域", characters=code)
-        return mark
+            return draft.lost_formula("an EQ field of an unknown form", "EQ 域", characters=code)

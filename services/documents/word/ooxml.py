@@ -14,6 +14,7 @@ WP = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}"
 MC = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 V = "{urn:schemas-microsoft-com:vml}"
 OFFICE = "{urn:schemas-microsoft-com:office:office}"
+DRAWINGS = (W + "drawing", W + "pict", W + "object")
 
 
 def child(parent: Element | None, tag: str) -> Element | None:
