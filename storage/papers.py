@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ForeignKey, Index, Text, and_, func, select, true
+from sqlalchemy import JSON, ForeignKey, Index, Text, and_, func, or_, select, true
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship, selectinload
 
 from storage.base import Base
@@ -28,6 +29,9 @@ class Paper(Base):
     source_file: Mapped[str | None]
     formulas_found: Mapped[int] = mapped_column(default=0)
     formulas_converted: Mapped[int] = mapped_column(default=0)
+    # The marks of the warnings that a person has checked. The id of a question, or of the paper, stands for
+    # whichever of its warnings were checked before marks were kept.
+    checked: Mapped[list[str]] = mapped_column(JSON, default=list, server_default="[]")
 
     sections: Mapped[list["PaperSection"]] = relationship(
         cascade="all, delete-orphan", order_by="PaperSection.position"
@@ -38,6 +42,20 @@ class Paper(Base):
     warnings: Mapped[list["PaperWarning"]] = relationship(
         cascade="all, delete-orphan", order_by="PaperWarning.ordinal"
     )
+    source: Mapped["PaperSource | None"] = relationship(cascade="all, delete-orphan")
+
+
+class PaperSource(Base):
+    """The lines of the file that a paper was imported from, and what became of them."""
+
+    __tablename__ = "paper_sources"
+
+    paper_id: Mapped[str] = mapped_column(ForeignKey("papers.id"), primary_key=True)
+    # Recognises the file after it has been saved again.
+    text_digest: Mapped[str] = mapped_column(index=True)
+    # Counts the changes to `content`, so that a fix made on an earlier reading can be refused.
+    revision: Mapped[int]
+    content: Mapped[dict[str, Any]] = mapped_column(JSON, deferred=True)
 
 
 class PaperSection(Base):
@@ -71,6 +89,8 @@ class PaperWarning(Base):
     ordinal: Mapped[int] = mapped_column(primary_key=True)
     # The item it is about; None for the paper as a whole.
     position: Mapped[int | None]
+    # The source line it is about, if any one.
+    line: Mapped[int | None]
     code: Mapped[str]
     message: Mapped[str] = mapped_column(Text)
     zh: Mapped[str] = mapped_column(Text)
@@ -89,6 +109,15 @@ def get_paper(db: Session, paper_id: str, viewer_id: str | None) -> Paper:
 
 def find_by_fingerprint(db: Session, owner_id: str, fingerprint: str) -> Paper | None:
     return db.scalar(select(Paper).where(Paper.owner_id == owner_id, Paper.fingerprint == fingerprint))
+
+
+def find_by_source(db: Session, owner_id: str, file: str, text_digest: str) -> Paper | None:
+    """The paper made from this file or this text. Of several, one that has lines, else the latest."""
+    same = or_(Paper.source_file == file, PaperSource.text_digest == text_digest)
+    found = select(Paper).outerjoin(PaperSource).where(Paper.owner_id == owner_id, same)
+    return db.scalar(
+        found.order_by(PaperSource.paper_id.is_(None), Paper.created_at.desc(), Paper.id).limit(1)
+    )
 
 
 def warnings_about(db: Session, question_ids: Collection[str]) -> list[tuple[str, PaperWarning]]:

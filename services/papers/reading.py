@@ -1,5 +1,6 @@
 """Reading a paper whole, and listing papers."""
 
+import hashlib
 from datetime import datetime
 
 from services.bank.reading import detail, may_edit, viewer_id
@@ -9,14 +10,17 @@ from services.core.operation import operation
 from services.core.schemas import Id, Listing, Model, Page, PageSize
 from storage import papers
 from storage.bank import questions
-from storage.papers import Paper
+from storage.papers import Paper, PaperWarning
 
 _RECENT = 5
+QUESTIONS_A_PAGE = 200
 
 
 class Notice(Model):
     code: str
     zh: str
+    line: int | None
+    mark: str
 
 
 class Item(Model):
@@ -64,7 +68,8 @@ def load_paper(ctx: Context, *, paper_id: Id) -> PaperDetail:
     used = questions.by_id(ctx.db, {item.question_id for item in paper.items})
     notices: dict[int | None, list[Notice]] = {}
     for warning in paper.warnings:
-        notices.setdefault(warning.position, []).append(Notice(code=warning.code, zh=warning.zh))
+        notice = Notice(code=warning.code, zh=warning.zh, line=warning.line, mark=mark_of(paper, warning))
+        notices.setdefault(warning.position, []).append(notice)
     sections = {section.position: Section(title=section.title, items=[]) for section in paper.sections}
     for item in paper.items:
         question = used[item.question_id]
@@ -96,6 +101,20 @@ def load_papers(ctx: Context, *, page: Page = 1, page_size: PageSize = _RECENT) 
     """The caller's papers, the latest first."""
     total, found = papers.list_papers(ctx.db, viewer_id(ctx), (page - 1) * page_size, page_size)
     return Listing[PaperSummary](total=total, items=[_summary(ctx, paper) for paper in found])
+
+
+def mark_of(paper: Paper, warning: PaperWarning) -> str:
+    """Names a warning by what it says of which question, wherever in the paper that comes to stand."""
+    about = paper.items[warning.position - 1].question_id if warning.position else ""
+    return hashlib.sha256(f"{about} {warning.code} {warning.zh}".encode()).hexdigest()[:16]
+
+
+def path_to(paper_id: str, position: int | None = None) -> str:
+    """The page of a paper, at one of its questions."""
+    if position is None:
+        return f"/papers/{paper_id}"
+    page = (position - 1) // QUESTIONS_A_PAGE + 1
+    return f"/papers/{paper_id}{f'?page={page}' if page > 1 else ''}#q{position}"
 
 
 def _summary(ctx: Context, paper: Paper) -> PaperSummary:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, func, or_, select, true
@@ -61,6 +62,16 @@ def by_fingerprint(db: Session, owner_id: str, fingerprints: Collection[str]) ->
         .order_by(Question.deleted_at.is_(None), Question.serial.desc())
     )
     return {question.fingerprint: question for question in rows}
+
+
+def on_passage(db: Session, owner_id: str, passage: str) -> list[Question]:
+    same = (Question.owner_id == owner_id, Question.passage == passage, Question.deleted_at.is_(None))
+    return list(db.scalars(select(Question).where(*same).order_by(Question.serial.desc())))
+
+
+def created_between(db: Session, owner_id: str, start: datetime, end: datetime) -> list[Question]:
+    made = (Question.owner_id == owner_id, Question.created_at.between(start, end))
+    return list(db.scalars(select(Question).where(*made)))
 
 
 def keys(db: Session, owner_id: str, external_keys: Collection[str]) -> dict[str, QuestionKey]:
