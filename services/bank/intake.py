@@ -27,6 +27,10 @@ class QuestionInput(Origin):
     difficulty: fields.Level = None
     knowledge_ids: fields.Topics = Field(default_factory=list)
     knowledge_id: Annotated[Id | None, Field(description="Short for `knowledge_ids` with one id.")] = None
+    topic_names: Annotated[
+        fields.Tags,
+        Field(description="Topics by name. A name that fits no topic, or several, becomes a tag."),
+    ] = Field(default_factory=list)
     tags: fields.Tags = Field(default_factory=list)
     status: fields.Status = "published"
     shared: fields.Shared = False
@@ -70,6 +74,7 @@ def draft_from(
         score=next((score for score in (given.score, tags.score) if score is not None), usual_score),
         difficulty=given.difficulty,
         knowledge_ids=topics or ((knowledge_id,) if knowledge_id else ()),
+        topic_names=tuple(given.topic_names),
         tags=tuple(given.tags),
         status=given.status,
         shared=given.shared,

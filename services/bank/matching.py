@@ -56,6 +56,13 @@ def fingerprint(passage: str, stem: str, options: Iterable[str]) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
+def same_answer(first: str, second: str) -> bool:
+    verdict = stems.verdict_of(first)
+    return (
+        fold_layout(first) == fold_layout(second) if verdict is None else verdict == stems.verdict_of(second)
+    )
+
+
 def search_text(parts: Sequence[str]) -> str:
     """What keywords are matched against: the text as it reads, then as it would be typed, where that differs.
 

@@ -20,7 +20,7 @@ from services.core.context import Context
 from services.core.problems import Problem
 from services.richtext import brief
 from storage import search
-from storage.bank import Question, questions
+from storage.bank import Question, knowledge, questions
 from storage.base import new_id
 
 # Held by whoever adds questions, so that two imports of one paper cannot both find it new.
@@ -33,6 +33,7 @@ class Draft(Origin, Content):
     score: float | None = None
     difficulty: int | None = None
     knowledge_ids: tuple[str, ...] = ()
+    topic_names: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     status: str = "published"
     shared: bool = False
@@ -76,6 +77,7 @@ def match_drafts(
 
     `known` maps fingerprints to the questions that they became before; those match even if edited since.
     """
+    drafts = _with_named_topics(ctx, drafts)
     prints = [draft.fingerprint() for draft in drafts]
     bank = questions.by_fingerprint(ctx.db, ctx.actor.id, prints) | dict(known or {})
     filled: dict[str, dict[str, str]] = {}
@@ -131,9 +133,25 @@ def duplicate_problems(matches: Sequence[Match]) -> Iterator[Problem]:
             )
 
 
+def _with_named_topics(ctx: Context, drafts: Sequence[Draft]) -> Sequence[Draft]:
+    names = {name for draft in drafts for name in draft.topic_names}
+    if not names:
+        return drafts
+    ids = knowledge.ids_by_name(ctx.db, names)
+    return [
+        draft.model_copy(
+            update={
+                "knowledge_ids": (*(ids[n] for n in draft.topic_names if n in ids), *draft.knowledge_ids),
+                "tags": (*draft.tags, *(name for name in draft.topic_names if name not in ids)),
+            }
+        )
+        for draft in drafts
+    ]
+
+
 def _new_question(ctx: Context, draft: Draft, fingerprint: str) -> Question:
     question = Question(
-        **draft.model_dump(exclude={"knowledge_ids", "tags", "difficulty"}),
+        **draft.model_dump(exclude={"knowledge_ids", "topic_names", "tags", "difficulty"}),
         difficulty=draft.difficulty or 2,
         has_difficulty=draft.difficulty is not None,
         id=new_id("q"),
@@ -152,7 +170,7 @@ def _compare(match: Match, filled: dict[str, str]) -> None:
     """`filled` is what earlier drafts of this batch bring to the same question."""
     draft, question = match.draft, match.question
     answer = question.answer or filled.get("answer", "")
-    if answer and draft.answer and matching.fold_layout(answer) != matching.fold_layout(draft.answer):
+    if answer and draft.answer and not matching.same_answer(answer, draft.answer):
         # Its analysis argues for the other answer, so that stays out too.
         match.kept_answer = answer
         return

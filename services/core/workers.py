@@ -20,6 +20,7 @@ _PROCESSES = 2
 _starting = threading.Lock()
 _pool: "ProcessPool | None" = None
 _hiding_main = threading.Lock()
+_is_worker = threading.Event()
 
 
 class _FreshProcess(SpawnProcess):
@@ -41,9 +42,11 @@ FRESH_PROCESSES: Any = _FreshContext()  # forking a threaded server is unsafe
 
 
 def run_isolated(function: Callable[..., T], *arguments: Any, seconds: float = 60) -> T:
-    """Run a top-level function in a process that is killed after `seconds`."""
+    """Run a top-level function in a process that is killed after `seconds`; from a worker, in that worker."""
     from pebble import ProcessExpired
 
+    if _is_worker.is_set():
+        return function(*arguments)
     try:
         result: T = _running_pool().schedule(function, args=list(arguments), timeout=seconds).result()
     except TimeoutError:
@@ -59,6 +62,7 @@ def run_isolated(function: Callable[..., T], *arguments: Any, seconds: float = 6
 
 def settle_in() -> None:
     """Prepare a worker: it yields to the server, keeps off stdio's channel and dies with its parent."""
+    _is_worker.set()
     if hasattr(os, "nice"):
         os.nice(5)
     os.dup2(2, 1)

@@ -8,14 +8,13 @@ from collections.abc import Callable
 from lxml import etree
 
 from services.bank.schemas import QuestionDetail
+from services.bank.stems import verdict_of
 from services.files.schemas import StoredFile
 from services.papers.reading import Section
 from services.richtext import BLANK, asset_ids, plain_text, to_html
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FORMULA = re.compile(r'<(span|div) class="math( display)?">(.*?)</\1>', re.DOTALL)
-_TRUE = {"对": True, "正确": True, "√": True, "✓": True, "t": True, "true": True}
-_TRUTH = _TRUE | dict.fromkeys(("错", "错误", "×", "✗", "f", "false"), False)
 _SHORT_ANSWER = 30
 ReadFile = Callable[[str], StoredFile]
 
@@ -32,7 +31,7 @@ def moodle_xml(name: str, sections: list[Section], read: ReadFile) -> bytes:
         kind = _answers(element, question, read)
         element.set("type", kind)
         options = [f"{option.label}. {option.text}" for option in question.options if kind != "multichoice"]
-        _rich(element, "questiontext", "\n".join([question.passage, question.stem, *options]), read)
+        _rich(element, "questiontext", "\n".join([question.stem, *options]), read, question.passage)
         _rich(element, "generalfeedback", question.analysis, read)
         _plain(element, "defaultgrade", f"{item.score or 1:g}")
     return etree.tostring(quiz, encoding="UTF-8", xml_declaration=True, pretty_print=True)
@@ -53,9 +52,9 @@ def _answers(element: etree._Element, question: QuestionDetail, read: ReadFile) 
             share = 100 / len(answer) if option.label in answer else 0 if single else -100
             _rich(element, "answer", option.text, read).set("fraction", f"{share:.7g}")
         return "multichoice"
-    if question.type == "true_false" and answer.casefold() in _TRUTH:
+    if question.type == "true_false" and verdict_of(answer) is not None:
         for truth in (True, False):
-            share_text = "100" if _TRUTH[answer.casefold()] is truth else "0"
+            share_text = "100" if verdict_of(answer) is truth else "0"
             _plain(etree.SubElement(element, "answer", fraction=share_text), "text", str(truth).lower())
         return "truefalse"
     typed = re.sub(r"^\$(-?[\d.]+)\$$", r"\1", plain_text(answer))
@@ -71,10 +70,12 @@ def _plain(parent: etree._Element, tag: str, text: str) -> None:
     etree.SubElement(parent, tag).text = _NOT_IN_XML.sub("", text)
 
 
-def _rich(parent: etree._Element, tag: str, text: str, read: ReadFile) -> etree._Element:
+def _rich(parent: etree._Element, tag: str, text: str, read: ReadFile, passage: str = "") -> etree._Element:
     element = etree.SubElement(parent, tag, format="html")
-    html = _FORMULA.sub(lambda found: rf"\[{found[3]}\]" if found[2] else rf"\({found[3]}\)", to_html(text))
-    files = {sha256: read(sha256) for sha256 in asset_ids(text)}
+    # The section lets an import tell the passage from the stem again.
+    html = (f'<section class="passage">{to_html(passage)}</section>' if passage else "") + to_html(text)
+    html = _FORMULA.sub(lambda found: rf"\[{found[3]}\]" if found[2] else rf"\({found[3]}\)", html)
+    files = {sha256: read(sha256) for sha256 in asset_ids(f"{passage}\n{text}")}
     names = {
         sha256: sha256[:16] + (mimetypes.guess_extension(f.media_type) or "") for sha256, f in files.items()
     }

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import CTE, delete, select
+from sqlalchemy import CTE, delete, func, select
 from sqlalchemy.orm import Session
 
 from storage.bank.tables import KnowledgeNode, QuestionKnowledge
@@ -22,6 +22,12 @@ def get_node(db: Session, knowledge_id: str) -> KnowledgeNode:
 def names(db: Session, ids: Collection[str]) -> dict[str, str]:
     nodes = db.scalars(select(KnowledgeNode).where(KnowledgeNode.id.in_(ids)))
     return {node.id: node.name for node in nodes}
+
+
+def ids_by_name(db: Session, wanted: Collection[str]) -> dict[str, str]:
+    """Only the names that exactly one node has."""
+    nodes = select(KnowledgeNode.name, func.min(KnowledgeNode.id)).where(KnowledgeNode.name.in_(wanted))
+    return dict(db.execute(nodes.group_by(KnowledgeNode.name).having(func.count() == 1)).all())
 
 
 def list_nodes(db: Session, root_id: str | None = None) -> list[KnowledgeNode]:
