@@ -70,7 +70,7 @@ def _stem_problems(content: Content) -> Iterator[Problem]:
     if source := stems.take_tags(content.stem).source:
         message = f"The stem opens with its source, {source}. Move that to `source`."
         yield Problem("source_in_stem", message, f"题干开头留有来源“{source}”。")
-    if _ends_in_options(content.stem):
+    if _ends_in_options(content.stem) and not (content.options and content.stem.endswith(("|", "</table>"))):
         message = "The stem holds lettered options. If they are the question's own, move them to `options`."
         yield Problem("options_in_stem", message, "题干中似乎留有选项。")
     asked = "\n".join([content.stem, *(option.text for option in content.options)])

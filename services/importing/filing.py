@@ -3,17 +3,17 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from services.bank.placing import Placement, add_paper
 from services.bank.reading import figures
 from services.bank.saving import BANK_LOCK, Draft, Match, match_drafts, save_matches
-from services.bank.schemas import Option
 from services.core.context import Context
+from services.core.problems import Problem
 from services.files import store
 from services.files.schemas import InputFile
 from services.importing.conversion import ConvertedPaper
-from services.importing.splitting.model import SplitQuestion, SplitWarning
+from services.importing.splitting.model import SplitQuestion
 from services.richtext import brief
 from storage import papers
 from storage.bank import questions
@@ -29,7 +29,7 @@ class Filing:
     # The paper that an earlier import of the same questions made.
     earlier: Paper | None
     matches: list[Match]
-    warnings: list[SplitWarning]
+    warnings: list[Problem]
 
 
 def plan_filing(ctx: Context, converted: ConvertedPaper, knowledge_id: str | None = None) -> Filing:
@@ -60,27 +60,19 @@ def file_paper(ctx: Context, filing: Filing, name: str, source: InputFile | None
         paper.formulas_converted = filing.converted.formulas_converted
     else:
         # This copy brought nothing, so what it lacks (its answers, say) is no fault of the stored paper.
-        kept = [SplitWarning(w.position, w.code, w.message, w.zh) for w in paper.warnings]
+        kept = [Problem(w.code, w.message, w.zh, position=w.position) for w in paper.warnings]
         warnings = list(dict.fromkeys([*kept, *duplicate_warnings(filing.matches)]))
-    paper.warnings = [PaperWarning(ordinal=index, **asdict(w)) for index, w in enumerate(warnings)]
+    paper.warnings = [
+        PaperWarning(ordinal=index, position=w.position, code=w.code, message=w.message, zh=w.zh)
+        for index, w in enumerate(warnings)
+    ]
     ctx.db.flush()
     return paper
 
 
 def draft_of(question: SplitQuestion, knowledge_id: str | None = None) -> Draft:
-    return Draft(
-        type=question.type,
-        # The gaps of a cloze passage have no stem; without their numbers they would be duplicates.
-        stem=question.stem or f"第{question.number}题",
-        options=[Option(label=option.label, text=option.text) for option in question.options],
-        answer=question.answer,
-        analysis=question.analysis,
-        passage=question.passage,
-        score=question.score,
-        source=question.source,
-        year=question.year,
-        knowledge_ids=(knowledge_id,) if knowledge_id else (),
-    )
+    fields = {name: getattr(question, name) for name in Draft.model_fields}
+    return Draft(**fields | {"knowledge_ids": (knowledge_id,) if knowledge_id else ()})
 
 
 def _store_figures(ctx: Context, filing: Filing) -> None:
@@ -108,25 +100,25 @@ def _new_paper(ctx: Context, filing: Filing, name: str, source: InputFile | None
     return paper
 
 
-def duplicate_warnings(matches: Sequence[Match]) -> Iterator[SplitWarning]:
+def duplicate_warnings(matches: Sequence[Match]) -> Iterator[Problem]:
     first_position: dict[str, int] = {}
     for position, match in enumerate(matches, 1):
         first = first_position.setdefault(match.question.id, position)
         if first != position:
-            yield SplitWarning(
-                position,
+            yield Problem(
                 "repeated_question",
                 f"This repeats the question at position {first}; the bank holds it once.",
                 f"与本卷从头数第 {first} 道题相同，题库中只存一份。",
+                position=position,
             )
         if match.kept_answer is not None:
-            yield SplitWarning(
-                position,
+            yield Problem(
                 "different_answer",
                 f"The bank has this question with the answer {_quoted(match.kept_answer)}, which stays. "
                 f"This paper gives {_quoted(match.draft.answer)}.",
                 f"题库中已有此题，答案 {_quoted(match.kept_answer)} 保持不变；"
                 f"本卷给出的答案是 {_quoted(match.draft.answer)}，请核对。",
+                position=position,
             )
 
 

@@ -180,7 +180,7 @@ def _fitting(questions: list[SplitQuestion]) -> list[ParsedQuestion]:
     room = 8 * PART_LENGTH
     for question in questions:
         fields = {name: getattr(question, name) for name in ParsedQuestion.model_fields}
-        taken.append(ParsedQuestion(**fields | {"options": [o._asdict() for o in question.options]}))
+        taken.append(ParsedQuestion(**fields | {"options": [o.model_dump() for o in question.options]}))
         room -= len(taken[-1].model_dump_json())
         if room < 0:
             break

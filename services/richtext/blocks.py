@@ -8,7 +8,7 @@ from markdown_it.token import Token
 
 from services.richtext.inline import FORMULA, inline_nodes, leaf_rule, simple_line, stars_rule, trim_latex
 from services.richtext.spelling import standardise
-from services.richtext.tables import html_table, pipe_table, ruler_width
+from services.richtext.tables import html_table, is_row_under, pipe_table, ruler_width
 from services.richtext.tree import Kind, Node
 
 _PROSE_RULES = [
@@ -107,8 +107,7 @@ def _pipe_table(state: StateBlock, start: int, end: int) -> tuple[Node, int] | N
     if not width:
         return None
     lines, after = [header], start + 2
-    # Under a table whose rows start with a bar, a sentence that merely holds one (|x|=2) is not a row.
-    while after < end and "|" in (line := _line(state, after)) and (line[0] == "|" or header[0] != "|"):
+    while after < end and is_row_under(header, line := _line(state, after)):
         lines.append(line)
         after += 1
     return pipe_table(lines, width, partial(_read_inline, state.md)), after

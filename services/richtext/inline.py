@@ -11,8 +11,8 @@ from services.richtext.tree import Kind, Node
 _LATEX = r"(?:\\.|[^$\\])++"
 FORMULA = re.compile(rf"\$\$({_LATEX})\$\$|\$({_LATEX})\$")
 _POINTS = r"(\d{1,5}(?:\.\d{1,20})?)"
-_PICTURE = re.compile(rf'!\[([^\[\]]{{0,200}})\]\(asset:([0-9a-f]{{64}})(?: +"{_POINTS}x{_POINTS}")?\)')
-_BLANK = re.compile(r"_{3,}")
+PICTURE = re.compile(rf'!\[([^\[\]]{{0,200}})\]\(asset:([0-9a-f]{{64}})(?: +"{_POINTS}x{_POINTS}")?\)')
+RULED = re.compile(r"_{3,}")
 _NEEDS_PARSER = re.compile(r"[\n\r\0]|\$\$")
 _MARK = re.compile(r"[$\\<&*_!]")
 TAG = re.compile(r"<(/?)(u|sup|sub|b|i|em)>|<br ?/?>", re.IGNORECASE)
@@ -67,10 +67,10 @@ def leaf_rule(state: StateInline, silent: bool) -> bool:
     node = None
     if found := match_formula(source, at):
         node = Node("math", trim_latex(found[1] or found[2]))
-    elif found := _PICTURE.match(source, at):
+    elif found := PICTURE.match(source, at):
         size = (float(found[3]), float(found[4])) if found[3] else None
         node = Node("picture", found[1], target=found[2], size=size if size and all(size) else None)
-    elif found := _BLANK.match(source, at):
+    elif found := RULED.match(source, at):
         node = Node("blank")
     elif (found := TAG.match(source, at)) and not found[2]:
         node = Node("break")

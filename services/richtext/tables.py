@@ -81,3 +81,29 @@ def _decode_formulas(nodes: list[Node]) -> list[Node]:
             if part.kind == "math":
                 part.text = _ENTITY.sub(lambda entity: _ENTITIES[entity[0]], part.text)
     return nodes
+
+
+def table_at(lines: list[str], start: int) -> tuple[tuple[tuple[str, ...], ...], int]:
+    """The cells, as rich text, of the table that starts at this line, and how many lines it takes."""
+    header, end = lines[start], start + 1
+    if width := "|" in header and end < len(lines) and ruler_width(lines[end]):
+        end += 1
+        while end < len(lines) and is_row_under(header, lines[end]):
+            end += 1
+        table: Node | None = pipe_table([header, *lines[start + 2 : end]], width, _as_written)
+    else:
+        table = html_table(header, _as_written)
+    rows = table.children if table else []
+    cells = tuple(
+        tuple("".join(part.text for part in cell.children) for cell in row.children) for row in rows
+    )
+    return cells, end - start
+
+
+def is_row_under(header: str, line: str) -> bool:
+    """Under a table whose rows start with a bar, a sentence that merely holds one (|x|=2) is not a row."""
+    return "|" in line and (line[0] == "|" or header[0] != "|")
+
+
+def _as_written(source: str) -> list[Node]:
+    return [Node("text", source)]

@@ -4,10 +4,10 @@ import pytest
 
 from services.documents import legacy
 from services.documents.reading import read_document
-from services.importing.splitting import split_paper
 from storage.errors import InvalidInput, NeedInput, TooLarge
 from tests.support import mtef
 from tests.support.pdf import SCAN, block, pdf, rule, text
+from tests.support.splitting import split_paper
 
 
 def read(*pages):

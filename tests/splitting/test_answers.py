@@ -1,6 +1,6 @@
 import pytest
 
-from services.importing.splitting import split_paper
+from tests.support.splitting import split_paper
 
 OPTIONS = "A. 甲  B. 乙  C. 丙  D. 丁"
 PAPER = "".join(f"{number}. 第{number}个问题是\n{OPTIONS}\n" for number in (1, 2, 3))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from services.importing.splitting import split_paper
+from tests.support.splitting import split_paper
 
 OPTIONS = "A．甲\tB．乙\tC．丙\tD．丁"
 CASES = (Path(__file__).parent / "layouts.txt").read_text("utf-8").split("#### ")[1:]
@@ -19,6 +19,7 @@ CASES = (Path(__file__).parent / "layouts.txt").read_text("utf-8").split("#### "
 def test_a_layout_splits_as_listed(case):
     text, _, listed = case.partition("\n")[2].rpartition("\n= ")
     text = re.sub(r"^@(\d+)$", r"\1．关于材料\1，下列说法正确的是（　　）\n@", text, flags=re.M)
+    text = re.sub(r"asset:(\w) ", lambda short: f"asset:{short[1] * 64} ", text)
     paper = split_paper(re.sub("^@$", OPTIONS, text, flags=re.M).replace("⊘", ""))
 
     labels = [label.split(" ", 2) for label in listed.strip().split("|")]
@@ -45,7 +46,10 @@ def test_lines_that_only_resemble_headings_options_or_advertisements_stay_in_the
 
 
 def test_a_caption_without_its_prefix_moves_the_figure():
-    first, second = '![](asset:a "90x80")', '![](asset:b "90x80")'
+    first, second = (
+        '![](asset:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa "90x80")',
+        '![](asset:bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb "90x80")',
+    )
     paper = split_paper(f"1．求角。\n2．求边。\n{first}　{second}\n1题图　　　2题图")
     assert [q.stem for q in paper.questions] == [f"求角。\n{first}", f"求边。\n{second}"]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from services.importing.splitting import split_paper
+from tests.support.splitting import split_paper
 
 PAPERS = Path(__file__).parent / "papers"
 

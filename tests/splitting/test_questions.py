@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from services.importing.splitting import split_paper
+from tests.support.splitting import options_of, split_paper
 
 OPTIONS = "A. 甲  B. 乙  C. 丙  D. 丁"
 FOUR = list(zip("ABCD", "甲乙丙丁", strict=True))
@@ -98,13 +98,13 @@ def test_headings_give_type_count_and_score_and_numbers_may_restart():
 )
 def test_options_are_found_in_each_layout(options):
     paper = split("1. 如图，", "A、B两点中选（  ▲  ）", options)
-    assert (stems(paper), paper.questions[0].options) == (["如图，\nA、B两点中选（\u3000）"], FOUR)
+    assert (stems(paper), options_of(paper.questions[0])) == (["如图，\nA、B两点中选（\u3000）"], FOUR)
     assert codes(paper) == []
 
 
 def test_options_may_follow_the_stem_on_its_line_and_go_past_d():
     (question,) = split(f"1. 选（ ）{OPTIONS}  E. 戊").questions
-    assert (question.stem, question.options) == ("选（\u3000）", [*FOUR, ("E", "戊")])
+    assert (question.stem, options_of(question)) == ("选（\u3000）", [*FOUR, ("E", "戊")])
 
 
 def test_letters_within_an_option_are_not_labels():
@@ -117,7 +117,7 @@ def test_letters_within_an_option_are_not_labels():
     [f"A. {P} B. {Q} C. {R} D. {S}", f"{P}{Q}{R}{S}\nA  B  C  D", f"A.\n{P}\nB.\n{Q}\nC.\n{R}\nD.\n{S}"],
 )
 def test_options_may_be_pictures(options):
-    assert split("1. 选", options).questions[0].options == list(zip("ABCD", (P, Q, R, S), strict=True))
+    assert options_of(split("1. 选", options).questions[0]) == list(zip("ABCD", (P, Q, R, S), strict=True))
 
 
 def test_a_table_with_lettered_rows_stays_in_the_stem():
@@ -131,7 +131,7 @@ def test_a_table_with_lettered_rows_stays_in_the_stem():
 
 def test_choices_inside_a_part_are_not_the_questions_options():
     (question,) = split("1. 实验", "(1) 名称是____", "(2) 应选____", OPTIONS).questions
-    assert (question.type, question.options) == ("open", [])
+    assert (question.type, options_of(question)) == ("open", [])
 
 
 def test_a_caption_says_whose_figure_it_is():
@@ -180,7 +180,7 @@ def test_cloze_items_take_their_gap_as_a_stem():
     )
     assert stems(paper) == ["（1）______", "（2）______"]
     assert all(
-        question.passage.startswith("Tom") and question.options == FOUR for question in paper.questions
+        question.passage.startswith("Tom") and options_of(question) == FOUR for question in paper.questions
     )
 
 

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from services.documents.reading import read_document
-from services.importing.splitting import split_paper
 from services.importing.splitting.lines import plain
+from tests.support.splitting import split_paper
 
 # Each paper, with the number of its Word equations that convert.
 PAPERS = {

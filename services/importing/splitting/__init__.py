@@ -1,5 +1,15 @@
-"""Splitting the text of a paper into sections and questions."""
+"""From the lines of a document to the questions of a paper.
 
-from services.importing.splitting.paper import split_paper
+Paragraphs that hold several things are cut (`cutting`), what each line looks like is noted (`cues`), the
+lines are divided into zones (`zones`) and given their roles (`paper_grammar`, `key_grammar`, both run by
+`decoder`), and questions are built from the roles (`building`) and checked (`checks`).
+No step deletes a line.
 
-__all__ = ["split_paper"]
+Patterns here are matched against `Skeleton.words`: punctuation is half-width, `【】` is `[]`, and `$`, `▣`
+and `_` stand for a formula, a picture and a blank.
+"""
+
+from services.importing.splitting.building import split_lines
+from services.importing.splitting.cutting import cut_line, paper_lines, take_pictures
+
+__all__ = ["cut_line", "paper_lines", "split_lines", "take_pictures"]

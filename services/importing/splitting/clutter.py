@@ -1,77 +1,58 @@
-"""What download sites and printers add to a paper: watermarks, advertisements, footers, closing sheets."""
+"""What surrounds the questions of a paper: notices, name fields, score boxes, footers, advertisements."""
 
 import re
 
-from services.importing.splitting.answer_key import KEY_HEADING, in_run
-from services.importing.splitting.lines import Line, is_table, plain, table_spans
-from services.importing.splitting.solutions import solution_label
-from services.importing.splitting.starts import read_start
-
-_SIGNS = r"[@#%&*$.·。_|\\/]"
-_WATERMARK = re.compile(
-    r"[\[【]来源[:：][^\]】]{0,30}(?:网|[A-Za-z]\W?)[\]】]|(?:菁优网|21世纪教育网)版权所有"
-    rf"|学{_SIGNS}科{_SIGNS}?网|学科{_SIGNS}网|(?<=[。．)）])学科网$|(?:www\.)?(?:21cnjy|zxxk|ks5u)\.com"
+_SIGNS = r"[@#%&*＄.·。_|\\/]"
+WATERMARK = re.compile(
+    r"\[来源:[^\]]{0,30}(?:网|[A-Za-z]\W?)\]|(?:菁优网|21世纪教育网)版权所有"
+    rf"|学{_SIGNS}科{_SIGNS}?网|学科{_SIGNS}网|(?<=[。.)])学科网$|(?:www\.)?(?:21cnjy|zxxk|ks5u)\.com"
 )
 _FURNITURE = re.compile(
-    r"(?:\S{0,12}\s*)?第\s*\d+\s*页\s*[,，/(（]?\s*共\s*\d+\s*页[)）]?|学科网[(（]北京[)）]股份有限公司"
-    r"|[-—\s(（]*(?:本?[试全][卷题](?:到此)?(?:结束|完)|以下空白|请?翻页|背面[还尚]有试题)[-—\s)）。！]*"
-    r"|声明[:：]\s*试题解析著作权.*|请考生[在从].{0,30}任选.*"
+    r".{0,24}第\s*\d+\s*页\s*[,/(]?\s*共\s*\d+\s*页\)?|学科网\(北京\)股份有限公司|[-—.·…=*~\s]{3,}|`{3}\w*"
+    r"|[-—\s(]*(?:本?[试全][卷题](?:到此)?(?:结束|完)|以下空白|请?翻页|背面[还尚]有试题)[-—\s)。!]*"
+    r"|声明:\s*试题解析著作权.*|请考生[在从].{0,30}任选.*|[-—.…\s]*[密装][-—.…\s]*[封订][-—.…\s]*线.*"
+    r"|(?:\s*(?:姓\s*名|班\s*级|学\s*校|[考学]\s*号|座位号|准考证号?|得\s*分|分数|成绩)\s*:?[\s_]*){2,}"
 )
 _ADVERTISEMENT = re.compile(
-    r"(?=.*(?:请关注|请加|请访问|扫码|欢迎|更多精品))(?=.*(?:资料|资源|试[卷题]|课件))(?=.*(?:公众号|[Qq]{2}群|微信|网址|www\.))"
-    r"[^_?？]*"
+    r"(?=.*(?:请关注|请加|请访问|扫码|欢迎|更多精品))(?=.*(?:资料|资源|试[卷题]|课件))"
+    r"(?=.*(?:公众号|[Qq]{2}群|微信|网址|www\.))[^_?]*"
 )
-_SCORE_BOX = re.compile(r"(?:[-|\s:]|得\s*分|[评阅]卷人|复[核查]人)*")
-_TAPESCRIPT = re.compile(r"[^。，,]{0,20}(?:听力|录音)(?:材料|原文|文稿|稿|文本)[:：】]?")
-_SHEET_TITLE = re.compile(r"[^。，,：:请在]{0,40}答题[卡卷纸]")
+_SCORE_BOX = re.compile(
+    r"(?=.*(?:得分|[评阅][卷分]人))(?:得分|[评阅][卷分]人|复[核查]人|[总合]分人?|题号|[一二三四五六七八九十\d~-])+"
+)
+_EMPTY_GRID = re.compile(r"(?:题号\d+(?:答案|选项))+")
+NOTICE_HEADING = re.compile(r"\[?(?:注意事项|考生注意|考生须知|答题须知|答卷须知|温馨提示|说明)\]?\s*(?::|$)")
+_NOTICE = re.compile(
+    "答题[卡纸卷前时]|答卷|考生[务必须应要不先在请将]|请考生|准考证|本试?题?卷|试题卷|考试结束|交回|签字笔|2B|涂黑|作答无效|草稿纸"
+    r"|[绝机保]密|启用前|(?:姓名|班级|学校|考号|学号|命题人?|审题人?|考试范围|得分)\s*[:_]|[满总]分\D{0,2}\d|\d分钟完成"
+    r"|(?:时间|时长|用时|限时)\W{0,2}\d+\s*分钟|只有一[个项]|符合题目?[要意]|请将.*填|应写出|^听(?:下面|第)\s*\d+\s*段|相对原子质量"
+    r"|本(?:部分|大?题|节)共|每小?题\s*[\d.]+\s*分|^\W*(?:语文|数学|英语|物理|化学|生物学?|历史|地理|政治|科学)(?:试题卷?)?$"
+)
+_TITLE = re.compile(
+    r"试[卷题]|考试|测[试验]|检测|练习|作业|真题|模拟|[月联统]考|期[中末]|卷|题库|习题|第\s*\w{1,3}\s*讲|专题"
+)
 
 
-def without_clutter(lines: list[Line]) -> tuple[list[Line], list[Line]]:
-    """The paper's own lines, and the advertisements, which are told by their words and so are reported."""
-    boxes: set[int] = set()
-    for span in table_spans(lines):
-        words = "".join(plain(lines[at].text) for at in span)
-        if "卷人" in words and _SCORE_BOX.fullmatch(words):
-            boxes.update(span)
-    kept, advertisements = [], []
-    for at, line in enumerate(lines):
-        text = _WATERMARK.sub("", line.text).strip()
-        words = plain(text)
-        is_loose = len(words) < 120 and not is_table(text) and not read_start(0, text)
-        if is_loose and _ADVERTISEMENT.fullmatch(words):
-            advertisements.append(line)
-        elif (text or not line.text) and at not in boxes and not (is_loose and _FURNITURE.fullmatch(words)):
-            kept.append(Line(line.number, text))
-    return kept, advertisements
+def is_furniture(words: str, *, is_table: bool) -> bool:
+    """No part of a question, wherever it stands."""
+    if is_table:
+        cells = "".join(words.split())
+        return bool(_SCORE_BOX.fullmatch(cells) or _EMPTY_GRID.fullmatch(cells))
+    return len(words) < 200 and bool(_FURNITURE.fullmatch(words) or WATERMARK.fullmatch(words))
 
 
-def tapescript(lines: list[Line]) -> range:
-    """The text of a listening test, whose numbered sentences are neither questions nor answers."""
-    begin = next((at for at, line in enumerate(lines) if _TAPESCRIPT.fullmatch(plain(line.text))), len(lines))
-    for at in range(begin + 1, len(lines)):
-        text = plain(lines[at].text)
-        if solution_label(text) or re.search(r"(?<!\S)B\s*[.．]\s*[^\d\s]", text):
-            return range(0)  # it stands among the questions
-        if (
-            KEY_HEADING.fullmatch(text)
-            or in_run(lines[at])
-            or is_table(text)
-            or re.match(r"\d+\W+[A-H]$", text)
-        ):
-            return range(begin, at)
-    return range(begin, len(lines))
+def is_advertisement(words: str) -> bool:
+    return len(words) < 120 and bool(_ADVERTISEMENT.fullmatch(words))
 
 
-def answer_sheet_start(lines: list[Line]) -> int:
-    """Where a closing 答题卡 begins: below its title, the numbers have no words. Else the number of lines."""
-    found, numbered = len(lines), False
-    for at in reversed(range(1, len(lines))):
-        if start := read_start(at, lines[at].text):
-            if start.style == "arabic" and re.search(
-                r"[^\W\d_]{2}", re.sub("本小?题|满分", "", plain(start.rest))
-            ):
-                return found
-            numbered = True
-        elif numbered and _SHEET_TITLE.fullmatch("".join(plain(lines[at].text).split())):
-            found = at
-    return len(lines)
+def is_notice(words: str) -> bool:
+    """It reads as an instruction to candidates, as a question about exams may too."""
+    return len(words) < 160 and bool(NOTICE_HEADING.match(words) or _NOTICE.search("".join(words.split())))
+
+
+def names_paper(words: str) -> bool:
+    return (
+        len(words) <= 70
+        and bool(_TITLE.search(words))
+        and not re.search("[。;?_]|^\\W*(?:考试|测试)(?:时间|范围)", words)
+    )
