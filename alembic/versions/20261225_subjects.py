@@ -111,7 +111,7 @@ def _remake_questions(
             changes.append(
                 {name: getattr(origin, name) for name in _ORIGIN}
                 | {"key": row["serial"], "fingerprint": fingerprint}
-                | {"search_text": matching.search_text([*parts, origin.source])}
+                | {"search_text": matching.search_text(parts, origin.source)}
             )
         db.execute(sa.update(questions).where(questions.c.serial == sa.bindparam("key")), changes)
         search.put(db, {change["key"]: change["search_text"] for change in changes})

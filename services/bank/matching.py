@@ -63,7 +63,7 @@ def same_answer(first: str, second: str) -> bool:
     )
 
 
-def search_text(parts: Sequence[str]) -> str:
+def search_text(parts: Sequence[str], source: str = "") -> str:
     """What keywords are matched against: the text as it reads, then as it would be typed, where that differs.
 
     So `x2+1/2` and `(x^2+1)/2` both find the same formula. A space ends each paragraph; no term has one.
@@ -72,7 +72,8 @@ def search_text(parts: Sequence[str]) -> str:
     read = [_as_read(line) for line in lines]
     typed = [exact for line, loose in zip(lines, read, strict=True) if (exact := _as_typed(line)) != loose]
     commands = dict.fromkeys(name.lower() for part in parts for name in re.findall(r"\\[A-Za-z]+", part))
-    return " ".join(filter(None, read)) + "\n" + " ".join([*typed, *commands])
+    # The source stays out of the wording, where it would make all questions of one paper look alike.
+    return " ".join(filter(None, read)) + "\n" + " ".join([*typed, *commands, _as_typed(_plain(source))])
 
 
 def search_terms(keyword: str) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from pydantic import AfterValidator, Field
 from services.bank.stems import year_of
 from services.core.names import fold
 from services.core.schemas import Model, labelled
+from services.richtext import plain_text
 
 STAGE_NAMES = {"primary": "小学", "junior": "初中", "senior": "高中", "university": "大学"}
 
@@ -30,7 +31,6 @@ _SUBJECTS = {
     "信息技术": "信息(?:技术|科技)",
 }
 _SUBJECT = {name: re.compile(f"(?<![a-z])(?:{words})(?![a-z])") for name, words in _SUBJECTS.items()}
-_SEVERAL_SUBJECTS = re.compile("[理文]综|[理文]科综合|理化生|政史地|科学(?:试|卷|$)|(?<![a-z])science")
 # A grade or an examination says more than the name of the school, as in 北京大学附属中学 or 实验小学.
 _STAGES = (
     {
@@ -52,7 +52,7 @@ _SCHOOL_YEAR = re.compile(
 _OCCASION = re.compile("期[中末]|[中高月联统会模]考|[一二三]模|模拟|真题|质检|调研|竞赛|联赛|考试|检测|测试")
 _PLACE = re.compile(r"[\u4e00-\u9fff]{2}(?:[省市区县]|中学|学校|大学|学院|附[中小])|全国")
 _EDITION = re.compile(
-    r"\.(?:docx?|pdf|rtf|odt|txt|md|xlsx?|csv|xml)$|^精品解析[:：]"
+    r"\.(?:docx?|pdf|rtf|odt|txt|md|xlsx?|csv|xml)$|^精品解析[:：]|^[\[【]试卷名称?[\]】]"
     r"|[(（【\[][^()（）【】\[\]]{0,8}(?:版|答案|解析)[)）】\]]|[及含附带](?:参考)?答案(?:解析)?$",
     re.IGNORECASE,
 )
@@ -94,17 +94,17 @@ def origin_of(record: object) -> dict[str, Any]:
 
 
 def read_origin(title: str) -> Origin:
-    """What a title does not say, or says in two ways, is left empty."""
+    """What a title does not say, or says in two ways, is left empty. 理综 and 科学 are no single subject."""
     words = re.sub(r"(?<![a-z\d])\s+|\s+(?![a-z\d])", "", unicodedata.normalize("NFKC", title).lower())
     subjects = [name for name, spelling in _SUBJECT.items() if spelling.search(words)]
     second_term = _SCHOOL_YEAR.search(words)
     year = 2000 + int(second_term[1]) if second_term else year_of(words)
     names_exam = _OCCASION.search(words) and (year or _PLACE.search(words))
     return Origin(
-        subject=subjects[0] if len(subjects) == 1 and not _SEVERAL_SUBJECTS.search(words) else "",
+        subject=subjects[0] if len(subjects) == 1 else "",
         stage=_stage(words),
         year=year,
-        source=" ".join(_EDITION.sub("", title.strip()).split())[:_SOURCE_LENGTH] if names_exam else "",
+        source=" ".join(_EDITION.sub("", plain_text(title)).split())[:_SOURCE_LENGTH] if names_exam else "",
     )
 
 

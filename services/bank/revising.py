@@ -37,7 +37,7 @@ def revise(ctx: Context, question: Question, content: Content) -> None:
 
 def searched_text(content: Content, source: str) -> str:
     options = (option.text for option in content.options)
-    return matching.search_text([content.passage, content.stem, *options, source])
+    return matching.search_text([content.passage, content.stem, *options], source)
 
 
 def reindex(ctx: Context, question: Question) -> None:

@@ -117,3 +117,11 @@ def test_another_teachers_questions_are_unseen_until_shared(desk, quiz):
         tx.db.get(Question, first).shared = True
     assert (found(other), found(other, mine=True)) == ([first], [])
     assert quiz.send(other)["created"] == 3
+
+
+def test_a_real_papers_formulas_are_found_as_a_teacher_types_them(desk, shared):
+    data = (shared / "papers" / "math_grade9_mock_omml_tables.docx").read_bytes()
+    desk.call("import_paper", file=desk.upload("paper.docx", data))
+    for keyword, latex in {"△ABC": "triangle", "x^2-16": "16", "1/9": r"\frac{1}{9}", "⩽": r"\leq"}.items():
+        items = desk.call("get_question", ids=found(desk, keyword=keyword))["items"]
+        assert all(latex in "".join([q["stem"], *(o["text"] for o in q["options"])]) for q in items), keyword

@@ -81,6 +81,7 @@ def test_a_list_reads_alike_however_it_is_saved():
         "A、$a|b$\nB、乙\nC、丙",
         "(a) $a|b$; (b) 乙; (c) 丙",
         "$a|b$|乙|丙",
+        "<p>A. $a|b$</p><p>B. 乙</p><p>C. 丙</p>",
         "$a|b$；乙；丙",
     ],
 )

@@ -11,6 +11,7 @@ from services.bank.origin import origin_of, read_origin
         ("北京大学附属中学七年级期中考试数学", "数学", "junior", None, True),
         ("五年级数学小测", "数学", "primary", None, False),
         ("2024届高三理综物理化学", "", "senior", 2024, False),
+        ("高一物理综合练习", "物理", "senior", None, False),
         ("初中科学试卷", "", "junior", None, False),
         ("八年级道德与法治练习", "政治", "junior", None, False),
         ("九年级学生物理强化学案", "物理", "junior", None, False),
@@ -50,6 +51,14 @@ def test_origin_and_gaps_are_filters(mixed):
     assert "解方程" in page
     assert "求和" not in page
     assert "测速度" not in page
+
+
+def test_a_shared_source_is_searched_but_makes_no_questions_alike(desk):
+    sent = desk.call(
+        "ingest_items", items=[{"stem": "求和"}, {"stem": "作图"}], paper_name="2024年杭州市中考数学试卷"
+    )
+    assert stems(desk, keyword="杭州") == ["作图", "求和"]
+    assert stems(desk, similar_to=sent["results"][0]["question_id"]) == []
 
 
 def test_gaps_are_filled_by_an_edit_or_a_second_copy_and_nothing_is_overwritten(mixed):

@@ -1,17 +1,16 @@
 """The HTML of a question, as rich text."""
 
+import base64
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
 
 from lxml import etree, html
 
 from services.core.problems import Problem
 from services.documents.draft import LOST_FORMULA
 from services.documents.markup import Span, visible, write_line
-from services.importing.lists.entries import Entry
-
-# From an address and a size in points to the markup of that picture.
-ShowPicture = Callable[[str, tuple[float, float] | None], str]
+from services.importing.lists.entries import Entry, QuestionList, lost_picture
 
 _BREAK = Span("\n", ready=True)
 _BLOCKS = {"p", "div", "br", "li", "ul", "ol", "pre", "blockquote", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
@@ -22,10 +21,10 @@ _POINTS_A_PIXEL = 0.75
 
 
 class Hypertext:
-    """What cannot be carried over is noted in the entry's problems."""
+    """What cannot be carried over is noted in the entry's problems. `files` are in base64, by their paths."""
 
-    def __init__(self, entry: Entry, show: ShowPicture) -> None:
-        self._entry, self._show = entry, show
+    def __init__(self, found: QuestionList, entry: Entry, files: Mapping[str, str | None]) -> None:
+        self._found, self._entry, self._files = found, entry, files
 
     def read(self, source: str) -> str:
         return "\n".join(self._lines(html.fragment_fromstring(f"<div>{source}</div>", create_parent=True)))
@@ -53,7 +52,7 @@ class Hypertext:
             sides = [re.fullmatch(r"(\d{1,4})(?:px)?", element.get(side, "")) for side in ("width", "height")]
             points = [int(side[1]) * _POINTS_A_PIXEL for side in sides if side]
             size = (points[0], points[1]) if len(points) == 2 else None
-            yield Span(self._show(element.get("src", ""), size), ready=True)
+            yield Span(self._picture(element.get("src", ""), size), ready=True)
         elif name == "table":
             yield from (_BREAK, Span(self._table(element), ready=True), _BREAK)
         elif name == "math":
@@ -75,6 +74,16 @@ class Hypertext:
             if name == "em" and re.search("[\u4e00-\u9fff]", _text(element)):
                 style = "em"
             yield from self._inside(element, (*tags, style) if style and style not in tags else tags)
+
+    def _picture(self, address: str, points: tuple[float, float] | None) -> str:
+        path = unquote(address.removeprefix("@@PLUGINFILE@@").partition("?")[0])
+        encoded = address.partition(";base64,")[2] or self._files.get(path)
+        if not encoded:
+            return lost_picture(self._entry, f"{address[:200]} is not in the file", "文件中只有它的地址")
+        try:
+            return self._found.picture(self._entry, base64.b64decode(encoded), points)
+        except ValueError:
+            return lost_picture(self._entry, "it is damaged", "已损坏")
 
     def _table(self, table: etree._Element) -> str:
         def cell(element: etree._Element) -> str:

@@ -1,18 +1,15 @@
 """Moodle XML."""
 
-import base64
-import binascii
 import re
 from html import escape
 from string import ascii_uppercase
-from urllib.parse import unquote
 
 from lxml import etree
 
 from services.bank.stems import verdict_of
 from services.core.problems import Problem
 from services.importing.lists.choices import cut_lettered
-from services.importing.lists.entries import Entry, QuestionList, lost_picture
+from services.importing.lists.entries import Entry, QuestionList
 from services.importing.lists.hypertext import Hypertext
 from services.richtext import BLANK
 from storage.errors import InvalidInput
@@ -205,18 +202,7 @@ class _Question:
         files = {
             file.get("path", "/") + file.get("name", ""): file.text for file in holder.iterchildren("file")
         }
-
-        def show(address: str, points: tuple[float, float] | None) -> str:
-            name = unquote(address.removeprefix("@@PLUGINFILE@@").partition("?")[0])
-            encoded = address.partition(";base64,")[2] or files.get(name)
-            if not encoded:
-                return lost_picture(self.entry, f"{address[:200]} is not in the file", "文件中只有它的地址")
-            try:
-                return self._found.picture(self.entry, base64.b64decode(encoded), points)
-            except (binascii.Error, ValueError):
-                return lost_picture(self.entry, "it is damaged", "已损坏")
-
-        return Hypertext(self.entry, show).read(source)
+        return Hypertext(self._found, self.entry, files).read(source)
 
 
 def _share(answer: etree._Element) -> float:

@@ -10,13 +10,17 @@ from services.core.problems import Problem
 from services.importing.lists.choices import cut_lettered, split_options
 from services.importing.lists.columns import COLUMNS, FACTS, LETTERS, read_fact, read_type
 from services.importing.lists.entries import Entry, QuestionList
+from services.importing.lists.hypertext import Hypertext
 from services.importing.lists.workbooks import Drawings, is_workbook, read_drawings
+from services.richtext.inline import FORMULA
 from services.sheets import Row, Sheet, Table, find_table, read_sheets
 from storage.errors import AppError, InvalidInput
 
 _TEXT_COLUMNS = ("stem", "options", "answer", "analysis", "passage", *LETTERS)
 _NUMBERED = re.compile(r"(\d{1,4})\s*(?:[．、]|\.)(?!\d)\s*(?=\S)")
 _HEADING = re.compile(r"[一二三四五六七八九十]+[、.．]\s*(\w{2,6}题)(?:\s*[(（:：].*)?")
+# How the exports of quiz sites wrap a cell.
+_HTML = re.compile(r"<(p|div)\b[^>]*>.*</\1>", re.DOTALL)
 _ROWS_NAMED = 10
 
 
@@ -90,6 +94,9 @@ class _SheetReader:
 
     def _entry(self, row: Row, cells: dict[str, str]) -> Entry:
         entry, columns = Entry(), self._table.columns
+        for key in (key for key in _TEXT_COLUMNS if _HTML.fullmatch(cells[key])):
+            source = FORMULA.sub(lambda formula: rf"\({formula[1] or formula[2]}\)", cells[key])
+            cells[key] = Hypertext(self._found, entry, {}).read(source)
         for drawn in self._drawings.by_row.pop((self._sheet.name, row.number), []):
             key = next((key for key in _TEXT_COLUMNS if columns.get(key) == drawn.column), "stem")
             cells[key] = f"{cells[key]}\n{self._found.picture(entry, drawn.data, drawn.points)}".strip()
