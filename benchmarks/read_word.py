@@ -1,29 +1,27 @@
-"""Reading and splitting Word papers, against pandoc's own reader on the same files.
+"""The convert_doc call, against pandoc's own reader on the same files.
 
-python -m benchmarks.read_word FOLDER
+python -m benchmarks.read_word FOLDER [--growth]
+
+It needs `pip install pypandoc-binary`. --growth also times each paper at ten times its length, and refusals.
 """
 
 import io
-import resource
-import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import zipfile
 from pathlib import Path
 
 import pypandoc
 
+from benchmarks.served import Wire
 from services.documents.reading import read_document
 from services.documents.word import read_word
-from services.importing.splitting import split_paper
 from storage.errors import AppError
+from tests.support.desk import in_subprocess
 
-ROUNDS = 3
-
-
-def ours(data):
-    split_paper(read_word(data).text)
+ROUNDS = 5
 
 
 def pandoc(data):
@@ -31,16 +29,15 @@ def pandoc(data):
     subprocess.run(command, input=data, capture_output=True, check=True)
 
 
-def cpu_time():
-    """Of this process and the pandoc runs that it waited for, so other work on the machine counts less."""
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
-
-
-def seconds(job, data):
-    began = cpu_time()
-    job(data)
-    return cpu_time() - began
+def best_times(*jobs):
+    """Each job is a function and its argument. They take turns, so a busy machine slows them alike."""
+    times = [[] for _ in jobs]
+    for _ in range(ROUNDS):
+        for taken, (job, argument) in zip(times, jobs, strict=True):
+            began = time.perf_counter()
+            job(argument)
+            taken.append(time.perf_counter() - began)
+    return [min(taken) for taken in times]
 
 
 def rewritten(data, change):
@@ -64,9 +61,7 @@ def tenfold(xml):
 def growth(paths):
     for path in paths:
         data = path.read_bytes()
-        longer = rewritten(data, tenfold)
-        rounds = [(seconds(ours, data), seconds(ours, longer)) for _ in range(ROUNDS)]
-        once, ten_times = map(statistics.median, zip(*rounds, strict=True))
+        once, ten_times = best_times((read_word, data), (read_word, rewritten(data, tenfold)))
         print(f"{path.name}, ten times as long: {ten_times / once:.1f} times the time")
 
 
@@ -86,24 +81,28 @@ def refusals(paper):
         print(f"{name}: {time.perf_counter() - began:.3f} s, {outcome}")
 
 
-def main(folder):
-    totals = [0.0, 0.0]
-    for path in sorted(Path(folder).glob("*.docx")):
+def against_pandoc(paths, desk):
+    wire, totals = Wire(desk.url), [0.0, 0.0]
+    for path in paths:
         data = path.read_bytes()
+        ours = (lambda file: wire.call("convert_doc", file=file), desk.upload(path.name, data))
         try:
-            rounds = [(seconds(ours, data), seconds(pandoc, data)) for _ in range(ROUNDS)]
+            own, peer = best_times(ours, (pandoc, data))
         except subprocess.CalledProcessError:
             print(f"{path.name}: pandoc refuses it; left out of the total")
             continue
-        own, peer = map(statistics.median, zip(*rounds, strict=True))
         totals = [totals[0] + own, totals[1] + peer]
-        document = read_word(data)
-        formulas = f"{document.formulas_converted}/{document.formulas_found} formulas"
-        print(f"{path.name}: {own:.2f} s, pandoc {peer:.2f} s, {peer / own:.1f}x, {formulas}")
-    print(f"total: {totals[0]:.2f} s, pandoc {totals[1]:.2f} s, {totals[1] / totals[0]:.1f}x")
+        print(f"{path.name}: {own:.2f} s, pandoc {peer:.2f} s, {own / peer:.2f} of its time")
+    print(f"total: {totals[0]:.2f} s, pandoc {totals[1]:.2f} s, {totals[0] / totals[1]:.2f} of its time")
+
+
+def main(folder):
     papers = sorted(Path(folder).glob("*.docx"))
-    growth(papers)
-    refusals(papers[0].read_bytes())
+    with tempfile.TemporaryDirectory() as home, in_subprocess({"home": home}, log=subprocess.DEVNULL) as desk:
+        against_pandoc(papers, desk)
+    if "--growth" in sys.argv:
+        growth(papers)
+        refusals(papers[0].read_bytes())
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from services.core.problems import Problem
 from services.documents.markup import escape, picture_markup
-from services.documents.model import Document, Image, Line
+from services.documents.model import Document, Image, Line, UnreadablePicture
 
 LOST_FORMULA = "〔公式未能读取〕"
 LOST_PICTURE = "〔图片未能读取〕"
@@ -52,6 +52,13 @@ class Draft:
         digest = hashlib.sha256(image.data).hexdigest()
         self._images[digest] = image
         return picture_markup(digest, size)
+
+    def lost_picture(self, error: UnreadablePicture) -> str:
+        return LOST_PICTURE + self.warn(
+            "picture_unread",
+            f"A picture could not be kept: {error.cause}. Add it again as PNG or JPEG.",
+            f"有图片未能读取（{error.zh}），请截图补上。",
+        )
 
     def finish(self, marked_lines: list[Line]) -> Document:
         """Settle the marks and number the lines. A warning on an empty line goes to the line above."""

@@ -1,6 +1,8 @@
 """WMF and EMF drawings, which no browser shows, as PNG."""
 
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -64,13 +66,26 @@ def to_png(data: bytes, points: tuple[float, float] | None) -> tuple[bytes, bool
     try:
         drawing = parse_metafile(_in_its_frame(data), dpi=DPI, size_hint=pixels, context=context)
         commands = tuple(_legible(c, data) if isinstance(c, DrawTextCommand) else c for c in drawing.commands)
-        png, _ = encode_document(replace(drawing, commands=commands), "png", dpi=DPI, context=context)
+        with _reusing_memory():
+            png, _ = encode_document(replace(drawing, commands=commands), "png", dpi=DPI, context=context)
     except MetafileError as error:
         raise UnreadablePicture(
             "it is a WMF or EMF drawing that cannot be drawn", "WMF 或 EMF 格式"
         ) from error
     illegible = any(isinstance(command, DrawTextCommand) and _lacks_glyphs(command) for command in commands)
     return png, not (context.partial or illegible)
+
+
+@contextmanager
+def _reusing_memory() -> Iterator[None]:
+    """The library makes a canvas for every stroke. Asking the system for each takes a third of the time."""
+    from PIL.Image import core  # type: ignore[attr-defined]
+
+    core.set_blocks_max(16)
+    try:
+        yield
+    finally:
+        core.set_blocks_max(0)
 
 
 def _context(data: bytes) -> "ReplayContext":

@@ -3,7 +3,7 @@
 from pathlib import PurePath
 
 from services.core import limits
-from services.documents import legacy, refusals
+from services.documents import office, refusals
 from services.documents.model import Document
 from services.documents.pdf import read_pdf
 from services.documents.pdf.files import is_pdf
@@ -12,19 +12,21 @@ from services.documents.word import read_word
 from services.documents.word.package import ZIP_SIGNATURE
 from storage.errors import InvalidInput, NeedInput, TooLarge
 
-BINARY_SUFFIXES = {".docx", ".docm", ".doc", ".wps", ".pdf"}
+BINARY_SUFFIXES = {".docx", ".docm", ".doc", ".wps", ".rtf", ".odt", ".pdf"}
 
 
 def read_document(name: str, data: bytes) -> Document:
     """Read a Word file, a PDF's text layer, or plain text that is taken to be rich text already."""
     try:
         refusals.refuse_foreign(data)
+        if converted := office.to_docx(name, data):
+            return read_word(converted)
         if data.startswith(ZIP_SIGNATURE):
             return read_word(data)
-        if data.startswith(refusals.OLE_SIGNATURE):
-            return read_word(legacy.to_docx(data))
         if is_pdf(data):
             return _read_text_layer(data)
+        if data[:64].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<?xml"):
+            raise refusals.invalid("xml")
         if PurePath(name).suffix.lower() in BINARY_SUFFIXES:
             raise refusals.invalid("renamed")
         return _read_text(data)

@@ -26,19 +26,18 @@ _WORDS = {
         "这不是 Word、PDF 或文本文件。",
     ),
     "needs_libreoffice": (
-        f"This is a binary .doc file, and LibreOffice is not installed to convert it. {_SAVE_AS}",
-        f"这是旧版 .doc 文件，服务器未安装 LibreOffice，无法转换。{_SAVE_AS_ZH}",
+        f"This is a .doc, RTF, ODT or web file, and LibreOffice is not installed to convert it. {_SAVE_AS}",
+        f"这是旧版 .doc、RTF、ODT 或网页文件，服务器未安装 LibreOffice，无法转换。{_SAVE_AS_ZH}",
     ),
     "not_converted": (
-        f"LibreOffice could not convert this .doc file. {_SAVE_AS}",
-        f"未能转换这个 .doc 文件。{_SAVE_AS_ZH}",
+        f"LibreOffice could not convert this file. {_SAVE_AS}",
+        f"未能转换这个文件。{_SAVE_AS_ZH}",
     ),
     "other_office": (
         "This is an archive, spreadsheet or presentation with no Word document in it. Use the paper's .docx.",
         "这是压缩包、表格或演示文稿，不是 Word 文档。",
     ),
-    "rtf": (f"This is an RTF file. {_SAVE_AS}", f"这是 RTF 文件。{_SAVE_AS_ZH}"),
-    "web_page": (f"This is a web page or XML file. {_SAVE_AS}", f"这是网页或 XML 文件。{_SAVE_AS_ZH}"),
+    "xml": (f"This is an XML file. {_SAVE_AS}", f"这是 XML 文件。{_SAVE_AS_ZH}"),
     "picture": (
         "This is a picture, with no text to read. Read it yourself and store it with ingest_items.",
         "这是图片，没有可读取的文字。请使用 Word 版，或请 AI 助手看图录入。",
@@ -63,8 +62,6 @@ _WORDS = {
     ),
 }
 _SIGNATURES = {
-    "rtf": (b"{\\rtf",),
-    "web_page": (b"<html", b"<!doctype", b"<?xml", b"mime-version"),
     "picture": (b"\x89png", b"\xff\xd8\xff", b"gif8"),
     "archive": (b"rar!", b"7z\xbc\xaf"),
 }

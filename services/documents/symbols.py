@@ -4,6 +4,7 @@ import re
 
 UNKNOWN = "\ufffd"
 
+_RAISED = re.compile("[\uf020-\uf0ff]")
 # The Symbol font from code 0x20 and from 0xA1.
 _SYMBOL_LOW = (
     " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"
@@ -36,6 +37,8 @@ _FONTS = {
 def decode(text: str, font: str) -> str:
     """Text as Unicode. Word stores a symbol's code either as it is or raised by 0xF000."""
     table = _FONTS.get(font.lower())
+    if table is None and not _RAISED.search(text):
+        return text
 
     def character(code: int) -> str:
         if 0xF020 <= code <= 0xF0FF:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from services.documents import legacy
+from services.documents.office.libreoffice import find_libreoffice
 from services.documents.reading import read_document
 from storage.errors import InvalidInput, NeedInput, TooLarge
 from tests.support import mtef
@@ -48,6 +48,18 @@ def test_wrapped_lines_are_joined_across_pages_without_the_running_footer():
     assert read(first + footer(1), text(40, 60, "next page.") + footer(2)).text.endswith("to the next page.")
 
 
+def test_a_row_of_options_that_reaches_the_margin_ends_there():
+    options = "".join(text(40 + 90 * at, 80, f"{letter}. one") for at, letter in enumerate("ABCD"))
+    page = (
+        text(40, 60, "1. Pick")
+        + options
+        + text(40, 100, "A passage that is just as wide as the options above")
+    )
+    first, second, third = read(page).lines
+    assert (second.text, third.text[:9]) == ("A. one\tB. one\tC. one\tD. one", "A passage")
+    assert (first.size, first.box[0], round(first.box[1])) == (10, 1, 40)
+
+
 def test_a_scan_with_a_typed_title_needs_input():
     with pytest.raises(NeedInput, match=r"scan.*convert_pdf"):
         read(SCAN + text(40, 60, "Mock paper"))
@@ -70,7 +82,7 @@ def test_an_office_file_that_is_not_word_is_refused():
 
 def test_without_libreoffice_a_doc_is_refused_with_the_way_out(shared, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    if legacy.find_libreoffice():
+    if find_libreoffice():
         pytest.skip("LibreOffice is found without PATH")
     with pytest.raises(InvalidInput, match=r"save it as \.docx"):
         read_document("a.doc", (shared / "papers" / "physics_2023_gaokao_legacy.doc").read_bytes())
@@ -85,7 +97,7 @@ def test_without_libreoffice_a_doc_is_refused_with_the_way_out(shared, monkeypat
     ],
 )
 def test_a_real_paper_gives_its_questions(shared, name):
-    if name.endswith(".doc") and not legacy.find_libreoffice():
+    if name.endswith(".doc") and not find_libreoffice():
         pytest.skip("LibreOffice is not installed")
     truth = json.loads((shared / "papers" / "truth.json").read_text("utf-8"))["files"][name]
     document = read_document(name, (shared / "papers" / name).read_bytes())

@@ -131,6 +131,7 @@ def docx(*blocks, media=None, prolog="", **parts):
         archive.writestr("word/document.xml", prolog + body)
         for kind, content in parts.items():
             archive.writestr(f"word/{kind}.xml", f"<w:{kind} {NAMESPACES}>{content}</w:{kind}>")
+            archive.writestr(f"word/_rels/{kind}.xml.rels", _relationships(links))
         for name, data in media.items():
             archive.writestr(f"word/media/{name}", data)
     return file.getvalue()

@@ -24,6 +24,7 @@ _OPENS_PARAGRAPH = re.compile(
     r"\d{1,3}\s*(?:[．、]|\.(?!\d{1,3}(?!\d)))|[A-H]\s*[.．、]|[(（]\s*(?:\d{1,2}|[A-H]|[ivⅰ-ⅴ]+|[一二三四五六])\s*[)）]"
     r"|[一二三四五六七八九十]+\s*[、.．]|[【①-⑳]|第\s*\S{1,3}\s*[题卷部节]\s|!\[|(?:答案|解析|解)[:：]|故选"
 )
+_SPREAD_OPTIONS = re.compile(r"[A-H]\s*[.．、].*\t[B-H]\s*[.．、].*")
 
 
 @dataclass
@@ -131,7 +132,8 @@ def _paragraphs(rows: list[tuple[int, Row]]) -> list[Line]:
             lines[-1] = replace(last, text=last.text + " " * spaced + row.text, box=held)
         else:
             lines.append(Line(row.text, centred=row.centred, size=row.size, indent=row.indent, box=box))
-        goes_on = row.full
+        # Options that are spread over the width end at the margin without having been wrapped there.
+        goes_on = row.full and not _SPREAD_OPTIONS.fullmatch(row.text)
     return lines
 
 

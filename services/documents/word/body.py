@@ -20,6 +20,7 @@ from services.documents.word.styles import Styles, font_size, inline_tags
 from services.documents.word.tables import read_table
 
 _USUAL_SIZE = 10.5
+_NEW_LINE = re.compile("[\r\n\x85\u2028\u2029]\\s*")
 _BREAK = Span("\n")
 _CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "noBreakHyphen": "-"}
 _NOTES = {W + "footnoteReference": "footnotes", W + "endnoteReference": "endnotes"}
@@ -191,7 +192,7 @@ class BodyReader:
             self._text(child.tail or "", paragraph, settings)
 
     def _text(self, typed: str, paragraph: _Paragraph, settings: dict[str, str]) -> None:
-        text = re.sub("[\r\n\x85\u2028\u2029]\\s*", " ", visible(typed))
+        text = _NEW_LINE.sub(" ", visible(typed))
         text = symbols.decode(text, settings.get("font", ""))
         if not text:
             return

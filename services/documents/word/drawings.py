@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 
 from services.documents import mathtype
-from services.documents.draft import LOST_PICTURE, Draft
+from services.documents.draft import Draft
 from services.documents.metafiles import is_metafile, lettering, to_png
 from services.documents.model import UnreadablePicture
 from services.documents.word import pictures, placement
@@ -37,6 +38,9 @@ class Drawing:
 class DrawingReader:
     def __init__(self, package: Package, draft: Draft) -> None:
         self._package, self._draft = package, draft
+        # A paper shows the same formula or figure many times.
+        self._to_png, self._lettering = cache(to_png), cache(lettering)
+        self._from_object, self._to_latex = cache(mathtype.from_object), cache(mathtype.to_latex)
 
     def read(self, element: Element, part: str) -> Drawing:
         """`element` is a w:drawing, w:pict or w:object in the named part."""
@@ -88,10 +92,10 @@ class DrawingReader:
         picture = b"" if preview is None else self._linked(preview, part)
         copy, shown = mathtype.from_metafile(picture), None
         with suppress(mathtype.UnreadableEquation):
-            shown = mathtype.to_latex(copy) if copy else None
+            shown = self._to_latex(copy) if copy else None
         try:
-            mtef = mathtype.from_object(embedded)
-            held = shown if shown is not None and mtef == copy else mathtype.to_latex(mtef)
+            mtef = self._from_object(embedded)
+            held = self._to_latex(mtef)
         except mathtype.UnreadableEquation as error:
             if shown is not None:
                 return self._draft.formula(shown)
@@ -100,7 +104,11 @@ class DrawingReader:
         if shown is not None:
             differs = _LOOKS.sub(r"\1", shown) != _LOOKS.sub(r"\1", held)
             return self._draft.formula(shown) + self._stale(held) if differs else self._draft.formula(held)
-        if preview is not None and is_metafile(picture) and mathtype.contradicts(lettering(picture), mtef):
+        if (
+            preview is not None
+            and is_metafile(picture)
+            and mathtype.contradicts(self._lettering(picture), mtef)
+        ):
             return self._draft.pictured_formula() + self._picture(preview, part) + self._stale(held)
         return self._draft.formula(held)
 
@@ -116,14 +124,10 @@ class DrawingReader:
         data, size, whole = self._linked(item, part), pictures.size_in_points(item), True
         try:
             if is_metafile(data):
-                data, whole = to_png(data, size)
+                data, whole = self._to_png(data, size)
             image = pictures.load(data, item)
         except UnreadablePicture as error:
-            return LOST_PICTURE + self._draft.warn(
-                "picture_unread",
-                f"A picture could not be kept: {error.cause}. Add it again as PNG or JPEG.",
-                f"有图片未能读取（{error.zh}），请截图补上。",
-            )
+            return self._draft.lost_picture(error)
         picture = self._draft.picture(image, size)
         if whole:
             return picture

@@ -8,8 +8,10 @@ from services.documents.draft import Draft
 from services.documents.markup import Span
 from services.documents.word import eq_field
 from services.documents.word.numbering import format_number
+from services.documents.word.pictures import not_stored
 
 _EQ = re.compile(r"eq\b\s*(.*)", re.I | re.S)
+_PICTURE = re.compile(r"includepicture\b", re.I)
 _SYMBOL = re.compile(r'symbol\s+(\d{2,3})\b(?:.*\\f\s*"([^"]*)")?', re.I)
 _NUMBER = re.compile(r"=\s*(\d{1,3})\s*\\\*\s*(\w+)")
 _NUMBER_FORMS = {
@@ -36,6 +38,8 @@ class Field:
             return Span(text) if text else Span(self._formula(draft, code), ready=True)
         if has_result:
             return None
+        if _PICTURE.match(code):
+            return Span(draft.lost_picture(not_stored()), ready=True)
         if match := _SYMBOL.match(code):
             return Span(symbols.decode(chr(max(32, int(match[1]))), match[2] or ""))
         if match := _NUMBER.match(code):

@@ -31,15 +31,14 @@ _STRICT = {
 }
 
 
-class Package:
+class Archive:
+    """A zip file within the limits. Names are matched in any letter case."""
+
     def __init__(self, data: bytes) -> None:
-        self._zip = _open(data)
+        self._zip = open_zip(data)
         self._entries = {entry.filename.replace("\\", "/").lower(): entry for entry in self._zip.infolist()}
+        self.names = self._zip.namelist()
         self.repaired: set[str] = set()
-        self.main = self.related("", "officeDocument") or "word/document.xml"
-        if self.main.lower() not in self._entries or self.main.startswith(("xl/", "ppt/")):
-            raise refusals.invalid("other_office")
-        self._targets: dict[str, dict[str, str]] = {}
 
     def read(self, name: str | None) -> bytes | None:
         entry = self._entries.get((name or "").lower())
@@ -75,6 +74,15 @@ class Package:
             self.repaired.add(name)
         return root
 
+
+class Package(Archive):
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self.main = self.related("", "officeDocument") or "word/document.xml"
+        if self.main.lower() not in self._entries or self.main.startswith(("xl/", "ppt/")):
+            raise refusals.invalid("other_office")
+        self._targets: dict[str, dict[str, str]] = {}
+
     def related(self, part: str, kind: str) -> str | None:
         """The name of the part of one kind (styles, numbering) that `part` refers to."""
         return next((name for _, found, name in self._relationships(part) if found == kind), None)
@@ -99,7 +107,7 @@ class Package:
         ]
 
 
-def _open(data: bytes) -> zipfile.ZipFile:
+def open_zip(data: bytes) -> zipfile.ZipFile:
     if len(data) > limits.FILE_BYTES:
         raise TooLarge(
             f"The file is over {limits.FILE_BYTES // limits.MB} MB. Compress its pictures.",

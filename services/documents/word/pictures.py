@@ -8,12 +8,16 @@ from services.documents.word.ooxml import WP, A, Element, integer
 from services.documents.word.placement import EMU_PER_POINT, css_lengths
 
 
+def not_stored() -> UnreadablePicture:
+    return UnreadablePicture("it is linked from elsewhere, not stored in the file", "图片没有存入文件")
+
+
 def load(data: bytes | None, reference: Element) -> Image:
     """`reference` is the a:blip or v:imagedata that points at the data."""
     from PIL import Image as Pillow
 
     if not data:
-        raise UnreadablePicture("it is linked from elsewhere, not stored in the file", "图片没有存入文件")
+        raise not_stored()
     with open_raster(data) as picture:
         width, height = picture.size
         left, top, right, bottom = _crop(reference)

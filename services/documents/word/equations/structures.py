@@ -93,9 +93,10 @@ def _run(run: Element) -> list[Atom]:
     text = re.sub("[\r\n\x85\u2028\u2029]", " ", _text(run))
     if not text:
         return []
-    if _is_set(run, "nor") or _is_set(run, "lit"):
+    settings = {item.tag: item.get(M + "val", "") for held in run.iterchildren(M + "rPr") for item in held}
+    if is_on(settings.get(M + "nor")) or is_on(settings.get(M + "lit")):
         return [atoms.text_atom(text)]
-    style, alphabet = _setting(run, "sty"), _setting(run, "scr")
+    style, alphabet = settings.get(M + "sty"), settings.get(M + "scr")
     font = atoms.ALPHABETS.get(alphabet or "") or {"b": "mathbf", "bi": "mathbf", "i": "mathit"}.get(
         style or ""
     )

@@ -1,6 +1,5 @@
-"""Binary Word files (.doc, and WPS's .wps), turned into .docx by LibreOffice."""
+"""Running LibreOffice to turn a file into .docx."""
 
-import io
 import os
 import shutil
 import signal
@@ -20,48 +19,41 @@ _PROGRAMS = (
 )
 # Equations stay MathType objects, which our reader does better; nothing in the file runs or is fetched.
 _SETTINGS = [
-    ("Filter/Microsoft/Import", "MathTypeToMath", "false"),
+    *(
+        ("Filter/Microsoft/Import", name, "false")
+        for name in ("MathTypeToMath", "WinWordToWriter", "ExcelToCalc", "PowerPointToImpress")
+    ),
     ("Security/Scripting", "DisableMacrosExecution", "true"),
     ("Security/Scripting", "BlockUntrustedRefererLinks", "true"),
 ]
-_ENCRYPTED = 1
+# The only kinds of address that it can open. Without this, a .doc's linked picture is fetched from its site.
+_PROVIDERS = {
+    "file": "FileContentProvider",
+    "vnd.sun.star.pkg": "PackageContentProvider",
+    "vnd.sun.star.zip": "PackageContentProvider",
+    "vnd.sun.star.expand": "ExpandContentProvider",
+    "vnd.sun.star.tdoc": "TransientDocumentsContentProvider",
+}
 
 
 def find_libreoffice() -> str | None:
     return next(filter(None, map(shutil.which, _PROGRAMS)), None)
 
 
-def to_docx(data: bytes) -> bytes:
-    _check(data)
+def convert(data: bytes, suffix: str, reader: str) -> bytes:
+    """`reader` is the name of LibreOffice's filter, which leaves it no format to guess."""
     program = find_libreoffice()
     if program is None:
         raise refusals.invalid("needs_libreoffice")
     with tempfile.TemporaryDirectory(prefix="teachdesk-doc-") as name:
         folder = Path(name)
-        (folder / "paper.doc").write_bytes(data)
+        (folder / f"paper.{suffix}").write_bytes(data)
         profile = f"-env:UserInstallation={_profile(folder).as_uri()}"
-        _run(
-            [program, profile, "--headless", "--infilter=MS Word 97", "--convert-to", "docx", "paper.doc"],
-            name,
-        )
+        options = ["--headless", f"--infilter={reader}", "--convert-to", "docx:MS Word 2007 XML"]
+        _run([program, profile, *options, f"paper.{suffix}"], name)
         if not (folder / "paper.docx").exists():
             raise refusals.invalid("not_converted")
         return (folder / "paper.docx").read_bytes()
-
-
-def _check(data: bytes) -> None:
-    import olefile  # type: ignore[import-untyped]
-
-    try:
-        with olefile.OleFileIO(io.BytesIO(data)) as container:
-            is_word = container.exists("WordDocument") and container.get_size("WordDocument") <= len(data)
-            flags = container.openstream("WordDocument").read(12)[11] if is_word else 0
-    except Exception as error:  # olefile fails in many ways on damaged input
-        raise refusals.invalid("damaged") from error
-    if not is_word:
-        raise refusals.invalid("other_office")
-    if flags & _ENCRYPTED:
-        raise refusals.invalid("encrypted")
 
 
 def _profile(folder: Path) -> Path:
@@ -70,6 +62,18 @@ def _profile(folder: Path) -> Path:
         f'<item oor:path="/org.openoffice.Office.Common/{path}"><prop oor:name="{name}">'
         f"<value>{value}</value></prop></item>"
         for path, name, value in _SETTINGS
+    )
+    providers = "".join(
+        f'<node oor:name="{scheme}" oor:op="replace">'
+        f'<prop oor:name="URLTemplate"><value>{scheme}</value></prop>'
+        f'<prop oor:name="ServiceName"><value>com.sun.star.ucb.{service}</value></prop>'
+        '<prop oor:name="Arguments"><value/></prop></node>'
+        for scheme, service in _PROVIDERS.items()
+    )
+    items += (
+        '<item oor:path="/org.openoffice.ucb.Configuration/ContentProviders/Local/SecondaryKeys">'
+        f'<node oor:name="Office" oor:op="replace">'
+        f'<node oor:name="ProviderData">{providers}</node></node></item>'
     )
     (folder / "profile" / "user").mkdir(parents=True)
     (folder / "profile" / "user" / "registrymodifications.xcu").write_text(
