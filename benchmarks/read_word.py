@@ -6,11 +6,13 @@ It needs `pip install pypandoc-binary`. --growth also times each paper at ten ti
 """
 
 import io
+import resource
 import subprocess
 import sys
 import tempfile
 import time
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pypandoc
@@ -29,15 +31,35 @@ def pandoc(data):
     subprocess.run(command, input=data, capture_output=True, check=True)
 
 
+def processor_time(pid):
+    """Of a running process and those below it. It needs Linux's /proc."""
+    tasks = list(Path(f"/proc/{pid}/task").iterdir())
+    below = [child for task in tasks for child in (task / "children").read_text().split()]
+    own = sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+    return own + sum(map(processor_time, below))
+
+
+def ended_children_time():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def best_times(*jobs):
-    """Each job is a function and its argument. They take turns, so a busy machine slows them alike."""
+    """For each job (function, argument, processor clock): its least elapsed and processor time."""
     times = [[] for _ in jobs]
     for _ in range(ROUNDS):
-        for taken, (job, argument) in zip(times, jobs, strict=True):
-            began = time.perf_counter()
+        for taken, (job, argument, clock) in zip(times, jobs, strict=True):
+            used, began = clock(), time.perf_counter()
             job(argument)
-            taken.append(time.perf_counter() - began)
-    return [min(taken) for taken in times]
+            taken.append((time.perf_counter() - began, clock() - used))
+    return [min(column) for taken in times for column in zip(*taken, strict=True)]
+
+
+def compared(own, own_used, peer, peer_used):
+    return (
+        f"elapsed {own:.2f} s / {peer:.2f} s = {own / peer:.2f}, "
+        f"processor {own_used:.2f} s / {peer_used:.2f} s = {own_used / peer_used:.2f}"
+    )
 
 
 def rewritten(data, change):
@@ -61,7 +83,8 @@ def tenfold(xml):
 def growth(paths):
     for path in paths:
         data = path.read_bytes()
-        once, ten_times = best_times((read_word, data), (read_word, rewritten(data, tenfold)))
+        jobs = [(read_word, file, time.process_time) for file in (data, rewritten(data, tenfold))]
+        _, once, _, ten_times = best_times(*jobs)
         print(f"{path.name}, ten times as long: {ten_times / once:.1f} times the time")
 
 
@@ -82,18 +105,17 @@ def refusals(paper):
 
 
 def against_pandoc(paths, desk):
-    wire, totals = Wire(desk.url), [0.0, 0.0]
+    wire, rows = Wire(desk.url), []
     for path in paths:
         data = path.read_bytes()
-        ours = (lambda file: wire.call("convert_doc", file=file), desk.upload(path.name, data))
+        file, clock = desk.upload(path.name, data), partial(processor_time, desk.process.pid)
         try:
-            own, peer = best_times(ours, (pandoc, data))
+            ours = (lambda file: wire.call("convert_doc", file=file), file, clock)
+            rows.append(best_times(ours, (pandoc, data, ended_children_time)))
+            print(f"{path.name}: {compared(*rows[-1])}")
         except subprocess.CalledProcessError:
             print(f"{path.name}: pandoc refuses it; left out of the total")
-            continue
-        totals = [totals[0] + own, totals[1] + peer]
-        print(f"{path.name}: {own:.2f} s, pandoc {peer:.2f} s, {own / peer:.2f} of its time")
-    print(f"total: {totals[0]:.2f} s, pandoc {totals[1]:.2f} s, {totals[0] / totals[1]:.2f} of its time")
+    print(f"total: {compared(*map(sum, zip(*rows, strict=True)))}")
 
 
 def main(folder):
