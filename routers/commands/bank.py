@@ -8,7 +8,7 @@ import typer
 from routers.commands.base import Commands, call, show
 from storage.errors import AppError, InvalidInput
 
-_PAPER_SUFFIXES = (".docx", ".doc", ".wps", ".pdf", ".txt", ".md")
+_PAPER_SUFFIXES = (".docx", ".doc", ".wps", ".rtf", ".odt", ".pdf", ".txt", ".md")
 _COUNTED = {"paper_id", "name", "count", "created", "reused", "formulas", "warnings", "view_url"}
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Check and count, but store nothing.")]

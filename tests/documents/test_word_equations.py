@@ -39,6 +39,7 @@ def read(*pieces):
         (maths("2") + structure("sPre", sub="1", sup="3", e="H"), "2{}_{1}^{3}H"),
         (structure("rad", deg="3", e="x"), r"\sqrt[3]{x}"),
         (structure("rad", {"degHide": "on"}, deg="", e="x"), r"\sqrt{x}"),
+        (structure("d", e=structure("sSup", e="x", sup="2")) + maths("′"), r"\left(x^{2}\right)'"),
         (CHOOSE, r"\genfrac{}{}{0pt}{}{n}{k}"),
         (structure("d", e=CHOOSE), r"\binom{n}{k}"),
         (structure("d", e="x+1") + structure("d", e=HALF), r"(x+1)\left(\frac{1}{2}\right)"),

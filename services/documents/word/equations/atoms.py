@@ -162,14 +162,16 @@ def _shape(atom: Atom) -> str:
 
 
 def join(atoms: list[Atom]) -> str:
-    pieces = [""]
-    for piece in filter(None, map(Atom.written, atoms)):
-        last = pieces[-1][-30:]
-        if piece[0].isalnum() and _COMMAND_END.search(last):
+    pieces, raised = [""], False
+    for atom in atoms:
+        if not (piece := atom.written()):
+            continue
+        if piece[0].isalnum() and _COMMAND_END.search(pieces[-1][-30:]):
             piece = " " + piece
-        elif piece[0] == "'" and re.search(r"[\^']", pieces[-1]) and pieces[-1].strip("'"):
+        elif piece[0] == "'" and raised:
             piece = "{}" + piece
         pieces.append(piece)
+        raised = atom.kind == "structure" and ("^" in piece or "'" in piece) and bool(piece.strip("'"))
     return "".join(pieces)
 
 
