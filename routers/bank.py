@@ -6,15 +6,20 @@ from services.bank.ingesting import ingest_items, ingest_question
 from services.bank.reading import get_question
 from services.bank.topics.finding import list_kg_tree, resolve_kg
 from services.bank.topics.storing import import_kg_tree
+from services.importing.mending import get_paper_lines, resplit_paper
 from services.importing.papers import import_paper
+from services.papers.review import update_passage
 
 router = table(
     "bank",
     ("POST", "/papers/import", import_paper),
+    ("GET", "/papers/{paper_id}/lines", get_paper_lines),
+    ("POST", "/papers/{paper_id}/resplit", resplit_paper),
     ("GET", "/questions", search_questions),
     ("GET", "/questions/details", get_question),
     ("POST", "/questions", ingest_question),
     ("PATCH", "/questions", update_question),
+    ("PATCH", "/questions/{question_id}/passage", update_passage),
     ("POST", "/questions/batch", ingest_items),
     ("POST", "/questions/format", format_question),
     ("POST", "/questions/verify", verify_ingest),

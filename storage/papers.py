@@ -120,6 +120,15 @@ def find_by_source(db: Session, owner_id: str, file: str, text_digest: str) -> P
     )
 
 
+def list_unlined(db: Session, owner_id: str, question_ids: Collection[str]) -> list[Paper]:
+    """The imported papers without lines that have one of these questions, and have not been rearranged."""
+    imported = and_(Paper.source_file.is_not(None), Paper.fingerprint.is_not(None), ~Paper.source.has())
+    holding = Paper.items.any(PaperItem.question_id.in_(question_ids))
+    return list(
+        db.scalars(select(Paper).where(Paper.owner_id == owner_id, imported, holding).order_by(Paper.id))
+    )
+
+
 def warnings_about(db: Session, question_ids: Collection[str]) -> list[tuple[str, PaperWarning]]:
     """The warnings that stand beside these questions in any paper, each with its question's id."""
     beside = and_(PaperItem.paper_id == PaperWarning.paper_id, PaperItem.position == PaperWarning.position)

@@ -1,14 +1,16 @@
 """teachdesk import paper, and teachdesk import tree."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from routers.commands.base import Commands, call, show
-from storage.errors import AppError, InvalidInput
+from storage.errors import InvalidInput
 
-_PAPER_SUFFIXES = (".docx", ".doc", ".wps", ".rtf", ".odt", ".pdf", ".txt", ".md")
+_LIST_SUFFIXES = (".xlsx", ".xls", ".csv", ".xml")
+_PAPER_SUFFIXES = (".docx", ".doc", ".wps", ".rtf", ".odt", ".pdf", ".txt", ".md", *_LIST_SUFFIXES)
 _COUNTED = {"paper_id", "name", "count", "created", "reused", "formulas", "warnings", "view_url"}
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Check and count, but store nothing.")]
@@ -23,7 +25,7 @@ def import_paper(
     ] = None,
     dry_run: DryRun = False,
 ) -> None:
-    """Put papers into the question bank. A file that fails does not stop the others."""
+    """Put papers into the bank, each with the key that lies beside it. A file that fails stops no other."""
     from services.importing import papers
 
     common = {"knowledge_id": knowledge_id, "dry_run": dry_run}
@@ -40,7 +42,7 @@ def import_paper(
     elif answers or name:
         raise InvalidInput("--answers and --name are for a single paper.")
     else:
-        _import_each(_papers_in(files), common)
+        _import_each(_papers_in(files), common, named=files)
 
 
 def _papers_in(given: list[Path]) -> list[Path]:
@@ -60,29 +62,37 @@ def _search(folder: Path) -> list[Path]:
     )
 
 
-def _import_each(files: list[Path], arguments: dict[str, Any]) -> None:
+def _import_each(files: list[Path], arguments: dict[str, Any], named: list[Path]) -> None:
     from rich.console import Console
     from rich.progress import track
 
-    from services.importing import papers
+    from services.importing.pairing import Sent, import_one_of_many, import_together
 
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-    results: list[dict[str, Any]] = []
-    for file in track(files, "Importing", console=console, transient=True):
-        try:
-            paper = call(papers.import_paper, file=str(file), **arguments)
-        except AppError as error:
-            results.append({"file": str(file), "error": error.body})
-            console.print(f"{file}: failed. {error.message}")
-        else:
-            results.append({"file": str(file), **paper.model_dump(include=_COUNTED)})
-            console.print(
-                f"{file}: {paper.count} questions, {paper.created} new, {len(paper.warnings)} warnings"
-            )
-    failed = sum("error" in result for result in results)
-    show(
-        {"dry_run": arguments["dry_run"], "imported": len(files) - failed, "failed": failed, "files": results}
+    results: dict[str, dict[str, Any]] = {}
+    skipped = []
+    outcomes = import_together(
+        [Sent(file, str(file)) for file in files], partial(call, import_one_of_many, **arguments)
     )
+    for outcome in track(outcomes, "Importing", total=len(files), console=console, transient=True):
+        file, paper = outcome.sent.file, outcome.paper
+        # A folder of papers often holds sheets of marks too.
+        stray = outcome.sent.path not in named and outcome.sent.path.suffix.lower() in _LIST_SUFFIXES
+        if isinstance(outcome.error, InvalidInput) and stray:
+            skipped.append({"file": file, "reason": outcome.error.message})
+            console.print(f"{file}: skipped. {outcome.error.message}")
+        elif outcome.error:
+            results[file] = {"file": file, "error": outcome.error.body}
+            console.print(f"{file}: failed. {outcome.error.message}")
+        elif paper:
+            answers = outcome.key and outcome.key.file
+            results[file] = {"file": file, "answer_file": answers, **paper.model_dump(include=_COUNTED)}
+            paired = f"; answers from {answers}" * bool(answers) + ", which is a guess" * outcome.guessed
+            found = f"{paper.count} questions, {paper.created} new, {len(paper.warnings)} warnings"
+            console.print(f"{file}: {found}{paired}")
+    failed = sum("error" in result for result in results.values())
+    counts = {"imported": len(results) - failed, "failed": failed}
+    show({"dry_run": arguments["dry_run"], **counts, "files": list(results.values()), "skipped": skipped})
     if failed:
         raise typer.Exit(1)
 

@@ -52,6 +52,7 @@ def upload(visit: Visit, sent: UploadFile) -> str:
 class Typed(BaseModel):
     """The editor's fields as text, so that a refused edit can be shown again as it was typed."""
 
+    question_id: str = ""
     version: str = ""
     type: str = ""
     stem: str = ""
@@ -75,6 +76,7 @@ class Typed(BaseModel):
         letters = ascii_uppercase[: ascii_uppercase.index(max(texts)) + 1] if texts else ""
         return cls(
             **question.model_dump(include={"type", "stem", "answer", "analysis", "passage", "source"}),
+            question_id=question.id,
             version=str(question.version),
             options=[texts.get(letter, "") for letter in letters],
             difficulty=str(question.difficulty) if question.has_difficulty else "",

@@ -1,14 +1,22 @@
 """Pages of papers: importing them, and going through one."""
 
+from functools import partial
+from pathlib import PurePath
 from typing import Annotated, Any
 
 from fastapi import APIRouter, File, Form, Response, UploadFile
 
 from routers.pages.bank_forms import PARTS, Typed, TypedForm, open_editor, upload
+from routers.pages.paper_lines import MendForm, beside_questions
 from routers.pages.visit import TeacherVisit
-from services.importing.papers import import_paper
-from services.papers.reading import Item, PaperDetail, load_paper, load_papers
-from services.papers.review import correct_item, dismiss_warnings
+from services.importing.fixing import ROLE_NAMES
+from services.importing.images import upload_image
+from services.importing.mending import load_lines, resplit_paper
+from services.importing.pairing import Outcome, Sent, import_one_of_many, import_together
+from services.importing.papers import NoQuestions, import_paper
+from services.papers.reading import QUESTIONS_A_PAGE, Item, PaperDetail, load_paper, load_papers, path_to
+from services.papers.review import correct_item, dismiss_warnings, update_passage
+from services.papers.viewing import items_of
 from storage.errors import AppError, Conflict, InvalidInput, NotFound
 
 router = APIRouter()
@@ -16,6 +24,7 @@ NAV = [(31, "试卷", "/papers")]
 HOME = [(30, "bank/home_card.html", load_papers)]
 
 _PAGE_SIZE = 20
+Field = Annotated[str, Form()]
 
 
 @router.get("/papers")
@@ -29,51 +38,152 @@ def import_from_form(
 ) -> Response:
     answers = upload(visit, answer_file) if answer_file and answer_file.filename else None
     if len(file) == 1:
-        return visit.redirect(
-            visit.call(import_paper, file=upload(visit, file[0]), answer_file=answers).view_url
-        )
+        sent = _sent(visit, file[0])
+        try:
+            return visit.redirect(visit.call(import_paper, file=sent.file, answer_file=answers).view_url)
+        except NoQuestions as error:
+            page = _listing(
+                visit, 1, [Outcome(sent, error=error, key=Sent(PurePath(), answers) if answers else None)]
+            )
+            page.status_code = error.status
+            return page
     if answers:
         raise InvalidInput("An answer file goes with one paper.", zh="带答案文件时，一次只能导入一份试卷。")
-    outcomes = []
-    for sent in file:
+    stored, refused = [], []
+    for each in file:
         try:
-            outcomes.append((sent.filename, visit.call(import_paper, file=upload(visit, sent))))
+            stored.append(_sent(visit, each))
         except AppError as error:
-            outcomes.append((sent.filename, error))
+            refused.append(Outcome(Sent(PurePath(each.filename or ""), ""), error=error))
+    latest = {each.sent: each for each in import_together(stored, partial(visit.call, import_one_of_many))}
+    outcomes = [*refused, *latest.values()]
+    if len(outcomes) == 1 and outcomes[0].paper:
+        return visit.redirect(outcomes[0].paper.view_url)
     return _listing(visit, 1, outcomes)
 
 
+@router.post("/papers/unsplit")
+def keep_unsplit(visit: TeacherVisit, handle: Field, answer_file: Field = "") -> Response:
+    return visit.redirect(
+        visit.call(import_paper, file=handle, answer_file=answer_file or None, keep_lines=True).view_url
+    )
+
+
 @router.get("/papers/{paper_id}")
-def paper_page(visit: TeacherVisit, paper_id: str, edit: int | None = None) -> Response:
+def paper_page(
+    visit: TeacherVisit,
+    paper_id: str,
+    page: int = 1,
+    edit: int | None = None,
+    passage: int | None = None,
+    line: int | None = None,
+) -> Response:
     paper, editor = visit.call(load_paper, paper_id=paper_id), None
     if edit and (item := _item_at(paper, edit)).editable:
         editor = open_editor(visit, Typed.of(item.question, item.score), position=edit)
-    return visit.render("bank/paper.html", paper=paper, editor=editor, **PARTS)
+    return _review(visit, paper, page=page, at=edit or passage, line=line, editor=editor, passage_at=passage)
 
 
 @router.post("/papers/{paper_id}/items/{position}")
 def save_item(visit: TeacherVisit, paper_id: str, position: int, typed: TypedForm) -> Response:
     paper = visit.call(load_paper, paper_id=paper_id)
-    change = typed.change(_item_at(paper, position).question.id)
+    # The paper may have been split or arranged anew since the editor was opened.
+    change = typed.change(typed.question_id or _item_at(paper, position).question.id)
     try:
         return visit.redirect(visit.call(correct_item, paper_id=paper_id, change=change).view_url)
     except (InvalidInput, Conflict) as error:
-        editor = open_editor(visit, typed, error, position)
-        return visit.render("bank/paper.html", paper=paper, editor=editor, **PARTS)
+        position = _position_of(paper, change["question_id"]) or position
+        return _review(visit, paper, at=position, editor=open_editor(visit, typed, error, position))
+
+
+@router.post("/papers/{paper_id}/passage")
+def save_passage(
+    visit: TeacherVisit, paper_id: str, question_id: Field, version: Field = "", passage: Field = ""
+) -> Response:
+    paper = visit.call(load_paper, paper_id=paper_id)
+    position = _position_of(paper, question_id)
+    try:
+        visit.call(update_passage, question_id=question_id, passage=passage, version=version or None)
+    except (InvalidInput, Conflict) as error:
+        refused = {"text": passage, "version": version, "error": error.zh or error.message}
+        return _review(visit, paper, at=position, passage_at=position, refused=refused)
+    return visit.redirect(path_to(paper_id, position))
+
+
+@router.post("/papers/{paper_id}/lines")
+def mend(visit: TeacherVisit, paper_id: str, form: MendForm) -> Response:
+    fixes = form.fixes()
+    visit.call(resplit_paper, paper_id=paper_id, lines=fixes, revision=form.revision)
+    return visit.redirect(f"/papers/{paper_id}?line={form.near or fixes[0]['line']}#here")
 
 
 @router.post("/papers/{paper_id}/checked")
-def mark_checked(visit: TeacherVisit, paper_id: str, position: Annotated[str, Form()] = "") -> Response:
-    return visit.redirect(visit.call(dismiss_warnings, paper_id=paper_id, position=position or None).view_url)
+def mark_checked(visit: TeacherVisit, paper_id: str, position: Field = "", marks: Field = "") -> Response:
+    checked = visit.call(dismiss_warnings, paper_id=paper_id, position=position or None, marks=marks.split())
+    return visit.redirect(checked.view_url)
 
 
-def _listing(visit: TeacherVisit, page: int, outcomes: list[tuple[str | None, Any]]) -> Response:
+@router.post("/pictures")
+def keep_picture(visit: TeacherVisit, file: UploadFile) -> dict[str, str]:
+    """For the editor, which shows a refusal in its own place."""
+    try:
+        return {"markdown": visit.call(upload_image, file=upload(visit, file)).markdown}
+    except AppError as error:
+        return {"error": error.zh or error.message}
+
+
+def _sent(visit: TeacherVisit, file: UploadFile) -> Sent:
+    return Sent(PurePath(file.filename or ""), upload(visit, file))
+
+
+def _listing(visit: TeacherVisit, page: int, outcomes: list[Outcome]) -> Response:
     papers = visit.call(load_papers, page=page, page_size=_PAGE_SIZE)
-    return visit.render("bank/papers.html", papers=papers, page=page, page_size=_PAGE_SIZE, outcomes=outcomes)
+    unsplit = [outcome for outcome in outcomes if isinstance(outcome.error, NoQuestions)]
+    return visit.render(
+        "bank/papers.html", papers=papers, page=page, page_size=_PAGE_SIZE, outcomes=outcomes, unsplit=unsplit
+    )
+
+
+def _review(
+    visit: TeacherVisit,
+    paper: PaperDetail,
+    *,
+    page: int = 1,
+    at: int | None = None,
+    line: int | None = None,
+    **shown: Any,
+) -> Response:
+    """The page that has the question `at`, or the source `line`."""
+    lines, unreadable = None, None
+    try:
+        lines = (
+            beside_questions(visit.call(load_lines, paper_id=paper.paper_id)) if paper.source_file else None
+        )
+    except AppError as error:  # the questions of a paper stored without lines are still worth showing
+        unreadable = error.zh or error.message
+    at = at or (lines.places.get(line) if lines and line else None)
+    last = max(paper.question_count - 1, 0) // QUESTIONS_A_PAGE + 1
+    page = (at - 1) // QUESTIONS_A_PAGE + 1 if at else min(max(page, 1), last)
+    return visit.render(
+        "bank/paper.html",
+        paper=paper,
+        items=items_of(paper),
+        lines=lines,
+        unreadable=unreadable,
+        here=line,
+        page=page,
+        page_size=QUESTIONS_A_PAGE,
+        role_names=ROLE_NAMES,
+        **shown,
+        **PARTS,
+    )
+
+
+def _position_of(paper: PaperDetail, question_id: str) -> int | None:
+    return next((item.position for item in items_of(paper) if item.question.id == question_id), None)
 
 
 def _item_at(paper: PaperDetail, position: int) -> Item:
-    for item in (item for section in paper.sections for item in section.items):
-        if item.position == position:
-            return item
-    raise NotFound(f"The paper has no question at position {position}.", zh="试卷中没有这道题。")
+    if not 1 <= position <= paper.question_count:
+        raise NotFound(f"The paper has no question at position {position}.", zh="试卷中没有这道题。")
+    return items_of(paper)[position - 1]

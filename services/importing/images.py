@@ -12,6 +12,7 @@ from services.core.schemas import Illustrated, Model, Picture, Written
 from services.core.workers import run_isolated
 from services.documents.cropping import cut_figure
 from services.documents.markup import picture_markup
+from services.documents.model import Image
 from services.files import store
 from services.files.schemas import FileRef
 
@@ -72,3 +73,13 @@ def upload_image(
         view_url=url,
         pictures=[Picture(image.data, image.media_type)] if crop else [],
     )
+
+
+def keep_images(ctx: Context, images: dict[str, Image]) -> None:
+    """Store a document's pictures as the caller's."""
+    if images:
+        with ctx.transaction(write=True, audited=False) as tx:
+            for image in images.values():
+                store.put(
+                    tx, image.data, name=image.media_type.replace("/", "."), media_type=image.media_type
+                )

@@ -1,29 +1,57 @@
-"""Importing a whole paper in one call."""
+"""Importing a whole paper in one call, for the first time or again."""
 
-from pathlib import PurePath
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
 
-from services.core import limits
+from services.bank import origin
+from services.bank.origin import Origin, origin_of
+from services.bank.placing import add_paper
 from services.core.context import Context
 from services.core.operation import operation
+from services.core.problems import Problem
 from services.core.schemas import Id
 from services.core.workers import run_isolated
 from services.files import store
-from services.files.schemas import FileRef
-from services.importing.conversion import convert_paper
-from services.importing.filing import Filing, file_paper, plan_filing
-from services.importing.schemas import FormulaCounts, ImportedPaper, ImportedQuestion, PaperWarning
+from services.files.schemas import FileRef, InputFile
+from services.importing import reporting
+from services.importing.conversion import (
+    CONVERSION_SECONDS,
+    ConvertedPaper,
+    convert_paper,
+    split_source,
+    with_key,
+)
+from services.importing.filing import file_split, outline_of
+from services.importing.fixing import forget_absent_lines
+from services.importing.images import keep_images
+from services.importing.schemas import ImportedPaper, PaperWarning
+from services.importing.source import Source, revision_of, stored_source
 from services.importing.splitting.model import SplitPaper
-from services.richtext import brief
-from storage.bank import knowledge
-from storage.errors import InvalidInput, TooLarge
+from services.richtext import plain_text
+from storage import papers
+from storage.bank import knowledge, questions
+from storage.errors import InvalidInput
+from storage.papers import Paper
 
-_CONVERSION_SECONDS = 120
-_BRIEF_LENGTH = 40
-_NAME_LENGTH = 200
 _WARNINGS_IN_ERROR = 3
+
+
+class NoQuestions(InvalidInput):
+    """`keep_lines` would import the file."""
+
+
+class OnlyAKey(NoQuestions):
+    title = ""
+
+
+@dataclass
+class _Plan:
+    # The paper that an earlier import made, and the revision of it that was seen.
+    earlier: tuple[str, int] | None
+    source: Source
+    split: SplitPaper
 
 
 @operation(access="teacher", write=True, slow=True)
@@ -36,82 +64,180 @@ def import_paper(
     ] = None,
     name: Annotated[
         str,
-        Field(max_length=_NAME_LENGTH, description="The paper's name; by default its title or file name."),
+        Field(
+            max_length=reporting.NAME_LENGTH,
+            description="The paper's name; by default its title or file name.",
+        ),
     ] = "",
     knowledge_id: Annotated[Id | None, Field(description="A topic for the questions that have none.")] = None,
+    subject: origin.Subject = "",
+    stage: origin.Stage = None,
+    year: origin.Year = None,
+    source: origin.Source = "",
+    keep_lines: Annotated[
+        bool,
+        Field(description="Store the paper even if no question is found, to mark them with resplit_paper."),
+    ] = False,
     dry_run: Annotated[bool, Field(description="Report what would be imported, and store nothing.")] = False,
 ) -> ImportedPaper:
     """Turn a paper into bank questions with their formulas, figures, options, answers and scores.
 
-    Upload the file first. Questions that you already have are reused, so importing again is safe, and
-    importing again with `answer_file` fills in missing answers. Read `warnings`: each is something lost or
-    doubtful. Give the teacher `view_url`, which shows every question beside its warnings; get_question reads
-    them in full.
+    Upload the file first. Importing again is safe: corrections stay, and `answer_file` fills in missing
+    answers. Questions without a subject, stage, year or source get those given here, or the title's.
+    Read `warnings`: each is something lost or doubtful. Mend a wrong split with get_paper_lines and
+    resplit_paper. Give the teacher `view_url`, which shows every question beside its lines and warnings.
     """
+    told = Origin(subject=subject, stage=stage, year=year, source=source.strip())
+    return import_file(ctx, file, answer_file, name.strip(), knowledge_id, told, keep_lines, dry_run)
+
+
+def import_file(
+    ctx: Context,
+    file: str,
+    answer_file: str | None,
+    name: str,
+    knowledge_id: str | None,
+    told: Origin,
+    keep_lines: bool,
+    dry_run: bool,
+    doubt: Problem | None = None,
+) -> ImportedPaper:
+    """`doubt` is one about whether the answer file is this paper's."""
     if knowledge_id:
         with ctx.transaction() as tx:
             knowledge.get_node(tx.db, knowledge_id)
-    source = store.read_input(ctx, file)
-    answers = store.read_input(ctx, answer_file) if answer_file else None
-    ctx.progress(0, 2, f"Reading {source.name}")
-    converted = run_isolated(convert_paper, source, answers, seconds=_CONVERSION_SECONDS)
-    _check_count(converted.split, source.name)
-    ctx.progress(1, 2, f"Found {len(converted.split.questions)} questions")
-    with ctx.transaction(write=not dry_run) as tx:
-        filing = plan_filing(tx, converted, knowledge_id)
-        title = filing.earlier.name if filing.earlier else converted.split.title or PurePath(source.name).stem
-        name = name.strip() or title[:_NAME_LENGTH]
-        paper = filing.earlier if dry_run else file_paper(tx, filing, name, source)
-        report = _report(tx, filing, paper.id if paper else None, name, dry_run)
+    sent = store.read_input(ctx, file)
+    key = store.read_input(ctx, answer_file) if answer_file else None
+    ctx.progress(0, 2, f"Reading {sent.name}")
+    converted = run_isolated(convert_paper, sent, key, seconds=CONVERSION_SECONDS)
+    if doubt and converted.source.key:
+        converted.source.key.problems.append(doubt)
+        converted.split = split_source(converted.source)
+    plan = _plan(ctx, converted)
+    reporting.check_size(plan.split, sent.name)
+    if not plan.split.questions and not keep_lines:
+        raise _no_questions(plan.source, plan.split)
+    ctx.progress(1, 2, f"Found {len(plan.split.questions)} questions")
+    with reporting.filing_transaction(ctx, dry_run=dry_run) as tx:
+        earlier = _find_earlier(tx, converted)
+        if _state(earlier) != plan.earlier:
+            plan = _plan(tx, converted)
+        source = plan.source
+        _keep_files(tx, source, converted, [sent, key] if key else [sent])
+        paper = earlier or add_paper(tx, reporting.default_name(source, plan.split.title), [])
+        paper.name, paper.updated_at = name or paper.name, tx.now()
+        source.told = source.told.model_copy(update=origin_of(told))
+        source.knowledge_id = knowledge_id or source.knowledge_id
+        _restore_if_all_deleted(tx, paper)
+        filed = file_split(
+            tx, paper, source, plan.split, reporting.paper_origin(source, paper.name, plan.split.title)
+        )
+        result = reporting.report(tx, paper, filed, existed=earlier is not None, dry_run=dry_run)
+        result.warnings += [
+            _stays_deleted(question.position) for question in result.questions if question.deleted
+        ]
         if not dry_run:
-            tx.audit(f"imported paper {report.paper_id}: {report.created} new, {report.reused} reused")
-        return report
+            tx.audit(f"imported paper {paper.id}: {result.created} new, {result.reused} reused")
+    return reporting.fitted(ctx, result)
 
 
-def _check_count(split: SplitPaper, file_name: str) -> None:
-    if not split.questions:
-        causes = split.warnings[:_WARNINGS_IN_ERROR]
-        raise InvalidInput(
-            f"No question was found in {file_name}, so nothing was stored. A question starts a line with its "
-            "number, such as `1.` or `第1题`." + "".join(f" {cause.message}" for cause in causes),
-            zh="没有在文件中找到题目。每道题应另起一行，以“1.”或“第1题”这样的题号开头。",
-        )
-    if len(split.questions) > limits.ITEMS:
-        raise TooLarge(
-            f"{file_name} has {len(split.questions)} questions; the limit is {limits.ITEMS}. Split it.",
-            zh=f"一次最多导入 {limits.ITEMS} 道题，请拆分文件。",
-        )
+def _find_earlier(ctx: Context, converted: ConvertedPaper) -> Paper | None:
+    reading = converted.source.paper
+    return (
+        papers.find_by_source(ctx.db, ctx.actor.id, reading.sha256, reading.text_digest)
+        or papers.find_by_fingerprint(ctx.db, ctx.actor.id, outline_of(converted.source, converted.split))
+        or _find_unlined(ctx, converted.split)
+    )
 
 
-def _report(ctx: Context, filing: Filing, paper_id: str | None, name: str, dry_run: bool) -> ImportedPaper:
-    converted = filing.converted
-    unstored = {match.question.id for match in filing.matches if match.is_new and dry_run}
-    listed = [
-        ImportedQuestion(
-            position=split.position,
-            number=split.number,
-            question_id=None if match.question.id in unstored else match.question.id,
-            type=match.question.type,
-            stem_brief=brief(match.question.stem, _BRIEF_LENGTH),
-            option_count=len(match.question.options),
-            answer_brief=brief(match.question.answer or match.draft.answer, _BRIEF_LENGTH),
-            score=split.score,
-            reused=not match.is_new,
-        )
-        for split, match in zip(converted.split.questions, filing.matches, strict=True)
+def _find_unlined(ctx: Context, split: SplitPaper) -> Paper | None:
+    """A paper that was stored without lines has an outline of another kind, so its questions are compared."""
+    opening = questions.by_fingerprint(
+        ctx.db, ctx.actor.id, [read.fingerprint() for read in split.questions[:1]]
+    )
+    for paper in papers.list_unlined(ctx.db, ctx.actor.id, [question.id for question in opening.values()]):
+        used = questions.by_id(ctx.db, [item.question_id for item in paper.items])
+        if [used[item.question_id].fingerprint for item in paper.items] == [
+            q.fingerprint() for q in split.questions
+        ]:
+            return paper
+    return None
+
+
+def _state(paper: Paper | None) -> tuple[str, int] | None:
+    return (paper.id, revision_of(paper)) if paper else None
+
+
+def _plan(ctx: Context, converted: ConvertedPaper) -> _Plan:
+    """The lines to file. An earlier import's, with all that was fixed in them, stay wherever they can."""
+    with ctx.transaction() as tx:
+        paper = _find_earlier(tx, converted)
+        earlier, source = _state(paper), stored_source(paper) if paper else None
+    new = converted.source
+    if source is None:
+        return _Plan(earlier, new, converted.split)
+    if source.paper.sha256 == new.paper.sha256 or source.paper.text_digest == new.paper.text_digest:
+        if new.key and (source.key is None or source.key.text_digest != new.key.text_digest):
+            _replace_key(source, new)
+    elif _brings_solutions(source, converted.split):
+        source.paper, source.key, source.lines = new.paper, new.key, []
+        forget_absent_lines(source)
+        source.lines = new.lines
+        return _Plan(earlier, source, converted.split)
+    return _Plan(earlier, source, split_source(source))
+
+
+def _replace_key(source: Source, new: Source) -> None:
+    source.key, source.lines = new.key, [line for line in source.lines if not line.in_key_file]
+    forget_absent_lines(source)
+    source.lines = with_key(source.lines, [line for line in new.lines if line.in_key_file])
+
+
+def _brings_solutions(source: Source, split: SplitPaper) -> bool:
+    """Of another file with the same questions. What such a copy lacks is no fault of the stored paper."""
+    return any(
+        getattr(read, name) not in ("", getattr(entry.read, name))
+        for entry, read in zip(source.entries, split.questions, strict=True)
+        for name in ("answer", "analysis")
+    )
+
+
+def _keep_files(ctx: Context, source: Source, converted: ConvertedPaper, sent: list[InputFile]) -> None:
+    keep_images(ctx, converted.images)
+    for file, reading in zip(sent, converted.source.readings(), strict=True):
+        if reading in source.readings():
+            store.put(ctx, file.data, name=file.name, media_type="application/octet-stream")
+
+
+def _restore_if_all_deleted(ctx: Context, paper: Paper) -> None:
+    """Whoever deleted one question meant it; whoever deleted all and imports again wants them back."""
+    own = [
+        q
+        for q in questions.by_id(ctx.db, [i.question_id for i in paper.items]).values()
+        if q.owner_id == paper.owner_id
     ]
-    reused = sum(question.reused for question in listed)
-    return ImportedPaper(
-        paper_id=paper_id,
-        name=name,
-        dry_run=dry_run,
-        already_imported=filing.earlier is not None,
-        question_ids=[] if dry_run else [match.question.id for match in filing.matches],
-        count=len(listed),
-        created=len(listed) - reused,
-        reused=reused,
-        questions=listed,
-        formulas=FormulaCounts(found=converted.formulas_found, converted=converted.formulas_converted),
-        warnings=[PaperWarning(position=w.position, code=w.code, message=w.message) for w in filing.warnings],
-        view_url=ctx.url(f"/papers/{paper_id}" if paper_id else "/papers"),
+    for question in own if all(question.deleted_at for question in own) else ():
+        question.deleted_at = None
+
+
+def _stays_deleted(position: int) -> PaperWarning:
+    message = "This question was deleted, and stays so. update_question with `restore` brings it back."
+    return PaperWarning(position=position, code="stays_deleted", message=message)
+
+
+def _no_questions(source: Source, split: SplitPaper) -> NoQuestions:
+    file_name = source.paper.name
+    if any(warning.code == "only_a_key" for warning in split.warnings):
+        error = OnlyAKey(
+            f"No question was found in {file_name}, which holds only answers, so nothing was stored. "
+            "Give it as `answer_file`, with its paper as `file`. If it holds questions, use `keep_lines`.",
+            zh="这个文件只有答案，没有题目。请把它和试卷一起导入。",
+        )
+        error.title = split.title or plain_text(source.lines[0].source.text)
+        return error
+    return NoQuestions(
+        f"No question was found in {file_name}, so nothing was stored. Import it with `keep_lines`, read "
+        "get_paper_lines, and give resplit_paper the line that each question starts on."
+        + "".join(f" {cause.message}" for cause in split.warnings[:_WARNINGS_IN_ERROR]),
+        zh="没有在文件中找到题目。可以先保留原文，再标出每道题从哪一行开始。",
     )

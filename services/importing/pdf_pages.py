@@ -13,7 +13,8 @@ from services.documents.pdf import PdfText, read_pdf
 from services.documents.pdf.files import draw, open_pdf, page_at
 from services.files import store
 from services.files.schemas import FileRef
-from services.importing.texts import CONVERSION_SECONDS, TextWarning, keep_text
+from services.importing.conversion import CONVERSION_SECONDS
+from services.importing.texts import TextWarning, keep_text
 from storage.errors import TooLarge
 
 MOST_PAGES = 10

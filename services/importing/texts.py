@@ -11,16 +11,16 @@ from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model
 from services.core.workers import run_isolated
-from services.documents.model import Document, Image
+from services.documents.model import Document
 from services.documents.reading import read_document
 from services.files import store
 from services.files.schemas import FileRef, InputFile
-from services.importing.conversion import convert_paper
+from services.importing.conversion import CONVERSION_SECONDS, convert_paper
+from services.importing.images import keep_images
 from services.importing.schemas import FormulaCounts, PaperWarning
 from services.importing.splitting.model import SplitQuestion
 from storage.errors import InvalidInput, TooLarge
 
-CONVERSION_SECONDS = 120
 PART_LENGTH = 20_000
 
 _CURSOR = re.compile(r"([0-9a-f]{64}):([0-9]{1,9})")
@@ -86,7 +86,7 @@ def convert_doc(
 ) -> ConvertedText:
     """Read a Word file (.docx, or .doc through LibreOffice) as Markdown, with every formula as LaTeX.
 
-    Use it to split or repair a paper yourself; import_paper does the whole job. The pictures are stored, so
+    Use it to read or rewrite a text yourself; import_paper does the whole job. The pictures are stored, so
     their marks can be copied into questions. A long text comes in parts: repeat the call with `cursor` until
     `next_cursor` is null. parse_paper_text and import_paper take `text_file`.
     """
@@ -104,22 +104,13 @@ def convert_doc(
 
 def keep_text(ctx: Context, name: str, document: Document) -> ConvertedText:
     """Store a document's text and pictures as the caller's files, and return its first part."""
-    _keep_images(ctx, document.images)
+    keep_images(ctx, document.images)
     text = document.text
     sha256 = store.put(ctx, text.encode(), name=f"{PurePath(name).stem}.md", media_type="text/markdown")
     part = text_part(ctx, sha256, text, 0)
     part.formulas = FormulaCounts(found=document.formulas_found, converted=document.formulas_converted)
     part.warnings = [TextWarning(line=w.line, code=w.code, message=w.message) for w in document.warnings]
     return part
-
-
-def _keep_images(ctx: Context, images: dict[str, Image]) -> None:
-    if images:
-        with ctx.transaction(write=True, audited=False) as tx:
-            for image in images.values():
-                store.put(
-                    tx, image.data, name=image.media_type.replace("/", "."), media_type=image.media_type
-                )
 
 
 def text_part(ctx: Context, sha256: str, text: str, begin: int) -> ConvertedText:
@@ -162,7 +153,7 @@ def parse_paper_text(
         raise TooLarge(
             f"The text has {len(split.questions)} questions; the limit is {limits.ITEMS}. Split it."
         )
-    _keep_images(ctx, converted.images)
+    keep_images(ctx, converted.images)
     questions = _fitting(split.questions[start - 1 :])
     following = start + len(questions)
     return ParsedPaper(

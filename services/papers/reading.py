@@ -14,6 +14,8 @@ from storage.papers import Paper, PaperWarning
 
 _RECENT = 5
 QUESTIONS_A_PAGE = 200
+# These warnings count questions, so a change elsewhere in the paper changes their words.
+_COUNTING = ("key_length", "repeated_question")
 
 
 class Notice(Model):
@@ -106,7 +108,8 @@ def load_papers(ctx: Context, *, page: Page = 1, page_size: PageSize = _RECENT) 
 def mark_of(paper: Paper, warning: PaperWarning) -> str:
     """Names a warning by what it says of which question, wherever in the paper that comes to stand."""
     about = paper.items[warning.position - 1].question_id if warning.position else ""
-    return hashlib.sha256(f"{about} {warning.code} {warning.zh}".encode()).hexdigest()[:16]
+    says = "" if warning.code in _COUNTING else warning.zh
+    return hashlib.sha256(f"{about} {warning.code} {says}".encode()).hexdigest()[:16]
 
 
 def path_to(paper_id: str, position: int | None = None) -> str:

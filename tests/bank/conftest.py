@@ -14,6 +14,7 @@ NAMESPACES = (
 INSERTS = {
     "HALF": "<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num>"
     "<m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath>",
+    "LOST": "<m:oMath><m:f><m:num><m:r><m:t>7</m:t></m:r></m:num></m:f></m:oMath>",
     "FIGURE": '<w:r><w:drawing><wp:inline><wp:extent cx="762000" cy="381000"/><a:graphic><a:graphicData>'
     '<pic:pic><pic:blipFill><a:blip r:embed="figure"/></pic:blipFill></pic:pic>'
     "</a:graphicData></a:graphic></wp:inline></w:drawing></w:r>",
@@ -38,7 +39,7 @@ def relationship(name, kind, target):
 
 
 def word_file(text):
-    """A Word file with a paragraph for each line, an equation at @HALF@ and a picture at @FIGURE@."""
+    """A Word file with a paragraph for each line, equations at @HALF@ and @LOST@, a picture at @FIGURE@."""
 
     def paragraph(line):
         runs = (
@@ -50,14 +51,16 @@ def word_file(text):
     picture, packed = io.BytesIO(), io.BytesIO()
     Image.new("RGB", (80, 40), "teal").save(picture, "PNG")
     body = "".join(map(paragraph, text.splitlines()))
+    parts = {
+        "[Content_Types].xml": f'<Types xmlns="{OFFICE}/package/2006/content-types"/>',
+        "_rels/.rels": relationship("main", "officeDocument", "word/document.xml"),
+        "word/document.xml": f"<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>",
+        "word/_rels/document.xml.rels": relationship("figure", "image", "media/figure.png"),
+        "word/media/figure.png": picture.getvalue(),
+    }
     with zipfile.ZipFile(packed, "w") as package:
-        package.writestr("[Content_Types].xml", f'<Types xmlns="{OFFICE}/package/2006/content-types"/>')
-        package.writestr("_rels/.rels", relationship("main", "officeDocument", "word/document.xml"))
-        package.writestr(
-            "word/document.xml", f"<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>"
-        )
-        package.writestr("word/_rels/document.xml.rels", relationship("figure", "image", "media/figure.png"))
-        package.writestr("word/media/figure.png", picture.getvalue())
+        for name, content in parts.items():
+            package.writestr(zipfile.ZipInfo(name), content)  # undated, so one text gives one file
     return packed.getvalue()
 
 

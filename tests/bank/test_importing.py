@@ -5,7 +5,7 @@ from lxml import html
 from sqlalchemy import func, select
 
 from services.richtext import formulas
-from storage.bank import Question, QuestionVersion
+from storage.bank import QuestionVersion
 from storage.base import Base
 
 
@@ -85,12 +85,10 @@ def test_only_spacing_and_width_make_a_duplicate(desk, quiz):
     assert (4, "repeated_question") in [(w["position"], w["code"]) for w in second["warnings"]]
 
 
-def test_importing_again_brings_back_a_deleted_question(desk, quiz):
+def test_another_paper_brings_back_a_deleted_question(desk, quiz):
     first = quiz.send(desk)["question_ids"][0]
-    with desk.context().transaction(write=True) as tx:
-        tx.db.get(Question, first).deleted_at = tx.now()
-    assert desk.call("get_question", ids=[first])["missing"] == [first]
-    assert quiz.send(desk)["created"] == 0
+    desk.call("delete_questions", ids=[first])
+    assert quiz.send(desk, quiz.text.partition("\n二、")[0])["created"] == 0
     assert desk.call("get_question", ids=[first])["missing"] == []
 
 

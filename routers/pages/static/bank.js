@@ -1,4 +1,4 @@
-// Dropping files to import them, and the editor's live preview. Both pages also work without this script.
+// Dropping files to import them, and the editor's pictures and live preview. Both pages also work without this script.
 "use strict";
 
 const PREVIEW_DELAY = 300;
@@ -22,6 +22,48 @@ function acceptDrops(form) {
   });
   form.addEventListener("submit", () => Object.assign(button, { disabled: true, textContent: "正在导入…" }));
   addEventListener("pageshow", () => Object.assign(button, { disabled: false, textContent: label }));
+}
+
+function acceptPictures(form) {
+  const bar = form.querySelector(".pictures");
+  const status = bar.querySelector("[role=status]");
+  const save = form.querySelector("button.primary");
+  let box = form.querySelector("textarea");
+  let sending = 0;
+
+  async function insert(files, into) {
+    save.disabled = ++sending > 0;
+    for (const file of files) {
+      status.textContent = "正在上传图片…";
+      const body = new FormData();
+      body.append("file", file);
+      const reply = await fetch("/pictures", { method: "POST", body }).then((sent) => sent.json()).catch(() => ({}));
+      status.textContent = reply.markdown ? "图片已插入。" : (reply.error ?? "图片没有传上去，请重试。");
+      status.className = reply.markdown ? "muted" : "badge bad";
+      if (!reply.markdown) break;
+      into.setRangeText(reply.markdown, into.selectionStart, into.selectionEnd, "end");
+      into.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+    save.disabled = --sending > 0;
+  }
+
+  bar.hidden = false;
+  form.querySelectorAll("textarea").forEach((each) => each.setSelectionRange(each.value.length, each.value.length));
+  form.addEventListener("focusin", (event) => (box = event.target.closest("textarea") ?? box));
+  bar.addEventListener("change", (event) => insert([...event.target.files], box).then(() => (event.target.value = "")));
+  form.addEventListener("paste", (event) => {
+    // Word puts a picture of copied text on the clipboard too; the text is what was meant.
+    if (!event.clipboardData.files.length || event.clipboardData.getData("text/plain").trim()) return;
+    event.preventDefault();
+    insert([...event.clipboardData.files], box);
+  });
+  // As for a paper, the whole page takes the drop: a near miss would lose all that was typed.
+  document.addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+  document.addEventListener("drop", (event) => {
+    if (!event.dataTransfer.files.length) return;
+    event.preventDefault();
+    insert([...event.dataTransfer.files], event.target.closest(".editor textarea") ?? box);
+  });
 }
 
 function previewEdits(form) {
@@ -54,4 +96,5 @@ function previewEdits(form) {
 }
 
 document.querySelectorAll("form.drop").forEach(acceptDrops);
-document.querySelectorAll("form.editor").forEach(previewEdits);
+document.querySelectorAll("form.editor").forEach(acceptPictures);
+document.querySelectorAll("form.editor:has(.preview)").forEach(previewEdits);

@@ -10,6 +10,6 @@ and `_` stand for a formula, a picture and a blank.
 """
 
 from services.importing.splitting.building import split_lines
-from services.importing.splitting.cutting import cut_line, paper_lines, take_pictures
+from services.importing.splitting.cutting import paper_lines
 
-__all__ = ["cut_line", "paper_lines", "split_lines", "take_pictures"]
+__all__ = ["paper_lines", "split_lines"]

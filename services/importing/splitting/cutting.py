@@ -15,7 +15,6 @@ from services.importing.splitting.headings import read_heading
 from services.importing.splitting.numbers import CHINESE, read_numbers
 from services.importing.splitting.roles import PaperLine
 from services.richtext import Skeleton
-from storage.errors import InvalidInput
 
 _INNER_NUMBER = re.compile(
     r"(?<![\d.^(\[/=+×÷<>~—图表第例式-])(?:\(\s*\)\s*)?(\d{1,4})\s*(?:、(?=\s*\S)|\.(?=\s*\S)(?P<digit>\d)?|[-—~]+(?=[A-H]\b)|[-—~]+\d+[\s:.、]*(?=[A-H]))"
@@ -32,56 +31,6 @@ def paper_lines(paper: Document, key: Document | None = None) -> list[PaperLine]
         for source in _pieces(document.lines) if document else ():
             lines.append(PaperLine(len(lines) + 1, source, in_key_file=document is not paper))
     return lines
-
-
-def cut_line(lines: list[PaperLine], number: int, before: str) -> PaperLine:
-    """Cut a line in two before some of its text, and return the second piece."""
-    at = _index(lines, number)
-    line, skeleton = lines[at], Skeleton(lines[at].source.text)
-    sought = r"\s*".join(map(re.escape, "".join(Skeleton(before).words.split())))
-    places = (
-        [found.start() for found in re.finditer(sought, skeleton.words) if found.start()] if sought else []
-    )
-    places = [place for place in places if len(places) == 1 or _opens_with(skeleton, place, before)] or places
-    if line.source.rows or len(places) != 1:
-        cause = "is a table" if line.source.rows else f"holds {before!r} {len(places)} times after its start"
-        raise InvalidInput(
-            f"Line {number} {cause}, so it cannot be cut there. Quote text that it holds once.",
-            zh="表格不能拆开。"
-            if line.source.rows
-            else "请填写这一行中间只出现一次的几个字，将从它们前面断开。",
-        )
-    line.source, second = (_with_text(line.source, text) for text in _cut(skeleton, places))
-    return _insert(lines, at + 1, line, second)
-
-
-def take_pictures(lines: list[PaperLine], number: int) -> list[PaperLine]:
-    """Give each picture of a line a line of its own, and return those."""
-    at = _index(lines, number)
-    line = lines[at]
-    words, pictures = _without(Skeleton(line.source.text), "▣")
-    if line.source.rows or not pictures:
-        raise InvalidInput(f"Line {number} has no picture that can be moved.", zh="这一行没有可以移动的图。")
-    first, *rest = [words, *pictures] if words.strip() else pictures
-    line.source = replace(line.source, text=first)
-    added = [_insert(lines, at + 1 + k, line, _with_text(line.source, text)) for k, text in enumerate(rest)]
-    return added if words.strip() else [line, *added]
-
-
-def _index(lines: list[PaperLine], number: int) -> int:
-    at = next((at for at, line in enumerate(lines) if line.number == number), None)
-    if at is None:
-        raise InvalidInput(f"The paper has no line {number}.", zh=f"没有第 {number} 行。")
-    return at
-
-
-def _insert(lines: list[PaperLine], at: int, parent: PaperLine, source: Line) -> PaperLine:
-    lines.insert(at, PaperLine(max(line.number for line in lines) + 1, source, parent.in_key_file))
-    return lines[at]
-
-
-def _opens_with(skeleton: Skeleton, place: int, text: str) -> bool:
-    return "".join(skeleton.slice(place).split()).startswith("".join(text.split()))
 
 
 def _with_text(source: Line, text: str) -> Line:
