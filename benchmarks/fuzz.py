@@ -14,7 +14,7 @@ import atheris  # type: ignore[import-untyped, import-not-found, unused-ignore]
 with atheris.instrument_imports(include=["services.documents.mathtype", "services.importing.splitting"]):
     from services.documents import mathtype
     from services.documents.reading import read_document
-    from services.importing.splitting import split_paper
+    from tests.support.splitting import split_paper
 
 
 def read_equation(data: bytes) -> None:

@@ -9,8 +9,8 @@ from services.bank.schemas import CHOICE_TYPES, Content
 from services.bank.tidying import PART
 from services.core.problems import Problem
 from services.core.schemas import Model
-from services.richtext import formulas, katex_errors
-from services.richtext.inline import FORMULA
+from services.richtext import Skeleton, formulas, katex_errors, parse, plain_text
+from services.richtext.slips import rows_run_together, slip_in
 
 # Every code that a check can give: a stored warning with one of these can be checked again.
 CODES = frozenset(
@@ -25,10 +25,6 @@ CODES = frozenset(
     | {"source_in_stem", "options_in_stem", "answer_in_stem", "answer_without_options"}
 )
 _QUOTED = 80
-_NOT_BARE = re.compile(rf"\\[^A-Za-z]|{FORMULA.pattern}")
-_COMMAND = re.compile(r"\\[A-Za-z]{2,}|!\[[^\]]*\]\((?!asset:[0-9a-f]{64})")
-_PRICE = re.compile(r"\$\d[\d,.]*(?![\d,.]*[A-Za-z+\-=^_\\<>*/])")
-_SYSTEM = re.compile(r"(?:\\begin\{cases\}|\\left\\\{\s*\\begin\{(?:array|matrix|aligned)\})(.*?)\\end\{")
 _FIGURE_WORDS = re.compile(
     r"(?<![例比诸譬])[如见][下上左右]?图(?![书形片案])|(?<![以一])[下右左]图(?![形象像书])"
     r"|(?:(?<![\u4e00-\u9fff])|(?<=[在从由则求出]))图中|图所示"
@@ -38,9 +34,7 @@ _ANSWER_LABEL = re.compile(
     r"|(?:^|(?<=[\s。)）]))(?:(?:参考|正确|标准)?答案[是为]?|解析|详解|Answer)\s*[:：](?=\s*[^\s_(（])",
     re.MULTILINE,
 )
-_OPTION_LABEL = re.compile(
-    r"(?<![A-Za-z∠△])(?:[(（]([A-H])[)）]|([A-H]) ?[.．:：)）]|([A-H])、(?![A-H\ufffc]))"
-)
+_OPTION_LABEL = re.compile(r"(?<![A-Za-z∠△])(?:\(([A-H])\)|([A-H]) ?[.:)]|([A-H])、(?![A-H$▣]))")
 
 
 class Caution(Model):
@@ -70,11 +64,11 @@ def _stem_problems(content: Content) -> Iterator[Problem]:
     if source := stems.take_tags(content.stem).source:
         message = f"The stem opens with its source, {source}. Move that to `source`."
         yield Problem("source_in_stem", message, f"题干开头留有来源“{source}”。")
-    if _ends_in_options(content.stem) and not (content.options and content.stem.endswith(("|", "</table>"))):
+    if _ends_in_options(content.stem) and not (content.options and _ends_in_table(content.stem)):
         message = "The stem holds lettered options. If they are the question's own, move them to `options`."
         yield Problem("options_in_stem", message, "题干中似乎留有选项。")
     asked = "\n".join([content.stem, *(option.text for option in content.options)])
-    label = _ANSWER_LABEL.search(re.sub(r"</?[biu]>|\*\*", "", asked))
+    label = _ANSWER_LABEL.search(plain_text(asked))
     if shown := label[0] if label else stems.take_answer(content.stem, [o.label for o in content.options])[1]:
         yield Problem(
             "answer_in_stem",
@@ -83,40 +77,44 @@ def _stem_problems(content: Content) -> Iterator[Problem]:
         )
 
 
+def _ends_in_table(stem: str) -> bool:
+    return parse(stem).children[-1].kind == "table"
+
+
 def _ends_in_options(stem: str) -> bool:
     """Lettered choices inside a part, or a list that the question goes on to use, are not its options."""
-    text = stems.masked(stem)
+    text = Skeleton(stem).words
     labels = list(_OPTION_LABEL.finditer(text))
     letters = "".join(label[label.lastindex or 0] for label in labels)
     run = re.search("A(?:BC?|CB)D?E?F?G?H?$", letters)
     if run is None:
         return False
     before, after = text[: labels[run.start()].start()], text[labels[-1].end() :].partition("\n")[2]
-    set_apart = re.search(r"(?:^|[\n\t\u3000]|[(（]\s*[)）][。.]?) *$", before)
-    listed = set_apart or (len(run[0]) > 3 and not re.search("[；;]", text[len(before) :]))
-    return bool(listed) and not PART.search(before) and not after.strip("\ufffc \n")
+    set_apart = re.search(r"(?:^|[\n\t]|\(\s*\)[。.]?) *$", before)
+    listed = set_apart or (len(run[0]) > 3 and ";" not in text[len(before) :])
+    return bool(listed) and not PART.search(before) and not after.strip("$▣ \n")
 
 
 def _markup_problems(content: Content) -> Iterator[Problem]:
     for line in (line for text in content.texts() if text for line in text.split("\n")):
-        bare = _NOT_BARE.sub(" ", line)
-        if "$" in _PRICE.sub("", bare):
+        slip, typed = slip_in(line) or (None, "")
+        if slip == "dollar":
             yield Problem(
                 "unbalanced_dollar",
                 f"A $ has no partner in: {line[:_QUOTED]}. Close the formula, or write \\$ for the sign.",
                 f"有一个 $ 没有配对：{line[:_QUOTED]}",
             )
-        elif (found := _COMMAND.search(bare)) and found[0].startswith("!"):
+        elif slip == "picture":
             yield Problem(
                 "missing_figure",
                 "A picture is not a stored one. Send it to upload_image and use the markdown returned.",
                 "有一幅图没有上传，无法显示。",
             )
-        elif found:
+        elif slip == "command":
             yield Problem(
                 "latex_outside_formula",
-                f"{found[0]} stands outside $…$ and will print as typed.",
-                f"{found[0]} 不在 $…$ 之内，会原样显示。",
+                f"{typed} stands outside $…$ and will print as typed.",
+                f"{typed} 不在 $…$ 之内，会原样显示。",
             )
 
 
@@ -130,7 +128,7 @@ def _formula_problems(content: Content) -> Iterator[Problem]:
                 f"The formula ${quoted}$ cannot be drawn ({error}); its source is shown instead.",
                 f"公式无法显示，已保留源码：{quoted}",
             )
-        elif any("\\\\" not in rows and "\\cr" not in rows for rows in _SYSTEM.findall(latex)):
+        elif rows_run_together(latex):
             yield Problem(
                 "rows_run_together",
                 f"The system ${quoted}$ has no \\\\ between its rows, so they print as one line.",

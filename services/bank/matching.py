@@ -9,8 +9,8 @@ from functools import lru_cache
 from string import ascii_uppercase
 
 from services.bank import stems
-from services.bank.notation import BLANK_SIGN, CLOSE, OPEN, SAME_SIGNS, script, spell
-from services.richtext import Node, parse
+from services.richtext import Node, parse, standardise
+from services.richtext.notation import BLANK_SIGN, CLOSE, OPEN, SAME_SIGNS, script, spell
 
 # Stands on either side of a formula until spaces are settled: one beside a formula is layout.
 _EDGE = "\x05"
@@ -36,7 +36,8 @@ _ONE_TERM = r"[-+]?[\w.√^]+"
 _IDLE_BRACKETS = re.compile(rf"(?<=[/√^_])\(({_ONE_TERM})\)|\(({_ONE_TERM})\)(?=/)")
 _SUBSCRIPT_MARK = re.compile(r"(?<=[a-zα-ω)])_(?=[a-z\d(])")
 _LATEX_TYPED = re.compile(r"\\[A-Za-z{}%]|[\^_]\{")
-_KEYWORD = re.compile(r"\$([^$]+)\$|((?:(?<=[\^_a-z}])\{[^{}]*\}|[^\s$])+|\$)")
+# The space that ends a command, as in `\triangle ABC`, does not end a word.
+_KEYWORD = re.compile(r"\$([^$]+)\$|((?:\\[A-Za-z]++ (?=[A-Za-z\d])|(?<=[\^_a-z}])\{[^{}]*\}|[^\s$])+|\$)")
 
 
 def fold_layout(text: str) -> str:
@@ -51,7 +52,7 @@ def fold_layout(text: str) -> str:
 def fingerprint(passage: str, stem: str, options: Iterable[str]) -> str:
     """Equal for duplicates. Pictures count; tags and an answer that were left in the stem do not."""
     texts = list(options)
-    asked = stems.take_answer(stems.take_tags(stem).stem, ascii_uppercase[: len(texts)])[0]
+    asked = stems.take_answer(stems.take_tags(standardise(stem)).stem, ascii_uppercase[: len(texts)])[0]
     parts = [fold_layout(part) for part in (passage, asked, *texts)]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from services.richtext.inline import FORMULA
+from services.richtext import Skeleton
 
 EMPTY_BRACKET = "（\u3000）"
 # The type of a tag or heading that says 选择题, and not how many options are right.
@@ -27,12 +27,8 @@ _TYPE = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in _TYPE_WORD
 _SCORE = re.compile(r"(?:本小?题)?(?:满分|共|分值:?)?(\d{1,3}(?:\.\d+)?)分")
 # These say something that no field holds, so they stay; other tags may follow them.
 _REMARK = re.compile("(?:选做|必做|附加|易错|原创|改编|创新|新[情考课定][境法向标义]|跨学科)题?|[★☆]+")
-_EMPHASIS = r"(?:</?[bi]>|\*\*)"
-_TAG = re.compile(
-    rf"\s*(?P<before>{_EMPHASIS}*)[(（【\[［〔〖]"
-    r"(?P<words>(?:[^()（）【】\[\]［］〔〕〖〗$\n]|[(（][^()（）\n]{1,8}[)）]){1,60})"
-    rf"[)）】\]］〕〗](?P<after>{_EMPHASIS}*)\s*"
-)
+# The patterns that hold a bracket are for a `Skeleton`'s words.
+_TAG = re.compile(r"\s*[(\[]((?:[^()\[\]$▣\n]|\([^()\n]{1,8}\)){1,60})[)\]]\s*")
 _YEAR = re.compile(r"(?<!\d)(?:19[5-9]|20[0-4])\d(?!\d)")
 _SHORT_YEARS = re.compile(r"(\d\d)-\d\d(?=[高初一二三四五六七八九])")
 _OCCASION = re.compile(
@@ -49,11 +45,9 @@ _VERDICTS = {
         ("×", "✗", "✘", "✕", "╳", "错", "错误", "错的", "不正确", "f", "false", r"$\times$"), False
     ),
 }
-_FILLED = re.compile(r"[(（](\s*)(?:<[biu]>)*([^\s()（）<][^()（）<\n]{0,14}?)(?:</[biu]>)*(\s*)[)）]")
+_FILLED = re.compile(r"\((\s*)([^\s()][^()\n]{0,14}?)(\s*)\)")
 _LETTERS = re.compile(r"[A-H](?:[,、 ]?[A-H])*")
-_ANY_EMPTY_BRACKET = re.compile(r"[(（]\s*[)）]")
-_OPAQUE = re.compile(rf"\\.|{FORMULA.pattern}|!\[[^\]\n]*\]\([^)\n]*\)")
-_BLOT = "\ufffc"
+_ANY_EMPTY_BRACKET = re.compile(r"\(\s*\)")
 
 
 @dataclass
@@ -68,26 +62,26 @@ class Tags:
 
 def opens_with_tag(text: str) -> bool:
     """Whether the text opens with a type tag, a score or a source, as only a question does."""
-    return _TAG.match(text) is not None and take_tags(text).stem != text
+    return take_tags(text).stem != text
 
 
 def take_tags(stem: str, source: str = "") -> Tags:
     """A source in the stem stays there when `source` names another, so that neither is lost."""
-    tags, kept, at = Tags(stem, source=source), "", 0
-    while tag := _TAG.match(stem, at):
-        words = re.sub(_EMPHASIS, "", tag["words"]).strip()
+    skeleton = Skeleton(stem)
+    tags, kept, at, is_changed = Tags(stem, source=source), "", 0, False
+    while tag := _TAG.match(skeleton.words, at):
+        words = _unstyled(skeleton, *tag.span(1)).strip()
         if _take_type_and_score(tags, words):
-            kept += tag["before"] + tag["after"]
+            is_changed = True
         elif _is_source(words) and tags.source in ("", words):
-            tags.source = words
-            kept += tag["before"] + tag["after"]
+            tags.source, is_changed = words, True
         elif _is_source(words) or _REMARK.fullmatch(words):
-            kept += tag[0]
+            kept += _unstyled(skeleton, *tag.span())
         else:
             break
         at = tag.end()
-    if kept != stem[:at]:
-        tags.stem = re.sub(r"^(?:<b></b>|<i></i>|<b><i></i></b>|\*{4}|\s)+", "", kept + stem[at:])
+    if is_changed:
+        tags.stem = (kept + skeleton.slice(at)).lstrip()
     return tags
 
 
@@ -110,32 +104,31 @@ def verdict_of(answer: str) -> bool | None:
 
 def take_answer(stem: str, labels: Collection[str]) -> tuple[str, str]:
     """The stem with its bracket emptied, and the letters or the verdict that were typed there."""
-    hidden = masked(stem)
-    if _ANY_EMPTY_BRACKET.search(hidden):
+    skeleton = Skeleton(stem)
+    if _ANY_EMPTY_BRACKET.search(skeleton.words):
         return stem, ""
     filled = [
         (bracket, answer)
-        for bracket in _FILLED.finditer(stem)
-        if hidden[bracket.start()] != _BLOT and (answer := _typed_answer(bracket[2], labels))
+        for bracket in _FILLED.finditer(skeleton.words)
+        if (answer := _typed_answer(_unstyled(skeleton, *bracket.span(2)), labels))
     ]
     if len(filled) != 1:
         return stem, ""
     ((bracket, answer),) = filled
-    before, after = hidden[: bracket.start()], hidden[bracket.end() :]
+    before, after = skeleton.words[: bracket.start()], skeleton.words[bracket.end() :]
     # P(A) and 周期(T) name things, and 一（对）耳环 is a filled blank.
-    closes = not (after.partition("\n")[0] if labels else after).strip(f" \u3000\n.。．？?{_BLOT}")
+    closes = not (after.partition("\n")[0] if labels else after).strip(" \t\n.。?$▣")
     padded = bool(bracket[1] and bracket[3])
     is_name = not padded and (
-        re.search(r"[A-Za-z]$", before) or (answer in ("T", "F") and not re.search(r"[。.!！?？\s]$", before))
+        re.search(r"[A-Za-z]$", before) or (answer in ("T", "F") and not re.search(r"[。.!?\s]$", before))
     )
     if is_name or not (closes or not before or (padded and labels)) or not (before + after).strip():
         return stem, ""
-    return stem[: bracket.start()] + EMPTY_BRACKET + stem[bracket.end() :], answer
+    return skeleton.slice(0, bracket.start()) + EMPTY_BRACKET + skeleton.slice(bracket.end()), answer
 
 
-def masked(text: str) -> str:
-    """The same length, with formulas and pictures blotted out, so that no label is found in them."""
-    return _OPAQUE.sub(lambda found: _BLOT * len(found[0]), text)
+def _unstyled(skeleton: Skeleton, start: int, end: int) -> str:
+    return "".join(map(skeleton.source, range(start, end)))
 
 
 def _typed_answer(typed: str, labels: Collection[str]) -> str:

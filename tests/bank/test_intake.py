@@ -37,6 +37,8 @@ def draft(stem, **fields):
         ("在（ B ）中最大", {"options": FOUR}, {"stem": "在（\u3000）中最大", "answer": "B"}),
         ("正确的是（A、C）。", {"options": FOUR}, {"answer": "AC", "type": "multiple_choice"}),
         ("求 P(A)", {"options": FOUR}, {"stem": "求 P(A)", "answer": ""}),
+        ("求 <i>P</i>(<i>A</i>)", {"options": FOUR}, {"answer": ""}),
+        ("<b>(3分)甲（B）</b>", {"options": FOUR}, {"stem": "<b>甲</b>（\u3000）", "answer": "B"}),
         ("求周期(T)", {}, {"answer": ""}),
         ("一（对）耳环是什么结构？", {}, {"answer": ""}),
         ("甲", {"options": FOUR, "answer": "a"}, {"answer": "A"}),

@@ -2,13 +2,17 @@ import base64
 import csv
 import io
 import random
+from datetime import date
 
 import pytest
 from openpyxl import Workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.drawing.image import Image as Drawing
 from PIL import Image
 
 from services.importing.lists import read_list
+from services.richtext import plain_text
 from storage.errors import InvalidInput, TooLarge
 
 ROWS = [
@@ -191,3 +195,43 @@ def test_moodles_types(kind, text, rest, expected):
 def test_a_type_that_the_bank_lacks_is_reported():
     found = moodle("calculated", "{a}+1", answer("{a}+1", 100))
     assert (codes(found), texts(found, "skip")) == (["type_unsupported"], ["{a}+1"])
+
+
+def workbook_with(cells, formats=None):
+    book, file = Workbook(), io.BytesIO()
+    book.active.append(["题干", "A", "B", "C", "D", "答案"])
+    book.active.append(cells)
+    for place, number_format in (formats or {}).items():
+        book.active[place].number_format = number_format
+    book.save(file)
+    return read_list("a.xlsx", file.getvalue())
+
+
+def test_numbers_read_as_excel_shows_them():
+    formats = {"B2": "0%", "C2": "0.00", "D2": "# ?/?", "E2": "0%", "F2": "0%"}
+    found = workbook_with(["哪个最小？", 0.07, 2.5, 4 / 3, 0.125, 0.07], formats)
+    assert texts(found, "option", "answer") == ["7%", "2.50", r"$1\frac{1}{3}$", "12.5%", "A"]
+
+
+def test_raised_lowered_and_underlined_parts_of_a_cell_are_kept():
+    raised, lowered = InlineFont(vertAlign="superscript"), InlineFont(vertAlign="subscript")
+    stem = CellRichText("10", TextBlock(raised, "2"), "个H", TextBlock(lowered, "2"), "O与$x$，I")
+    stem += [TextBlock(InlineFont(u="single"), " am "), "here"]
+    found = workbook_with([stem])
+    assert texts(found, "question") == ["10<sup>2</sup>个H<sub>2</sub>O与$x$，I <u>am</u> here"]
+
+
+def test_an_option_that_excel_made_a_date_is_doubted():
+    assert codes(workbook_with(["一半是", date(2026, 1, 2), 2])) == ["cell_is_date"]
+
+
+def test_styled_letters_part_options_and_prices_in_html_stay_prices():
+    rows = [["题干", "选项"], ["<p>If $a<b$: $5 or $6?</p>", "<b>A.</b> 甲 <b>B.</b> 乙"]]
+    found = read_list("a.csv", as_csv(rows))
+    assert texts(found, "question", "option") == [r"If $a<b$: \$5 or \$6?", "甲", "乙"]
+
+
+@pytest.mark.parametrize("typed", ["若a<b，则c>d。", "#include <iostream> 的作用", "x<y 且 y<z"])
+def test_a_less_than_sign_in_html_costs_no_text(typed):
+    found = read_list("a.csv", as_csv([["题干", "答案"], [f'<p style="color: red">{typed}</p>', "略"]]))
+    assert list(map(plain_text, texts(found, "question"))) == [typed]

@@ -83,6 +83,10 @@ def test_a_formula_is_found_in_any_spelling(text, finding, missing):
     assert [keyword for keyword in finding + missing if finds(keyword)] == finding
 
 
+def test_the_space_that_ends_a_command_does_not_part_words():
+    assert search_terms(r"\triangle ABC \pi 面积") == search_terms("△ABC π 面积")
+
+
 def test_any_latex_is_folded_and_finds_itself():
     draw = random.Random(5)
     pieces = [

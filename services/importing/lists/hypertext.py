@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
 from lxml import etree, html
+from lxml.html import defs
 
 from services.core.problems import Problem
 from services.documents.draft import LOST_FORMULA
@@ -16,7 +17,13 @@ _BREAK = Span("\n", ready=True)
 _BLOCKS = {"p", "div", "br", "li", "ul", "ol", "pre", "blockquote", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
 _STYLES = {"b": "b", "strong": "b", "i": "i", "em": "i", "u": "u", "sup": "sup", "sub": "sub"}
 _MEDIA = ("audio", "video", "iframe", "object", "embed", "svg")
+_TAGS = {*defs.tags, *_MEDIA, "bdi", "main", "nobr", "picture"}
 _FORMULA = re.compile(r"\\\((.+?)\\\)|\\\[(.+?)\\\]|\$\$(.+?)\$\$", re.DOTALL)
+_OPENING = re.compile(
+    r"<(?:math|svg)\b.*?</(?:math|svg)>|<!"
+    r"""|</?(?P<name>[\w:]++)(?:\s++[\w:-]++(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>]++))?)*+\s*/?>|<""",
+    re.DOTALL | re.ASCII,
+)
 _POINTS_A_PIXEL = 0.75
 
 
@@ -27,6 +34,7 @@ class Hypertext:
         self._found, self._entry, self._files = found, entry, files
 
     def read(self, source: str) -> str:
+        source = _OPENING.sub(_tag_or_text, source)
         return "\n".join(self._lines(html.fragment_fromstring(f"<div>{source}</div>", create_parent=True)))
 
     def _lines(self, element: etree._Element) -> list[str]:
@@ -104,6 +112,13 @@ class Hypertext:
         message = f"A MathML formula could not be read. Retype it where the text says {LOST_FORMULA}."
         self._entry.problems.append(Problem("formula_unread", message, "有 MathML 公式未能读取，请补上。"))
         return LOST_FORMULA + write_line([Span(" ".join(_text(formula).split()))])
+
+
+def _tag_or_text(opening: re.Match[str]) -> str:
+    """A parser would take `a<b` or `<iostream>` for a tag, and drop it with what follows."""
+    name = (opening["name"] or "").lower()
+    is_text = opening[0] == "<" or (name and ":" not in name and name not in _TAGS)
+    return "&lt;" + opening[0][1:] if is_text else opening[0]
 
 
 def _text(element: etree._Element) -> str:

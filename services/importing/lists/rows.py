@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from html import escape, unescape
 from pathlib import PurePath
 
 from services.bank.schemas import CHOICE_TYPES
@@ -11,8 +12,8 @@ from services.importing.lists.choices import cut_lettered, split_options
 from services.importing.lists.columns import COLUMNS, FACTS, LETTERS, read_fact, read_type
 from services.importing.lists.entries import Entry, QuestionList
 from services.importing.lists.hypertext import Hypertext
-from services.importing.lists.workbooks import Drawings, is_workbook, read_drawings
-from services.richtext.inline import FORMULA
+from services.importing.lists.workbooks import Looks, is_workbook, read_looks
+from services.richtext import Skeleton
 from services.sheets import Row, Sheet, Table, find_table, read_sheets
 from storage.errors import AppError, InvalidInput
 
@@ -36,15 +37,15 @@ def read_rows(name: str, data: bytes) -> QuestionList | None:
             f"{name} has no column of questions. Head it 题干 or Question, beside 选项A…, 答案 and 解析.",
             zh="表格中找不到题干一列。请加上表头，如：题型、题干、选项A、选项B、答案、解析。",
         )
-    found, drawings = QuestionList(), read_drawings(data)
+    found, looks = QuestionList(), read_looks(data)
     for sheet, table in zip(sheets, tables, strict=True):
         if table:
-            _SheetReader(found, sheet, table, drawings, named=len(sheets) > 1).read()
+            _SheetReader(found, sheet, table, looks, named=len(sheets) > 1).read()
         else:
             first, *_ = [found.add_line("skip", _joined(row)) for row in sheet.rows]
             message = f"The sheet {sheet.name} has no column of questions, and was left out."
             found.warn(Problem("sheet_unread", message, f"工作表“{sheet.name}”没有题干一列，未导入。"), first)
-    if drawings.has_unread or drawings.by_row:
+    if looks.has_unread or looks.by_row:
         message = "The workbook has pictures or objects that lie in no question's row, or cannot be read."
         found.warn(Problem("picture_unread", message, "表格中有图片或对象未能读取，请对照原表补上。"))
     return found
@@ -67,10 +68,8 @@ def _joined(row: Row) -> str:
 
 
 class _SheetReader:
-    def __init__(
-        self, found: QuestionList, sheet: Sheet, table: Table, drawings: Drawings, *, named: bool
-    ) -> None:
-        self._found, self._sheet, self._table, self._drawings = found, sheet, table, drawings
+    def __init__(self, found: QuestionList, sheet: Sheet, table: Table, looks: Looks, *, named: bool) -> None:
+        self._found, self._sheet, self._table, self._looks = found, sheet, table, looks
         self._name, self._name_zh = (f" of {sheet.name}", f"工作表“{sheet.name}”") if named else ("", "")
         self._usual_kind = read_type(sheet.name)
         # By column, the rows whose cell was not taken.
@@ -94,10 +93,14 @@ class _SheetReader:
 
     def _entry(self, row: Row, cells: dict[str, str]) -> Entry:
         entry, columns = Entry(), self._table.columns
-        for key in (key for key in _TEXT_COLUMNS if _HTML.fullmatch(cells[key])):
-            source = FORMULA.sub(lambda formula: rf"\({formula[1] or formula[2]}\)", cells[key])
-            cells[key] = Hypertext(self._found, entry, {}).read(source)
-        for drawn in self._drawings.by_row.pop((self._sheet.name, row.number), []):
+        for key in (key for key in _TEXT_COLUMNS if cells[key]):
+            place = (self._sheet.name, row.number, columns[key])
+            cells[key] = self._looks.shown.get(place) or cells[key]
+            if place in self._looks.dates:
+                entry.problems.append(_date_problem(cells[key]))
+            if _HTML.fullmatch(cells[key]):
+                cells[key] = Hypertext(self._found, entry, {}).read(_with_round_fences(cells[key]))
+        for drawn in self._looks.by_row.pop((self._sheet.name, row.number), []):
             key = next((key for key in _TEXT_COLUMNS if columns.get(key) == drawn.column), "stem")
             cells[key] = f"{cells[key]}\n{self._found.picture(entry, drawn.data, drawn.points)}".strip()
         if not cells["stem"]:
@@ -152,6 +155,22 @@ class _SheetReader:
                 f"{self._name_zh}“{heading}”一列{zh}，未导入（第 {rows} 行）。",
             )
         )
+
+
+def _with_round_fences(source: str) -> str:
+    """In HTML a dollar is only a dollar, so each `$…$` is handed on as `\\(…\\)`."""
+    skeleton = Skeleton(source)
+    return skeleton.replaced(
+        re.compile(r"\$"), lambda sign: rf"\({escape(unescape(skeleton.source(sign.start()).strip('$')))}\)"
+    )
+
+
+def _date_problem(cell: str) -> Problem:
+    return Problem(
+        "cell_is_date",
+        f"A cell holds the date {cell}. Excel makes a date of a typed 1/2 or 3-4: check what was meant.",
+        f"有单元格是日期 {cell}。Excel 会把 1/2、3-4 自动改成日期，请核对。",
+    )
 
 
 def _answer(typed: str, options: dict[str, str]) -> str:
