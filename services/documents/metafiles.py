@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from services.documents import symbols
 from services.documents.model import UnreadablePicture
+from services.documents.wmf_text import wmf_lettering
 
 if TYPE_CHECKING:
     from metafile_render.commands import DrawTextCommand
@@ -38,6 +39,10 @@ def _is_emf(data: bytes) -> bool:
 
 def lettering(data: bytes) -> list[tuple[str, str]]:
     """Each piece of text that is drawn, with its typeface. Empty if the drawing cannot be read."""
+    return _emf_lettering(data) if _is_emf(data) else wmf_lettering(data)
+
+
+def _emf_lettering(data: bytes) -> list[tuple[str, str]]:
     from metafile_render import MetafileError
     from metafile_render.commands import DrawTextCommand
     from metafile_render.parser import parse_metafile

@@ -1,6 +1,7 @@
 """Plain text and Markdown as lines."""
 
 import re
+from itertools import takewhile
 
 from services.documents.model import Document, Line
 from services.richtext import Skeleton, escape, standardise, table_at
@@ -8,6 +9,8 @@ from services.richtext import Skeleton, escape, standardise, table_at
 # Plain text has lines that open with # or >, too: a program's comment, an inequality carried over.
 _SHOWS_MARKDOWN = re.compile(r"\A\s*# +\S|^#{2,6} +\S|^```", re.MULTILINE)
 _FENCE = re.compile(r" *```[\w+#-]*\s*")
+_FORMULA_FENCES = {"$$": "$$", "\\[": "\\]"}
+_MAX_FORMULA_LINES = 60
 _MARKS = re.compile(r" {0,3}(?:>(?: |$))*(?:(?P<level>#{1,6}) +(?P<title>.*?\S)(?: +#+)? *$)?")
 _BOLD_OPENING = re.compile(r"^((?:[-*+] )?)__([^\s_][^_]{0,30})__(?!_)")
 # Set off from its neighbours, as a sign of multiplication is not.
@@ -24,6 +27,9 @@ def read_text(text: str) -> Document:
         rows, length = ((), 1) if at in code else table_at(trimmed, at)
         if at in code:
             lines.append(Line(_literal(typed[at]), at + 1, style="code"))
+        elif formula := _displayed(trimmed, at):
+            length = len(formula)
+            lines.append(Line(" ".join(formula), at + 1))
         elif is_markdown and not rows:
             lines.append(_markdown(typed[at], at + 1))
         else:
@@ -39,6 +45,13 @@ def _fenced(typed: list[str]) -> set[int]:
     if fences and (fences[0] == filled[0] or typed[fences[0]].strip("` ") in ("markdown", "md")):
         fences = fences[1:-1]
     return {at for start, end in zip(fences[::2], fences[1::2], strict=False) for at in range(start + 1, end)}
+
+
+def _displayed(lines: list[str], start: int) -> list[str]:
+    """The lines of a formula whose opening and closing signs have a line each."""
+    closing = _FORMULA_FENCES.get(lines[start])
+    below = list(takewhile(bool, lines[start + 1 : start + _MAX_FORMULA_LINES])) if closing else []
+    return [lines[start], *below[: below.index(closing) + 1]] if closing and closing in below else []
 
 
 def _literal(code: str) -> str:

@@ -49,3 +49,9 @@ def test_a_heading_keeps_its_level():
 def test_plain_text_keeps_signs_that_markdown_would_take():
     text = "1. 读程序。\n# 求和\n> 0 时输出 *p*"
     assert read_text(text).text == text
+
+
+@pytest.mark.parametrize(("opening", "closing"), [("$$", "$$"), (r"\[", r"\]")])
+def test_a_formula_over_several_lines_is_one_line(opening, closing):
+    (question,) = split_paper(f"# 卷\n1. 解：\n{opening}\n2.5x\n> 0\n{closing}\n答案：略").questions
+    assert question.stem == "解：\n$$2.5x > 0$$"

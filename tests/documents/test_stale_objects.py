@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from services.documents.word import read_word
@@ -33,3 +35,12 @@ def test_the_real_case(shared):
     document = read_word((shared / "more-papers" / "tiny" / "stale_object.docx").read_bytes())
     assert r"求$\frac{1}{2}$的倒数" in document.text
     assert [warning.code for warning in document.warnings] == ["formula_stale"]
+
+
+def test_a_damaged_picture_costs_no_equation():
+    whole, draw = wmf(text=b"2xy"), random.Random(1)
+    for _ in range(100):
+        at = draw.randrange(4, len(whole))
+        for damaged in (whole[:at], whole[:at] + draw.randbytes(2) + whole[at + 2 :]):
+            line, warnings = read(damaged)
+            assert line == "$y=x+2$" or ("formula_stale", 2) in warnings
