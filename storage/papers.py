@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import JSON, ForeignKey, Index, Text, and_, func, or_, select, true
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship, selectinload
 
+from storage.bank import Question
 from storage.base import Base
 from storage.errors import NotFound
 
@@ -120,13 +121,16 @@ def find_by_source(db: Session, owner_id: str, file: str, text_digest: str) -> P
     )
 
 
-def list_unlined(db: Session, owner_id: str, question_ids: Collection[str]) -> list[Paper]:
-    """The imported papers without lines that have one of these questions, and have not been rearranged."""
-    imported = and_(Paper.source_file.is_not(None), Paper.fingerprint.is_not(None), ~Paper.source.has())
-    holding = Paper.items.any(PaperItem.question_id.in_(question_ids))
-    return list(
-        db.scalars(select(Paper).where(Paper.owner_id == owner_id, imported, holding).order_by(Paper.id))
-    )
+def list_unlined(
+    db: Session, owner_id: str, source_name: str, fingerprints: Collection[str], *, limit: int
+) -> list[Paper]:
+    """Imported papers without lines that have this file name or some of these questions, the most first."""
+    equal = select(Question.id).where(Question.owner_id == owner_id, Question.fingerprint.in_(fingerprints))
+    holding = (PaperItem.paper_id == Paper.id, PaperItem.question_id.in_(equal))
+    shared = select(func.count()).select_from(PaperItem).where(*holding).scalar_subquery()
+    unlined = (Paper.owner_id == owner_id, Paper.source_file.is_not(None), ~Paper.source.has())
+    found = select(Paper).where(*unlined, or_(Paper.source_name == source_name, shared > 0))
+    return list(db.scalars(found.order_by(shared.desc(), Paper.created_at.desc(), Paper.id).limit(limit)))
 
 
 def warnings_about(db: Session, question_ids: Collection[str]) -> list[tuple[str, PaperWarning]]:

@@ -7,10 +7,9 @@ from datetime import timedelta
 
 from rapidfuzz import fuzz, process
 
-from services.bank import matching
 from services.bank.schemas import Content
 from services.core.context import Context
-from services.importing.merging import wording
+from services.importing.merging import fingerprint_of, wording
 from services.importing.source import Entry, Source, items_of
 from services.importing.splitting.model import SplitQuestion
 from storage.bank import Question, questions
@@ -46,8 +45,8 @@ def align(ctx: Context, paper: Paper, source: Source, split: Sequence[SplitQuest
     live = [Known(*pair) for pair in zip(source.entries, items_of(paper, source.entries), strict=True)]
     retired = [Known(entry, retired=True) for entry in reversed(source.retired)]
     pairs = _Pairs(split)
-    pairs.join(live, lambda line, content: (line, _fingerprint(content)))
-    pairs.join(live + retired, lambda _, content: _fingerprint(content))
+    pairs.join(live, lambda line, content: (line, fingerprint_of(content)))
+    pairs.join(live + retired, lambda _, content: fingerprint_of(content))
     pairs.join(live + retired, lambda line, _: line)
     pairs.join_alike([known for known in live if known.entry.line is None])
     return Alignment(pairs.found, pairs.unpaired(live + retired))
@@ -64,7 +63,7 @@ def _recall(ctx: Context, paper: Paper, split: Sequence[SplitQuestion]) -> Align
     rearranged = paper.fingerprint is None
     taken_out = [Known(_first_read(ctx, q)) for q in made if q.id not in used] if rearranged else []
     pairs = _Pairs(split)
-    pairs.join(listed + taken_out, lambda _, content: _fingerprint(content))
+    pairs.join(listed + taken_out, lambda _, content: fingerprint_of(content))
     pairs.join(listed + taken_out, lambda _, content: wording(content.passage, content.stem, content.options))
     pairs.join(listed, lambda _, content: wording(content.stem, content.options))
     pairs.join_alike(listed)
@@ -75,10 +74,6 @@ def _recall(ctx: Context, paper: Paper, split: Sequence[SplitQuestion]) -> Align
 def _first_read(ctx: Context, question: Question) -> Entry:
     earlier = questions.earlier_contents(ctx.db, question.id) if question.version > 1 else []
     return Entry(question.id, None, Content(**earlier[0]) if earlier else Content.of(question))
-
-
-def _fingerprint(content: Content) -> str:
-    return matching.fingerprint(content.passage, content.stem, (option.text for option in content.options))
 
 
 class _Pairs:

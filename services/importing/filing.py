@@ -15,7 +15,7 @@ from services.core.context import Actor, Context
 from services.files import store
 from services.importing import notices
 from services.importing.aligning import Known, align
-from services.importing.merging import STATEMENT, Merged, merge, only_fills, restated
+from services.importing.merging import STATEMENT, Merged, merge, only_fills, only_tidies, restated
 from services.importing.slots import Slot, place
 from services.importing.source import Entry, Source, content_of
 from services.importing.splitting.model import SplitPaper, SplitQuestion
@@ -179,7 +179,8 @@ class _Filing:
             for item in following:
                 item.pinned_version = question.version
             slot.problems += [notices.event("other_papers_kept")] * bool(following)
-            slot.problems += [notices.event("question_reread")] * self.recalled
+            if self.recalled and not only_tidies(stored, content):
+                slot.problems.append(notices.event("question_reread"))
         elif content.answer != stored.answer and _givens(stored) != _givens(unedited):
             slot.problems.append(notices.event("answer_to_edited"))
         revise(self.ctx, question, content)

@@ -13,14 +13,13 @@ from services.core.operation import operation
 from services.core.schemas import Id, Model, Page, PageSize
 from services.core.workers import run_isolated
 from services.documents.model import Image
-from services.files import store
-from services.files.schemas import InputFile
 from services.importing import reporting
 from services.importing.aligning import align
 from services.importing.conversion import CONVERSION_SECONDS, convert_paper, split_source
 from services.importing.filing import file_split
 from services.importing.fixing import GivenRole, LineFix, apply_fixes
 from services.importing.images import keep_images
+from services.importing.recognising import original_of
 from services.importing.schemas import ImportedPaper
 from services.importing.source import Source, items_of, revision_of, stored_source
 from services.importing.splitting.model import SplitPaper
@@ -30,6 +29,10 @@ from storage import papers
 from storage.errors import Conflict, InvalidInput
 
 _BRIEF_LENGTH = 60
+_READ_AGAIN = (
+    "An earlier release stored this paper without lines. These are a new reading of its file, and may differ "
+    "from its questions; resplit_paper brings the whole paper up to date with them, so try `dry_run` first."
+)
 
 ImportedPaperId = Annotated[Id, Field(description="From import_paper.")]
 
@@ -48,6 +51,7 @@ class PaperLines(Model):
     items: list[SourceLine]
     next_page: int | None
     revision: int
+    note: str = Field("", description="Present if the lines were not stored.", exclude_if=not_)
     view_url: str
 
 
@@ -130,8 +134,14 @@ def load_lines(ctx: Context, *, paper_id: Id) -> PaperLines:
         )
         for line in source.lines
     ]
-    link = ctx.url(f"/papers/{paper_id}")
-    return PaperLines(total=len(lines), items=lines, next_page=None, revision=opened.revision, view_url=link)
+    return PaperLines(
+        total=len(lines),
+        items=lines,
+        next_page=None,
+        revision=opened.revision,
+        note=_READ_AGAIN if opened.split else "",
+        view_url=ctx.url(f"/papers/{paper_id}"),
+    )
 
 
 @operation(access="teacher", write=True, slow=True)
@@ -150,7 +160,7 @@ def resplit_paper(
 ) -> ImportedPaper:
     """Mend a wrong split without retyping: fix the roles of some lines, and the rest is worked out again.
 
-    Take line numbers from get_paper_lines. Fix only the first wrong line of each fault; earlier fixes stay.
+    Take line numbers from get_paper_lines, and give a run of wrong lines with `to_line`. Earlier fixes stay.
     Questions keep their ids, edits and labels; one that is no more leaves the bank unless it is used.
     Returns what import_paper does: check `count` and `warnings` again.
     """
@@ -189,12 +199,7 @@ def _open(ctx: Context, paper_id: str) -> _Opened:
         paper = papers.get_paper(tx.db, paper_id, viewer_id(tx))
         if source := stored_source(paper):
             return _Opened(source, revision_of(paper))
-        if paper.source_file is None:
-            raise InvalidInput(
-                f"Paper {paper_id} was not imported from a file, so it has no lines. Use update_paper.",
-                zh="这份试卷不是从文件导入的，没有原文。",
-            )
-        file = InputFile(paper.source_name or "", store.read(tx, paper.source_file).data)
+        file = original_of(tx, paper)
     converted = run_isolated(convert_paper, file, None, seconds=CONVERSION_SECONDS)
     return _Opened(converted.source, 0, converted.split, converted.images)
 

@@ -35,7 +35,8 @@ def merge(entry: Entry, stored: Content, new: Content, *, mending: bool, recalle
         was, ours, now = getattr(base, name), getattr(stored, name), getattr(new, name)
         if now == getattr(entry.read, name) or (recalled and was and now and wording(was) == wording(now)):
             continue
-        replaces = (mending or (recalled and name == "analysis")) and (now or not recalled)
+        reread = recalled and (name == "analysis" or _ran_on(base.answer, new))
+        replaces = (mending or reread) and (now or not recalled)
         if name in _SOLUTION and ours and not (replaces and (entry.made or restated(stored, content))):
             disputed |= name == "answer" and answers_differ(ours, now)
         elif name == "analysis" and disputed:
@@ -60,12 +61,24 @@ def restated(before: Content, after: Content) -> bool:
 
 
 def only_fills(before: Content, after: Content) -> bool:
-    replaced = (getattr(before, name) not in ("", getattr(after, name)) for name in _SOLUTION)
-    return not restated(before, after) and not any(replaced)
+    return not restated(before, after) and _keeps_solution(before, after)
+
+
+def only_tidies(before: Content, after: Content) -> bool:
+    """Whether all that it loses is what a duplicate may differ in, such as a tag in its stem."""
+    return fingerprint_of(before) == fingerprint_of(after) and _keeps_solution(before, after)
+
+
+def fingerprint_of(content: Content) -> str:
+    return matching.fingerprint(content.passage, content.stem, (option.text for option in content.options))
+
+
+def _keeps_solution(before: Content, after: Content) -> bool:
+    return all(getattr(before, name) in ("", getattr(after, name)) for name in _SOLUTION)
 
 
 def answers_differ(first: str, second: str) -> bool:
-    return bool(first and second) and matching.fold_layout(first) != matching.fold_layout(second)
+    return bool(first and second) and not matching.same_answer(first, second)
 
 
 def wording(*parts: Any) -> str:
@@ -74,6 +87,12 @@ def wording(*parts: Any) -> str:
     read = "|".join(matching.wording(matching.search_text([text])) for text in texts)
     signs = (sign for sign in read if sign in "-/" or unicodedata.category(sign)[0] not in "PZ")
     return "".join(signs) + "▯" * sum(len(asset_ids(text)) for text in texts)
+
+
+def _ran_on(answer: str, new: Content) -> bool:
+    """Whether it is the new reading's answer, followed by some of its analysis."""
+    whole, start = wording(answer), wording(new.answer)
+    return whole.startswith(start) and whole.removeprefix(start) in wording(new.analysis)
 
 
 def _both(base: Any, ours: Any, theirs: Any) -> Any:

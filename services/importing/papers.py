@@ -23,14 +23,14 @@ from services.importing.conversion import (
     split_source,
     with_key,
 )
-from services.importing.filing import file_split, outline_of
+from services.importing.filing import file_split
 from services.importing.fixing import forget_absent_lines
 from services.importing.images import keep_images
+from services.importing.recognising import find_earlier, find_first_copy
 from services.importing.schemas import ImportedPaper, PaperWarning
 from services.importing.source import Source, revision_of, stored_source
 from services.importing.splitting.model import SplitPaper
 from services.richtext import plain_text
-from storage import papers
 from storage.bank import knowledge, questions
 from storage.errors import InvalidInput
 from storage.papers import Paper
@@ -113,15 +113,16 @@ def import_file(
     if doubt and converted.source.key:
         converted.source.key.problems.append(doubt)
         converted.split = split_source(converted.source)
-    plan = _plan(ctx, converted)
+    first_copy = find_first_copy(ctx, converted)
+    plan = _plan(ctx, converted, first_copy)
     reporting.check_size(plan.split, sent.name)
     if not plan.split.questions and not keep_lines:
         raise _no_questions(plan.source, plan.split)
     ctx.progress(1, 2, f"Found {len(plan.split.questions)} questions")
     with reporting.filing_transaction(ctx, dry_run=dry_run) as tx:
-        earlier = _find_earlier(tx, converted)
+        earlier = find_earlier(tx, converted, first_copy)
         if _state(earlier) != plan.earlier:
-            plan = _plan(tx, converted)
+            plan = _plan(tx, converted, first_copy)
         source = plan.source
         _keep_files(tx, source, converted, [sent, key] if key else [sent])
         paper = earlier or add_paper(tx, reporting.default_name(source, plan.split.title), [])
@@ -141,37 +142,14 @@ def import_file(
     return reporting.fitted(ctx, result)
 
 
-def _find_earlier(ctx: Context, converted: ConvertedPaper) -> Paper | None:
-    reading = converted.source.paper
-    return (
-        papers.find_by_source(ctx.db, ctx.actor.id, reading.sha256, reading.text_digest)
-        or papers.find_by_fingerprint(ctx.db, ctx.actor.id, outline_of(converted.source, converted.split))
-        or _find_unlined(ctx, converted.split)
-    )
-
-
-def _find_unlined(ctx: Context, split: SplitPaper) -> Paper | None:
-    """A paper that was stored without lines has an outline of another kind, so its questions are compared."""
-    opening = questions.by_fingerprint(
-        ctx.db, ctx.actor.id, [read.fingerprint() for read in split.questions[:1]]
-    )
-    for paper in papers.list_unlined(ctx.db, ctx.actor.id, [question.id for question in opening.values()]):
-        used = questions.by_id(ctx.db, [item.question_id for item in paper.items])
-        if [used[item.question_id].fingerprint for item in paper.items] == [
-            q.fingerprint() for q in split.questions
-        ]:
-            return paper
-    return None
-
-
 def _state(paper: Paper | None) -> tuple[str, int] | None:
     return (paper.id, revision_of(paper)) if paper else None
 
 
-def _plan(ctx: Context, converted: ConvertedPaper) -> _Plan:
+def _plan(ctx: Context, converted: ConvertedPaper, first_copy: str | None) -> _Plan:
     """The lines to file. An earlier import's, with all that was fixed in them, stay wherever they can."""
     with ctx.transaction() as tx:
-        paper = _find_earlier(tx, converted)
+        paper = find_earlier(tx, converted, first_copy)
         earlier, source = _state(paper), stored_source(paper) if paper else None
     new = converted.source
     if source is None:

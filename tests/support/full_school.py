@@ -123,7 +123,7 @@ class Stock:
         ids, private = self.ids, self.private
         heading = f"一、{private('填空题')}"
         first = paragraph(f"1．{private('如图')}，边长是______。", picture("figure"))
-        unanswered = f"3．{private('面积')}是______。"
+        unanswered = f"2．如图，{private('面积')}是______。"
         body = (private("小测"), heading, first, "【答案】2", unanswered)
         file = self.upload("word_file", ".docx", docx(*body, media={"figure": self.png()}))
         ids["imported_paper"] = self.call("import_paper", file=file)["paper_id"]

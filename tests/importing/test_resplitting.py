@@ -200,7 +200,10 @@ def test_a_paper_stored_without_lines_is_mended_from_its_file(any_bench):
     bench, paper = any_bench, any_bench.send(key="1．甲\n2．乙\n3．丙")
     bench.forget_lines(paper)
     assert bench.line(paper, "结冰") == 5
+    assert "without lines" in bench.call("get_paper_lines", paper_id=paper["paper_id"])["note"]
+    assert "较早的版本" in bench.page(paper).text_content()
     mended = bench.mend(paper, SPLIT)
+    assert "note" not in bench.call("get_paper_lines", paper_id=paper["paper_id"])
     assert (bench.read(mended), bench.read(mended, "answer")) == (MENDED, ["甲", "乙", "", "丙"])
     assert (mended["created"], mended["revised_ids"]) == (1, paper["question_ids"][1:2])
 

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from services.bank.schemas import Content
+from services.importing.merging import fingerprint_of
 from storage.bank import Question
 
 KEY = "参考答案\n1．甲\n2．乙\n3．丙"
@@ -69,6 +71,49 @@ def test_a_paper_without_lines_is_recognised_by_its_questions(bench):
     bench.forget_lines(paper)
     assert bench.send(f"{bench.run_on}\n{KEY}")["paper_id"] == paper["paper_id"]
     assert bench.read(paper, "answer") == ["甲", "乙", "丙"]
+
+
+def store_as(bench, paper, *contents):
+    """Leave the paper as a release would have that kept no lines, and read its first questions so."""
+    with bench.desk.context().transaction(write=True) as tx:
+        for key, content in zip(paper["question_ids"], contents, strict=False):
+            question = tx.db.get(Question, key)
+            for name, value in content.items():
+                setattr(question, name, value)
+            question.fingerprint = fingerprint_of(Content.of(question))
+    bench.forget_lines(paper)
+
+
+@pytest.mark.parametrize(("name", "misread"), [("另存.txt", 1), ("小测.docx", 2)])
+def test_another_copy_of_its_file_finds_a_paper_without_lines(any_bench, name, misread):
+    stems = ["一个三角形的三个内角之和是多少度？", "什么样的自然数叫作质数？"]
+    text = f"1．{stems[0]}\n2．{stems[1]}"
+    bench, paper = any_bench, any_bench.send(text)
+    store_as(bench, paper, *({"stem": f"{stem}\n得分"} for stem in stems[:misread]))
+    data = text.encode() if name.endswith(".txt") else bench.word_file(f"{text}\n\n")
+    again = bench.call("import_paper", file=bench.desk.upload(name, data))
+    assert (again["paper_id"], again["created"], bench.read(paper)) == (paper["paper_id"], 0, stems)
+
+
+def test_a_paper_without_lines_is_not_taken_for_another_of_its_name(bench):
+    paper = bench.send()
+    bench.forget_lines(paper)
+    other = bench.send(bench.run_on.replace("声音", "光"))
+    assert (other["already_imported"], other["created"]) == (False, 1)
+    assert bench.read(paper)[2] == "声音怎样传播？"
+
+
+def test_what_an_earlier_release_only_spelled_otherwise_is_no_dispute(bench):
+    text = "1．[解答题]什么是质数？\n【答案】略\n2．冰是固体。（ ）\n【答案】√\n"
+    text += "3．哪个是质数？\nA．2 B．4\n【答案】A\n【解析】它只有两个因数。\n4．1加1是几？\n【答案】2"
+    paper = bench.send(text)
+    then = [{"answer": "正确。"}, {"answer": "A；它只有两个因数。", "analysis": ""}, {"answer": "23"}]
+    store_as(bench, paper, {"stem": "[解答题]什么是质数？"}, *then)
+    again = bench.send(text)
+    assert bench.read(again)[0] == "什么是质数？"
+    assert bench.read(again, "answer") == ["略", "正确。", "A", "23"]
+    told = [(at, code) for at, code in bench.codes(again) if code in ("question_reread", "different_answer")]
+    assert told == [(3, "question_reread"), (4, "different_answer")]
 
 
 def test_what_the_answer_file_lost_is_said_at_its_question(bench):

@@ -115,3 +115,16 @@ def test_a_long_list_is_shown_in_pages_and_links_find_their_page(bench):
     second = bench.page({"view_url": shown})
     assert len(second.find_class("question")) == 49
     assert "240 的平方" in second.get_element_by_id("here").text_content()
+
+
+def test_a_real_essay_whose_stem_stands_below_its_answer_is_mended(bench, page, shared):
+    file = shared / "more-papers" / "chinese_g3_tagged.docx"
+    paper = bench.call("import_paper", file=bench.desk.upload(file.name, file.read_bytes()))
+    page.goto(paper["view_url"])
+    line(page, "你是怎么度过星期天的").get_by_role("checkbox").check()
+    page.locator(".line").last.get_by_role("checkbox").click(modifiers=["Shift"])
+    press(page, page, "题干")
+    assert bench.mend(paper)["question_ids"] == paper["question_ids"]
+    (essay,) = bench.call("get_question", ids=paper["question_ids"][29:])["items"]
+    assert essay["stem"].startswith("同学们，你是怎么度过星期天的")
+    assert ("asset:" in essay["stem"], essay["analysis"]) == (True, "略")
