@@ -1,5 +1,6 @@
 """What an import and a mend have in common: limits, a paper's name and origin, the dry run and the report."""
 
+import json
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from pathlib import PurePath
 from services.bank.origin import Origin, origin_of, read_origin
 from services.core import limits
 from services.core.context import Context
+from services.core.schemas import Model
 from services.importing import filing
 from services.importing.filing import Filed
 from services.importing.schemas import FormulaCounts, ImportedPaper, ImportedQuestion, PaperWarning
@@ -21,8 +23,8 @@ from storage.papers import Paper
 
 NAME_LENGTH = 200
 _BRIEF_LENGTH = 40
-# An MCP client refuses an event of over 1 MB, and a result is in it twice, beside its lists of ids.
-_STREAMED_BYTES = 360_000
+# An MCP client refuses an event of over 1 MiB.
+_STREAMED_BYTES = 1_000_000
 
 
 def check_size(split: SplitPaper, file_name: str) -> None:
@@ -98,13 +100,18 @@ def report(ctx: Context, paper: Paper, filed: Filed, *, existed: bool, dry_run: 
 
 def fitted(ctx: Context, result: ImportedPaper) -> ImportedPaper:
     """The report, cut down if it is to be streamed and would be too long for that."""
-    room = _STREAMED_BYTES
+    room = _STREAMED_BYTES - _streamed_size(result.model_copy(update={"warnings": [], "questions": []}))
     for name in ("warnings", "questions") if ctx.reporter else ():
         listed = getattr(result, name)
-        sizes = list(accumulate(len(each.model_dump_json().encode()) for each in listed))
+        sizes = list(accumulate(map(_streamed_size, listed)))
         fitting = bisect_right(sizes, room)
         room -= sizes[fitting - 1] if fitting else 0
         if fitting < len(listed):
             result.omitted[name] = len(listed) - fitting
             del listed[fitting:]
     return result
+
+
+def _streamed_size(part: Model) -> int:
+    """It is sent as data and again as text, and the MCP library may escape all that is not ASCII."""
+    return len(json.dumps([part.model_dump(mode="json"), part.model_dump_json()], separators=(",", ":")))

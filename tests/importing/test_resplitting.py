@@ -1,3 +1,4 @@
+import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -287,3 +288,6 @@ def test_the_report_on_the_longest_list_reaches_an_mcp_client(bench):
     )
     paper = bench.call("import_paper", file=bench.desk.upload("题库.csv", f"题干,答案\n{rows}".encode()))
     assert len(paper["question_ids"]) == len(paper["questions"]) + paper["omitted"]["questions"] == 2000
+    # As the library spells it once a call has taken 15 seconds.
+    text = json.dumps(paper, ensure_ascii=False, separators=(",", ":"))
+    assert len(json.dumps([paper, text], separators=(",", ":"))) < 2**20
