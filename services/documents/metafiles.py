@@ -61,7 +61,9 @@ def to_png(data: bytes, points: tuple[float, float] | None) -> tuple[bytes, bool
     from metafile_render import MetafileError
     from metafile_render.commands import DrawTextCommand
     from metafile_render.parser import parse_metafile
-    from metafile_render.render import encode_document
+    from metafile_render.render import encode_raster
+
+    from services.documents.canvas import paint
 
     pixels = None
     if points and min(points) > 0:
@@ -72,7 +74,7 @@ def to_png(data: bytes, points: tuple[float, float] | None) -> tuple[bytes, bool
         drawing = parse_metafile(_in_its_frame(data), dpi=DPI, size_hint=pixels, context=context)
         commands = tuple(_legible(c, data) if isinstance(c, DrawTextCommand) else c for c in drawing.commands)
         with _reusing_memory():
-            png, _ = encode_document(replace(drawing, commands=commands), "png", dpi=DPI, context=context)
+            png, _ = encode_raster(paint(replace(drawing, commands=commands)), "png", dpi=DPI)
     except MetafileError as error:
         raise UnreadablePicture(
             "it is a WMF or EMF drawing that cannot be drawn", "WMF 或 EMF 格式"
