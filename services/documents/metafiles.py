@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from services.documents import symbols
-from services.documents.model import UnreadablePicture
+from services.documents.model import Shares, UnreadablePicture
 from services.documents.wmf_text import wmf_lettering
 
 if TYPE_CHECKING:
     from metafile_render.commands import DrawTextCommand
     from metafile_render.context import ReplayContext
+    from metafile_render.primitives import Rect
 
 DPI = 240
 
@@ -25,6 +26,7 @@ _HARMLESS = {
     "emfplus_image_approximation", "emfplus_rendering_approximation", "emfplus_text_approximation",
 }  # fmt: skip
 _BIT_BLT, _LEAVE_AS_IT_IS = 76, b"\x29\x00\xaa\x00"
+_PATTERN_BRUSH = 94
 _SPACE_GLYPH = b"\x03\x00"
 _CHINESE_FONT = "宋体"
 
@@ -55,14 +57,15 @@ def _emf_lettering(data: bytes) -> list[tuple[str, str]]:
     return [] if drawing.partial else [(text.text, text.font.face_name) for text in texts]
 
 
-def to_png(data: bytes, points: tuple[float, float] | None) -> tuple[bytes, bool]:
-    """The drawing at the size it has on the page, and whether all that shows in it could be drawn."""
+def to_png(data: bytes, points: tuple[float, float] | None, part: Shares | None = None) -> tuple[bytes, bool]:
+    """The drawing or a part of it, at its size on the page, and whether all that shows could be drawn."""
     # The library's two steps are called apart because it does not know symbol fonts: θ would be drawn as q.
     from metafile_render import MetafileError
     from metafile_render.commands import DrawTextCommand
     from metafile_render.parser import parse_metafile
     from metafile_render.render import encode_raster
 
+    from services.documents.brushes import is_patterned, undithered
     from services.documents.canvas import paint
 
     pixels = None
@@ -72,20 +75,30 @@ def to_png(data: bytes, points: tuple[float, float] | None) -> tuple[bytes, bool
     context = _context(data)
     try:
         drawing = parse_metafile(_in_its_frame(data), dpi=DPI, size_hint=pixels, context=context)
-        commands = tuple(_legible(c, data) if isinstance(c, DrawTextCommand) else c for c in drawing.commands)
+        commands = tuple(
+            _legible(c, data) if isinstance(c, DrawTextCommand) else undithered(c) for c in drawing.commands
+        )
+        bounds = _part_of(drawing.bounds.normalized(), part) if part else drawing.bounds
         with _reusing_memory():
-            png, _ = encode_raster(paint(replace(drawing, commands=commands)), "png", dpi=DPI)
+            png, _ = encode_raster(paint(replace(drawing, commands=commands, bounds=bounds)), "png", dpi=DPI)
     except MetafileError as error:
         raise UnreadablePicture(
             "it is a WMF or EMF drawing that cannot be drawn", "WMF 或 EMF 格式"
         ) from error
     illegible = any(isinstance(command, DrawTextCommand) and _lacks_glyphs(command) for command in commands)
-    return png, not (context.partial or illegible)
+    patterned = any(map(is_patterned, commands))
+    return png, not (context.partial or illegible or patterned)
+
+
+def _part_of(bounds: "Rect", part: Shares) -> "Rect":
+    left, right = (bounds.left + share * bounds.width for share in part[::2])
+    top, bottom = (bounds.top + share * bounds.height for share in part[1::2])
+    return replace(bounds, left=left, top=top, right=right, bottom=bottom)
 
 
 @contextmanager
 def _reusing_memory() -> Iterator[None]:
-    """The library makes a canvas for every stroke. Asking the system for each takes a third of the time."""
+    """Every stroke gets a mask of its own, and asking the system for each is slow."""
     from PIL.Image import core  # type: ignore[attr-defined]
 
     core.set_blocks_max(16)
@@ -105,7 +118,10 @@ def _context(data: bytes) -> "ReplayContext":
             # Windows ends most drawings with a copy of nothing.
             idle = self.location.record_type == _BIT_BLT and data[at + 40 : at + 44] == _LEAVE_AS_IT_IS
             blank = code == "glyph_index_text" and _is_spaces(data, at)
-            super().warn(code, message, partial=partial and not (idle or blank or code in _HARMLESS))
+            # A pattern counts where it is painted with.
+            brush = self.location.record_type == _PATTERN_BRUSH and code == "pattern_brush_approximation"
+            harmless = idle or blank or brush or code in _HARMLESS
+            super().warn(code, message, partial=partial and not harmless)
 
     return Context()
 

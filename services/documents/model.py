@@ -5,6 +5,9 @@ from typing import Literal
 
 from services.core.problems import Problem
 
+# Of a picture's width and height: left, top, right and bottom.
+Shares = tuple[float, float, float, float]
+
 
 @dataclass(frozen=True)
 class Image:

@@ -63,6 +63,26 @@ def test_an_emf_is_cut_to_its_frame_as_in_word():
     assert image.getbbox() == pytest.approx((24, 24, 216, 96), abs=4)
 
 
+def test_a_cropped_drawing_keeps_its_sharpness_and_proportions():
+    blocks = paragraph(picture("a", size=(36, 36), crop='l="50000"'))
+    (image,) = read_word(docx(blocks, media={"a": emf()})).images.values()
+    half = Image.open(io.BytesIO(image.data))
+    assert (half.size, half.getbbox()) == ((120, 120), pytest.approx((0, 24, 96, 96), abs=4))
+
+
+def pattern_brush(rows):
+    header = struct.pack("<I2i2H6I2I", 40, 8, 8, 1, 1, 0, 32, 0, 0, 0, 0, 0, 0xFFFFFF)
+    return 94, struct.pack("<6I", 1, 0, 32, 48, 80, 32) + header + struct.pack("<8I", *rows)
+
+
+def test_a_dithered_fill_is_its_tone_and_only_a_pattern_that_shows_is_a_warning():
+    fill = (37, struct.pack("<I", 1)), (43, struct.pack("<4i", 10, 10, 90, 40))
+    image, codes = drawn(emf(pattern_brush([0, 0x55] * 4), *fill))
+    assert (image.getpixel((120, 60)), codes) == ((64, 64, 64, 255), [])
+    stripes = pattern_brush([0xF0] * 8)
+    assert (drawn(emf(stripes, *fill))[1], drawn(emf(stripes))[1]) == (["picture_approximate"], [])
+
+
 def test_a_label_that_no_font_has_is_a_warning():
     def label(text):
         place = struct.pack("<4iI2f2i3I4iI", 0, 0, 0, 0, 1, 1, 1, 20, 15, len(text), 76, 0, 0, 0, 0, 0, 0)

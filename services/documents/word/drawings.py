@@ -121,14 +121,15 @@ class DrawingReader:
         )
 
     def _picture(self, item: Element, part: str) -> str:
-        data, size, whole = self._linked(item, part), pictures.size_in_points(item), True
+        data, whole, shown = self._linked(item, part), True, None
         try:
             if is_metafile(data):
-                data, whole = self._to_png(data, size)
-            image = pictures.load(data, item)
+                shown = pictures.part_to_draw(item)
+                data, whole = self._to_png(data, pictures.unturned_size(item), shown)
+            image = pictures.load(data, item, is_cropped=shown is not None)
         except UnreadablePicture as error:
             return self._draft.lost_picture(error)
-        picture = self._draft.picture(image, size)
+        picture = self._draft.picture(image, pictures.size_in_points(item))
         if whole:
             return picture
         return picture + self._draft.warn(

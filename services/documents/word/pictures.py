@@ -2,7 +2,7 @@
 
 import io
 
-from services.documents.model import Image, UnreadablePicture
+from services.documents.model import Image, Shares, UnreadablePicture
 from services.documents.rasters import BROWSER_FORMATS, open_raster
 from services.documents.word.ooxml import WP, A, Element, integer
 from services.documents.word.placement import EMU_PER_POINT, css_lengths
@@ -12,7 +12,7 @@ def not_stored() -> UnreadablePicture:
     return UnreadablePicture("it is linked from elsewhere, not stored in the file", "图片没有存入文件")
 
 
-def load(data: bytes | None, reference: Element) -> Image:
+def load(data: bytes | None, reference: Element, *, is_cropped: bool = False) -> Image:
     """`reference` is the a:blip or v:imagedata that points at the data."""
     from PIL import Image as Pillow
 
@@ -20,7 +20,7 @@ def load(data: bytes | None, reference: Element) -> Image:
         raise not_stored()
     with open_raster(data) as picture:
         width, height = picture.size
-        left, top, right, bottom = _crop(reference)
+        left, top, right, bottom = (0, 0, 0, 0) if is_cropped else _crop(reference)
         box = (width * left, height * top, width * (1 - right), height * (1 - bottom))
         angle, mirrored, upturned = _turn(reference)
         edited = any((left, top, right, bottom, angle, mirrored, upturned))
@@ -34,7 +34,20 @@ def load(data: bytes | None, reference: Element) -> Image:
         return Image(file.getvalue(), "image/png")
 
 
+def part_to_draw(reference: Element) -> Shares | None:
+    """What Word shows of a WMF or EMF drawing that it crops. Cropped as pixels, that would be stretched."""
+    left, top, right, bottom = _crop(reference)
+    # After a slight trim the picture stays as it is stored: the bank knows it by its bytes.
+    is_part = 0.01 < min(1 - left - right, 1 - top - bottom) < 0.85
+    return (left, top, 1 - right, 1 - bottom) if is_part else None
+
+
 def size_in_points(reference: Element) -> tuple[float, float] | None:
+    size = unturned_size(reference)
+    return (size[1], size[0]) if size and _turn(reference)[0] % 180 == 90 else size
+
+
+def unturned_size(reference: Element) -> tuple[float, float] | None:
     if reference.tag != A + "blip":
         shape = reference.getparent()
         sides = {} if shape is None else css_lengths(shape)
@@ -48,9 +61,7 @@ def size_in_points(reference: Element) -> tuple[float, float] | None:
     ):
         return None
     width, height = (integer(extent.get(side)) / EMU_PER_POINT for side in ("cx", "cy"))
-    if min(width, height) <= 0:
-        return None
-    return (height, width) if _turn(reference)[0] % 180 == 90 else (width, height)
+    return (width, height) if min(width, height) > 0 else None
 
 
 def _crop(reference: Element) -> list[float]:
@@ -60,7 +71,10 @@ def _crop(reference: Element) -> list[float]:
         shares = [0 if cut is None else integer(cut.get(side)) / 100_000 for side in "ltrb"]
     else:
         typed = [reference.get("crop" + side, "0") for side in ("left", "top", "right", "bottom")]
-        shares = [float(share[:-1]) / 65536 if share.endswith("f") else float(share) for share in typed]
+        try:
+            shares = [float(share[:-1]) / 65536 if share.endswith("f") else float(share) for share in typed]
+        except ValueError as error:
+            raise UnreadablePicture("its cropping is damaged", "裁剪设置已损坏") from error
     return [max(0, share) for share in shares]
 
 
