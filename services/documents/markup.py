@@ -1,7 +1,7 @@
 """Writing rich text: styled stretches of a paragraph become one line of Markdown."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -30,7 +30,7 @@ def visible(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
+    return _SPECIAL.sub(lambda special: "\\" + special[0], text)
 
 
 def picture_markup(digest: str, points: tuple[float, float] | None) -> str:
@@ -44,7 +44,7 @@ def is_bold(spans: list[Span]) -> bool:
 
 
 def usual_size(spans: list[Span]) -> float:
-    lengths: Counter[float] = Counter()
+    lengths: defaultdict[float, int] = defaultdict(int)
     for span in spans:
         if span.size:
             lengths[span.size] += len(span.text.strip())
@@ -62,8 +62,10 @@ def write_line(spans: list[Span]) -> str:
     return _LONE_HARD_SPACE.sub(" ", _RULED.sub(BLANK, "".join(pieces))).strip()
 
 
-def _without(span: Span, *tags: str) -> Span:
-    return replace(span, tags=tuple(tag for tag in span.tags if tag not in tags)) if span.tags else span
+def _without(span: Span, unwanted: str) -> Span:
+    if unwanted not in span.tags:
+        return span
+    return replace(span, tags=tuple(tag for tag in span.tags if tag != unwanted))
 
 
 def _underlined(spans: list[Span]) -> str:

@@ -13,14 +13,15 @@ from services.documents.word import equations, placement
 from services.documents.word.drawings import DrawingReader
 from services.documents.word.fields import Field
 from services.documents.word.numbering import Label, Numbering
-from services.documents.word.ooxml import DRAWINGS, Element, M, W, is_on, value
+from services.documents.word.ooxml import DRAWINGS, Element, M, W
 from services.documents.word.package import Package
 from services.documents.word.revisions import accept_changes
-from services.documents.word.styles import Styles, font_size, inline_tags
+from services.documents.word.styles import Look, Properties, Styles, properties_of, setting
 from services.documents.word.tables import read_table
 
 _USUAL_SIZE = 10.5
 _NEW_LINE = re.compile("[\r\n\x85\u2028\u2029]\\s*")
+_PLAIN = Look()
 _BREAK = Span("\n")
 _CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "noBreakHyphen": "-"}
 _NOTES = {W + "footnoteReference": "footnotes", W + "endnoteReference": "endnotes"}
@@ -51,6 +52,8 @@ _WARNINGS = {
 @dataclass
 class _Paragraph:
     style: str | None
+    # Its own properties, then those of its styles.
+    layers: list[Properties]
     spans: list[Span] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
     # Floating figures and text boxes, and marks of warnings, are kept out of the sentence.
@@ -63,7 +66,7 @@ class BodyReader:
         self._package, self._draft = package, draft
         self._part = package.main
         self._styles = Styles(package.xml(package.related(package.main, "styles")))
-        self._numbering = Numbering(package.xml(package.related(package.main, "numbering")), self._styles)
+        self._numbering = Numbering(package.xml(package.related(package.main, "numbering")))
         self._drawings = DrawingReader(package, draft)
         self._notes: dict[str, dict[str | None, Element]] = {}
 
@@ -93,10 +96,12 @@ class BodyReader:
         return lines
 
     def _paragraph(self, element: Element) -> list[Line]:
-        paragraph = _Paragraph(value(element, "pPr", "pStyle"))
-        label = self._numbering.label(element)
-        self._inline(element, paragraph, {})
-        lines = self._lines(element, paragraph, label)
+        own = properties_of(element)
+        style = setting([own], "pStyle")
+        paragraph = _Paragraph(style, [own, *self._styles.properties(style)])
+        label = self._numbering.label(paragraph.layers)
+        self._inline(element, paragraph, _PLAIN)
+        lines = self._lines(paragraph, label)
         if not lines:
             paragraph.below = [
                 replace(line, anchor="here") if line.anchor else line for line in paragraph.below
@@ -105,7 +110,7 @@ class BodyReader:
             lines[-1:] = [replace(lines[-1], text=lines[-1].text + marks) if lines else Line(marks)]
         return lines + paragraph.below
 
-    def _lines(self, element: Element, paragraph: _Paragraph, label: Label) -> list[Line]:
+    def _lines(self, paragraph: _Paragraph, label: Label) -> list[Line]:
         """A line for each stretch between the paragraph's line breaks."""
         groups = groupby(paragraph.spans, key=lambda span: span is _BREAK)
         stretches = [list(spans) for broken, spans in groups if not broken]
@@ -114,21 +119,22 @@ class BodyReader:
         if number:
             text, spans = written[0] if written else ("", [])
             written[:1] = [(f"{number} {text}".rstrip(), spans)]
-        listed = [] if label.level is None else [label.level]
-        holders = [element, *listed, *self._styles.of_paragraph(paragraph.style)]
-        centred = next(filter(None, (value(holder, "pPr", "jc") for holder in holders)), "") == "center"
+        listed = [] if label.level is None else [properties_of(label.level)]
+        styled = self._styles.properties(self._styles.of_paragraph(paragraph.style))
+        layers = [paragraph.layers[0], *listed, *styled]
+        centred = setting(layers, "jc") == "center"
         lines: list[Line] = []
         for text, spans in written:
             size, first = usual_size(spans), not lines
             em = size or _USUAL_SIZE
-            indent = placement.set_indent(holders, em, first=first) + placement.typed_indent(spans, em)
+            indent = placement.set_indent(layers, em, first=first) + placement.typed_indent(spans, em)
             lines.append(
                 Line(
                     text,
                     label=number if first else "",
                     series=label.series if first and number else "",
                     style=self._styles.name(paragraph.style),
-                    heading=(first and self._styles.heading_level(element)) or 0,
+                    heading=(first and self._styles.heading_level(paragraph.style, paragraph.layers)) or 0,
                     bold=is_bold(spans),
                     centred=centred,
                     size=size,
@@ -138,32 +144,29 @@ class BodyReader:
             )
         return lines
 
-    def _inline(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+    def _inline(self, element: Element, paragraph: _Paragraph, look: Look) -> None:
         tag = element.tag
         if tag == W + "r":
-            settings = self._styles.of_run(element, paragraph.style)
-            if is_on(settings.get("vanish")) and element.find(W + "t") is not None:
-                paragraph.warnings.add("hidden_text")
-                return
-        if tag in (W + "t", W + "instrText"):
-            self._text_element(element, paragraph, settings)
+            self._run(element, paragraph)
+        elif tag in (W + "t", W + "instrText"):
+            self._text_element(element, paragraph, look)
         elif tag in _CHARACTERS:
-            self._text(_CHARACTERS[tag], paragraph, settings)
+            self._text(_CHARACTERS[tag], paragraph, look)
         elif tag in (W + "br", W + "cr"):
             paragraph.spans.append(_BREAK)
         elif tag == W + "sym":
-            self._symbol(element, paragraph, settings)
+            self._symbol(element, paragraph, look)
         elif tag == M + "oMath":
-            self._equation(element, paragraph, settings)
+            self._equation(element, paragraph, look)
         elif tag in DRAWINGS:
-            self._drawing(element, paragraph, settings)
+            self._drawing(element, paragraph, look)
         elif tag == W + "fldChar":
             self._field_boundary(element.get(W + "fldCharType"), paragraph)
         elif tag == W + "fldSimple":
             paragraph.fields.append(
                 Field([Span(visible(element.get(W + "instr", "")))], len(paragraph.spans))
             )
-            self._children(element, paragraph, settings)
+            self._children(element, paragraph, look)
             self._field_boundary("end", paragraph)
         elif tag == W + "ruby":
             self._ruby(element, paragraph)
@@ -171,44 +174,54 @@ class BodyReader:
             self._note(_NOTES[tag], element.get(W + "id"), paragraph)
         elif tag == W + "tbl":
             paragraph.below += read_table(element, self._styles, self._blocks)
-        elif not tag.endswith("Pr"):
-            self._children(element, paragraph, settings)
+        else:
+            self._children(element, paragraph, look)
 
-    def _children(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
-        for child in element.iterchildren("*"):
+    def _run(self, run: Element, paragraph: _Paragraph) -> None:
+        look = self._styles.of_run(run, paragraph.style)
+        if look.hidden and run.find(W + "t") is not None:
+            paragraph.warnings.add("hidden_text")
+        else:
+            self._children(run, paragraph, look)
+
+    def _children(self, element: Element, paragraph: _Paragraph, look: Look) -> None:
+        for child in element:
+            tag = child.tag
+            if not isinstance(tag, str) or tag.endswith("Pr"):
+                continue
             # A paragraph inside a paragraph comes from a missing end tag.
-            if child.tag == W + "p" or (child.tag == M + "oMath" and _follows_equation(child)):
+            if tag == W + "p" or (tag == M + "oMath" and _follows_equation(child)):
                 paragraph.spans.append(_BREAK)
-            self._inline(child, paragraph, settings)
+            self._inline(child, paragraph, look)
 
-    def _text_element(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+    def _text_element(self, element: Element, paragraph: _Paragraph, look: Look) -> None:
         if element.tag == W + "instrText" and not paragraph.fields:
             return
-        self._text(element.text or "", paragraph, settings)
+        self._text(element.text or "", paragraph, look)
         # Some exporters nest runs and pictures inside w:t.
         for child in element:
-            if isinstance(child.tag, str):
-                self._inline(child, paragraph, settings)
-            self._text(child.tail or "", paragraph, settings)
+            if isinstance(child.tag, str) and not child.tag.endswith("Pr"):
+                self._inline(child, paragraph, look)
+            self._text(child.tail or "", paragraph, look)
 
-    def _text(self, typed: str, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+    def _text(self, typed: str, paragraph: _Paragraph, look: Look) -> None:
         text = _NEW_LINE.sub(" ", visible(typed))
-        text = symbols.decode(text, settings.get("font", ""))
+        text = symbols.decode(text, look.font)
         if not text:
             return
         if symbols.UNKNOWN in text:
             paragraph.warnings.add("symbol_unread")
-        if text.strip() and (is_on(settings.get("strike")) or is_on(settings.get("dstrike"))):
+        if look.struck and text.strip():
             paragraph.warnings.add("struck_text")
         in_code = paragraph.fields and paragraph.fields[-1].start is None
-        span = Span(text, inline_tags(settings), size=font_size(settings))
+        span = Span(text, look.tags, size=look.size)
         (paragraph.fields[-1].code if in_code else paragraph.spans).append(span)
 
-    def _symbol(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+    def _symbol(self, element: Element, paragraph: _Paragraph, look: Look) -> None:
         character = symbols.from_code(element.get(W + "char", ""))
-        self._text(character, paragraph, settings | {"font": element.get(W + "font", "")})
+        self._text(character, paragraph, replace(look, font=element.get(W + "font", "")))
 
-    def _equation(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+    def _equation(self, element: Element, paragraph: _Paragraph, look: Look) -> None:
         try:
             mark = self._draft.formula(equations.to_latex(element))
         except UnreadableEquation as error:
@@ -217,11 +230,11 @@ class BodyReader:
         paragraph.spans.append(Span(mark, ready=True))
         for drawing in element.iter(*DRAWINGS):
             if next(drawing.iterancestors(M + "oMath", *DRAWINGS)) is element:
-                self._drawing(drawing, paragraph, settings)
+                self._drawing(drawing, paragraph, look)
 
-    def _drawing(self, element: Element, paragraph: _Paragraph, settings: dict[str, str]) -> None:
+    def _drawing(self, element: Element, paragraph: _Paragraph, look: Look) -> None:
         drawing = self._drawings.read(element, self._part)
-        self._text(drawing.text, paragraph, settings)
+        self._text(drawing.text, paragraph, look)
         if markup := "".join(drawing.markup):
             if drawing.floats:
                 paragraph.below.append(Line(markup, anchor="above", drop=drawing.drop))
@@ -248,9 +261,9 @@ class BodyReader:
 
     def _ruby(self, element: Element, paragraph: _Paragraph) -> None:
         for base in element.iterfind(W + "rubyBase"):
-            self._children(base, paragraph, {})
+            self._children(base, paragraph, _PLAIN)
         reading = "".join(text.text or "" for text in element.iterfind(f"{W}rt//{W}t"))
-        self._text(f"（{reading}）", paragraph, {})
+        self._text(f"（{reading}）", paragraph, _PLAIN)
 
     def _note(self, kind: str, note_id: str | None, paragraph: _Paragraph) -> None:
         """A footnote or endnote follows its reference in brackets, so it stays with its question."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from services.documents import mathtype
 from services.documents.draft import Draft
@@ -37,7 +37,9 @@ class Drawing:
 
 class DrawingReader:
     def __init__(self, package: Package, draft: Draft) -> None:
-        self._package, self._draft = package, draft
+        self._draft = draft
+        # A drawing asks for its picture and its object several times.
+        self._content = lru_cache(4)(package.linked)
         # A paper shows the same formula or figure many times.
         self._to_png, self._lettering = cache(to_png), cache(lettering)
         self._from_object, self._to_latex = cache(mathtype.from_object), cache(mathtype.to_latex)
@@ -78,7 +80,7 @@ class DrawingReader:
         return drawing
 
     def _linked(self, item: Element, part: str) -> bytes:
-        return self._package.linked(part, _reference(item)) or b""
+        return self._content(part, _reference(item)) or b""
 
     def _is_equation(self, item: Element, part: str) -> bool:
         named = _EQUATION_PROGRAM.search(item.get("ProgID", ""))
@@ -140,6 +142,9 @@ class DrawingReader:
 
 
 def _outside_text_boxes(element: Element) -> Iterator[Element]:
+    if next(element.iter(W + "txbxContent"), None) is None:
+        yield from element.iterdescendants("*")
+        return
     for child in element.iterchildren("*"):
         yield child
         if child.tag != W + "txbxContent":

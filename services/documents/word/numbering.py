@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from services.documents.symbols import circled
 from services.documents.word.ooxml import Element, W, integer, value
-from services.documents.word.styles import Styles
+from services.documents.word.styles import Properties, setting
 
 _ROMAN = list(
     zip(
@@ -82,15 +82,14 @@ class _List:
 
 
 class Numbering:
-    def __init__(self, root: Element | None, styles: Styles) -> None:
-        self._styles = styles
+    def __init__(self, root: Element | None) -> None:
         self._lists = {} if root is None else _read_lists(root)
         self._counts: dict[str, dict[int, int]] = {}
 
-    def label(self, paragraph: Element) -> Label:
-        """Count the paragraph and return its number. A bullet gives nothing."""
-        numbered = self._lists.get(self._styles.paragraph_value(paragraph, "numPr", "numId") or "")
-        depth = integer(self._styles.paragraph_value(paragraph, "numPr", "ilvl"))
+    def label(self, layers: list[Properties]) -> Label:
+        """Count the paragraph that has these properties, and return its number. A bullet gives nothing."""
+        numbered = self._lists.get(setting(layers, "numPr", "numId") or "")
+        depth = integer(setting(layers, "numPr", "ilvl"))
         if numbered is None or (level := numbered.levels.get(depth)) is None:
             return Label()
         if level.form == "bullet":

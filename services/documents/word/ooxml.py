@@ -18,8 +18,11 @@ DRAWINGS = (W + "drawing", W + "pict", W + "object")
 
 
 def child(parent: Element | None, tag: str) -> Element | None:
-    """Several times as fast as `find`, which parses a path."""
-    return None if parent is None else next(parent.iterchildren(tag), None)
+    """Among a few children, this is faster than lxml's own searches, which are costly to set up."""
+    for found in () if parent is None else parent:
+        if found.tag == tag:
+            return found
+    return None
 
 
 def value(parent: Element | None, *path: str) -> str | None:
@@ -31,7 +34,7 @@ def value(parent: Element | None, *path: str) -> str | None:
 
 def integer(text: str | None, default: int = 0) -> int:
     try:
-        return int(text or "")
+        return int(text) if text else default
     except ValueError:
         return default
 

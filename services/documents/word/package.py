@@ -19,6 +19,7 @@ XML_BYTES = 50 * limits.MB
 
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
 # "Strict" files differ from ordinary ones, for a reader, only in their namespaces.
+_STRICT_HOST = b"http://purl.oclc.org/"
 _STRICT = {
     f"http://purl.oclc.org/ooxml/{family}/{name}": f"http://schemas.openxmlformats.org/{family}/2006/{name}"
     for family, name in [
@@ -61,8 +62,9 @@ class Archive:
         data = self.read(name)
         if not name or not data:
             return None
-        for strict, ordinary in _STRICT.items():
-            data = data.replace(f'"{strict}"'.encode(), f'"{ordinary}"'.encode())
+        if _STRICT_HOST in data:
+            for strict, ordinary in _STRICT.items():
+                data = data.replace(f'"{strict}"'.encode(), f'"{ordinary}"'.encode())
         parser = etree.XMLParser(
             recover=True, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
         )
@@ -78,33 +80,34 @@ class Archive:
 class Package(Archive):
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
+        self._links: dict[str, dict[str, tuple[str, str]]] = {}
         self.main = self.related("", "officeDocument") or "word/document.xml"
         if self.main.lower() not in self._entries or self.main.startswith(("xl/", "ppt/")):
             raise refusals.invalid("other_office")
-        self._targets: dict[str, dict[str, str]] = {}
 
     def related(self, part: str, kind: str) -> str | None:
         """The name of the part of one kind (styles, numbering) that `part` refers to."""
-        return next((name for _, found, name in self._relationships(part) if found == kind), None)
+        return next((name for found, name in self._relationships(part).values() if found == kind), None)
 
     def linked(self, part: str, relationship_id: str | None) -> bytes | None:
         """The content behind an r:id. None for a link that leaves the file, which is never followed."""
-        if part not in self._targets:
-            self._targets[part] = {key: name for key, _, name in self._relationships(part)}
-        return self.read(self._targets[part].get(relationship_id or ""))
+        _, name = self._relationships(part).get(relationship_id or "", ("", None))
+        return self.read(name)
 
-    def _relationships(self, part: str) -> list[tuple[str, str, str]]:
-        folder, file = posixpath.split(part)
-        root = self.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
-        return [
-            (
-                link.get("Id", ""),
-                link.get("Type", "").rpartition("/")[2],
-                posixpath.normpath(posixpath.join(folder, unquote(link.get("Target", "")))).lstrip("/"),
-            )
-            for link in ([] if root is None else root.iter("{*}Relationship"))
-            if link.get("TargetMode") != "External"
-        ]
+    def _relationships(self, part: str) -> dict[str, tuple[str, str]]:
+        """The kind and name of each part that `part` refers to, by r:id."""
+        if part not in self._links:
+            folder, file = posixpath.split(part)
+            root = self.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
+            self._links[part] = {
+                link.get("Id", ""): (
+                    link.get("Type", "").rpartition("/")[2],
+                    posixpath.normpath(posixpath.join(folder, unquote(link.get("Target", "")))).lstrip("/"),
+                )
+                for link in ([] if root is None else root.iter("{*}Relationship"))
+                if link.get("TargetMode") != "External"
+            }
+        return self._links[part]
 
 
 def open_zip(data: bytes) -> zipfile.ZipFile:

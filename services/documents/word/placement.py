@@ -4,6 +4,7 @@ import re
 
 from services.documents.markup import Span
 from services.documents.word.ooxml import WP, Element, W, integer
+from services.documents.word.styles import Properties
 
 EMU_PER_POINT = 12700
 
@@ -30,11 +31,11 @@ def drop(frame: Element) -> float:
     return round(integer(position.findtext(WP + "posOffset")) / EMU_PER_POINT, 1)
 
 
-def set_indent(holders: list[Element], em: float, *, first: bool) -> float:
-    """The indent of a paragraph's first or later lines. Of the holders of a w:pPr, the first wins."""
+def set_indent(layers: list[Properties], em: float, *, first: bool) -> float:
+    """The indent of a paragraph's first or later lines. The first layer that sets it wins."""
     found: dict[str, float] = {}
-    for holder in holders:
-        if (indent := holder.find(f"{W}pPr/{W}ind")) is None:
+    for layer in layers:
+        if (indent := layer.get(W + "ind")) is None:
             continue
         for name in ("left", "start", "hanging", "firstLine"):
             characters, twips = integer(indent.get(f"{W}{name}Chars")), indent.get(W + name)
