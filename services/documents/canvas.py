@@ -1,7 +1,7 @@
 """Painting a drawing's commands, each only where it has ink.
 
-metafile-render's own loop mixes several layers of the whole picture for every stroke, dash and label. This one
-uses the same painters and must give the same pixels, since the bank knows a picture by its bytes.
+metafile-render's own loop mixes several layers of the whole picture for every stroke, dash and label.
+This one uses the same painters and must give the same pixels, since the bank knows a picture by its bytes.
 """
 
 from collections.abc import Iterator
@@ -115,11 +115,8 @@ class _Canvas:
     def _cover(self, colour: Color, mask: Image.Image, box: Box, clip: ClipStack) -> None:
         """`mask` starts at the canvas's corner: a shape that is moved has its edges rounded differently."""
         ink, shown = mask.crop(box), self._shown(clip, box)
-        self.image.paste(
-            colour.rgba(),
-            box,
-            (ImageChops.darker(ink, shown) if shown else ink).convert("1", dither=Image.Dither.NONE),
-        )
+        ink = ImageChops.darker(ink, shown) if shown else ink
+        self.image.paste(colour.rgba(), box, ink.convert("1", dither=Image.Dither.NONE))
 
     def _text(self, command: DrawTextCommand) -> None:
         points = [command.origin, *command.positions]
@@ -145,10 +142,11 @@ class _Canvas:
         if not points:
             return None
         across, down = zip(*points, strict=True)
-        left, top = (floor(max(0, min(side) - reach - 2)) for side in (across, down))
-        right = ceil(min(self._size[0], max(across) + reach + 2))
-        bottom = ceil(min(self._size[1], max(down) + reach + 2))
-        return (left, top, right, bottom) if left < right and top < bottom else None
+        left, top = (max(0, min(side) - reach - 2) for side in (across, down))
+        right, bottom = min(self._size[0], max(across) + reach + 2), min(self._size[1], max(down) + reach + 2)
+        if left >= right or top >= bottom:
+            return None
+        return floor(left), floor(top), ceil(right), ceil(bottom)
 
     def _shown(self, clip: ClipStack, box: Box) -> Image.Image | None:
         """The mask of what a clip leaves of the box. None without a clip."""

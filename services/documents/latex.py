@@ -2,10 +2,9 @@
 
 import re
 
-_REWRITES = [
-    (r"\s+", " "),
-    (r"\\overset\{[⌒︵]\}", r"\\overset{\\frown}"),
-]
+_SPACES = re.compile(r"\s+")
+_ARC = re.compile(r"\\overset\{[⌒︵]\}")
+_LAST_SPACE = re.compile(r"(?<!\\)\\ $|(?<!\\) $|(?<=\\\\) $")
 _ROW = r" \\ "
 _TEXT = re.compile(r"\\(text(?:bf|it|rm|sf|tt)?)\{([^{}]*)\}")
 # A function's name typed as ordinary letters. Commands and upright text are matched only to be passed over.
@@ -18,12 +17,11 @@ _MATHS_ONLY = re.compile("([·≠∉∑∏∫])")
 
 
 def tidy(latex: str) -> str:
-    for pattern, replacement in _REWRITES:
-        latex = re.sub(pattern, replacement, latex)
+    latex = _ARC.sub(r"\\overset{\\frown}", _SPACES.sub(" ", latex))
     latex = _TEXT.sub(_lift_signs, latex)
     latex = _FUNCTION.sub(lambda name: f"\\{name[1]} " if name[1] else name[0], latex)
     # A closing "\ " would lose its space to trimming and then escape the dollar sign.
-    while (trimmed := re.sub(r"(?<!\\)\\ $|(?<!\\) $|(?<=\\\\) $", "", latex)) != latex:
+    while latex.endswith(" ") and (trimmed := _LAST_SPACE.sub("", latex)) != latex:
         latex = trimmed
     return latex.lstrip()
 

@@ -25,7 +25,6 @@ _HARMLESS = {
     "restore_dc_out_of_range", "restore_dc_underflow", "restore_dc_zero",
     "emfplus_image_approximation", "emfplus_rendering_approximation", "emfplus_text_approximation",
 }  # fmt: skip
-_BIT_BLT, _LEAVE_AS_IT_IS = 76, b"\x29\x00\xaa\x00"
 _PATTERN_BRUSH = 94
 _SPACE_GLYPH = b"\x03\x00"
 _CHINESE_FONT = "宋体"
@@ -112,15 +111,17 @@ def _context(data: bytes) -> "ReplayContext":
     """One that calls a drawing partial only if something visible is missing."""
     from metafile_render.context import ReplayContext
 
+    from services.documents.brushes import idle_copies
+
+    idle = idle_copies(data) if _is_emf(data) else set()
+
     class Context(ReplayContext):
         def warn(self, code: str, message: str, *, partial: bool = True) -> None:
             at = self.location.offset or 0
-            # Windows ends most drawings with a copy of nothing.
-            idle = self.location.record_type == _BIT_BLT and data[at + 40 : at + 44] == _LEAVE_AS_IT_IS
             blank = code == "glyph_index_text" and _is_spaces(data, at)
             # A pattern counts where it is painted with.
             brush = self.location.record_type == _PATTERN_BRUSH and code == "pattern_brush_approximation"
-            harmless = idle or blank or brush or code in _HARMLESS
+            harmless = at in idle or blank or brush or code in _HARMLESS
             super().warn(code, message, partial=partial and not harmless)
 
     return Context()

@@ -58,6 +58,14 @@ def test_a_skipped_record_is_a_warning_only_if_it_would_have_painted(operation, 
     assert drawn(emf((76, copy)))[1] == codes
 
 
+@pytest.mark.parametrize(("colour", "codes"), [(0, []), (0xFF, ["picture_approximate"])])
+def test_inverting_by_a_brush_is_a_warning_unless_it_is_black(colour, codes):
+    brush = (39, struct.pack("<4I", 1, 0, colour, 0)), (37, struct.pack("<I", 1))
+    black_for_a_while = (33, b""), (37, struct.pack("<I", 0x80000004)), (34, struct.pack("<i", -1))
+    invert = (76, struct.pack("<8iI56x", *[0, 0, 20, 20] * 2, 0x5A0049))
+    assert drawn(emf(*brush, *black_for_a_while, invert))[1] == codes
+
+
 def test_an_emf_is_cut_to_its_frame_as_in_word():
     image, _ = drawn(emf(ink=(0, -9000, 100, 50)))
     assert image.getbbox() == pytest.approx((24, 24, 216, 96), abs=4)

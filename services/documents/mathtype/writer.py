@@ -15,6 +15,7 @@ _FUNCTIONS = re.compile(
 # Units that are spelled as a function is.
 _UNITS = ("min", "sec")
 _SCRIPTS = (Kind.SUBSCRIPT, Kind.SUPERSCRIPT, Kind.BOTH_SCRIPTS)
+_SCRIPT_SIGNS = frozenset("_^'")
 _FONTS: dict[int, str] = {Face.TEXT: "mathrm", Face.FUNCTION: "mathrm", Face.FAR_EAST: "mathrm"}
 _SPACE = r"(?<!\\)\\(?:[ ,:]|q?quad ?)"
 _MARGINS = re.compile(rf"^(?:{_SPACE})+|(?:{_SPACE}){{1,200}}$")
@@ -114,7 +115,7 @@ def _joined(pieces: Iterator[str]) -> str:
 
 def _script_marks(piece: str) -> str:
     """Which scripts a piece opens or ends with. One that ends in a structure is taken to have both."""
-    if not re.search("[_^']", piece):
+    if _SCRIPT_SIGNS.isdisjoint(piece):
         return ""
     if piece[0] == "_":
         return "_^" if re.search(r"\}[\^']", piece) else "_"

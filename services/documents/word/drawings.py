@@ -41,7 +41,7 @@ class DrawingReader:
         # A drawing asks for its picture and its object several times.
         self._content = lru_cache(4)(package.linked)
         # A paper shows the same formula or figure many times.
-        self._to_png, self._lettering = cache(to_png), cache(lettering)
+        self._to_png, self._contradicts = cache(to_png), cache(_contradicts)
         self._from_object, self._to_latex = cache(mathtype.from_object), cache(mathtype.to_latex)
 
     def read(self, element: Element, part: str) -> Drawing:
@@ -106,11 +106,7 @@ class DrawingReader:
         if shown is not None:
             differs = _LOOKS.sub(r"\1", shown) != _LOOKS.sub(r"\1", held)
             return self._draft.formula(shown) + self._stale(held) if differs else self._draft.formula(held)
-        if (
-            preview is not None
-            and is_metafile(picture)
-            and mathtype.contradicts(self._lettering(picture), mtef)
-        ):
+        if preview is not None and self._contradicts(picture, mtef):
             return self._draft.pictured_formula() + self._picture(preview, part) + self._stale(held)
         return self._draft.formula(held)
 
@@ -139,6 +135,10 @@ class DrawingReader:
             "Part of a WMF or EMF drawing was skipped or approximated. Compare it with the original.",
             "有 WMF 或 EMF 图形未能完全还原，请对照原卷核对。",
         )
+
+
+def _contradicts(picture: bytes, mtef: bytes) -> bool:
+    return is_metafile(picture) and mathtype.contradicts(lettering(picture), mtef)
 
 
 def _outside_text_boxes(element: Element) -> Iterator[Element]:

@@ -23,6 +23,7 @@ _MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix"}
 _BRACES = {"⏟": "underbrace", "︸": "underbrace", "⏞": "overbrace", "︷": "overbrace"}
 _BRACES |= {"⎵": "underbracket", "⎴": "overbracket"}
 _NO_BAR = r"\genfrac{}{}{0pt}{}"
+_NEW_LINE = re.compile("[\r\n\x85\u2028\u2029]")
 _BREAK = "\u2001"
 _OPERATORS = set("=+-−×÷⋅·<>≤≥≈")
 _EDGE = Atom("", typed="=")
@@ -90,10 +91,10 @@ def _check(structure: Element, slots: str) -> None:
 
 
 def _run(run: Element) -> list[Atom]:
-    text = re.sub("[\r\n\x85\u2028\u2029]", " ", _text(run))
+    text = _NEW_LINE.sub(" ", _text(run))
     if not text:
         return []
-    settings = {item.tag: item.get(M + "val", "") for held in run.iterchildren(M + "rPr") for item in held}
+    settings = {item.tag: item.get(M + "val", "") for held in run if held.tag == M + "rPr" for item in held}
     if is_on(settings.get(M + "nor")) or is_on(settings.get(M + "lit")):
         return [atoms.text_atom(text)]
     style, alphabet = settings.get(M + "sty"), settings.get(M + "scr")
@@ -109,18 +110,22 @@ def _run(run: Element) -> list[Atom]:
 
 def _text(holder: Element) -> str:
     text = ""
-    for element in holder.iterchildren("*"):
-        if element.tag in (M + "t", W + "t"):
-            text += symbols.decode(visible("".join(map(str, element.itertext()))), "")
-        elif element.tag == W + "sym":
+    for element in holder:
+        tag = element.tag
+        if not isinstance(tag, str) or tag.endswith("Pr"):
+            continue
+        if tag in (M + "t", W + "t"):
+            typed = "".join(map(str, element.itertext())) if len(element) else element.text or ""
+            text += symbols.decode(visible(typed), "")
+        elif tag == W + "sym":
             text += symbols.decode(
                 symbols.from_code(element.get(W + "char", "")), element.get(W + "font", "")
             )
-        elif element.tag in _CHARACTERS:
-            text += _CHARACTERS[element.tag]
-        elif element.tag in _STRUCTURES:
+        elif tag in _CHARACTERS:
+            text += _CHARACTERS[tag]
+        elif tag in _STRUCTURES:
             raise UnreadableEquation("it is damaged")
-        elif element.tag not in DRAWINGS and not element.tag.endswith("Pr"):
+        elif tag not in DRAWINGS:
             text += _text(element)
     return text
 
