@@ -15,6 +15,8 @@ from services.documents.markup import picture_markup
 from services.documents.model import Image
 from services.files import store
 from services.files.schemas import FileRef
+from storage.files import Blob, FileOwner
+from storage.upsert import upsert
 
 
 class Crop(Model):
@@ -76,10 +78,21 @@ def upload_image(
 
 
 def keep_images(ctx: Context, images: dict[str, Image]) -> None:
-    """Store a document's pictures as the caller's."""
-    if images:
-        with ctx.transaction(write=True, audited=False) as tx:
-            for image in images.values():
-                store.put(
-                    tx, image.data, name=image.media_type.replace("/", "."), media_type=image.media_type
-                )
+    """Store a document's pictures as the caller's, as `store.put` would, but in two statements for all."""
+    if not images:
+        return
+    blobs = [
+        {"sha256": sha256, "media_type": image.media_type, "size": len(image.data), "data": image.data}
+        for sha256, image in images.items()
+    ]
+    with ctx.transaction(write=True, audited=False) as tx:
+        owned = {"owner_id": tx.actor.id, "stored_at": tx.now()}
+        owners = [
+            owned | {"sha256": sha256, "name": image.media_type.replace("/", ".")}
+            for sha256, image in images.items()
+        ]
+        for table, rows, renewed in (Blob, blobs, ["media_type"]), (FileOwner, owners, ["name", "stored_at"]):
+            insert = upsert(tx.db, table)
+            changes = {column: insert.excluded[column] for column in renewed}
+            key = table.__table__.primary_key
+            tx.db.execute(insert.on_conflict_do_update(index_elements=key, set_=changes), rows)

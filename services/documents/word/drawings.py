@@ -95,6 +95,9 @@ class DrawingReader:
         copy, shown = mathtype.from_metafile(picture), None
         with suppress(mathtype.UnreadableEquation):
             shown = self._to_latex(copy) if copy else None
+        # Mostly the object has the very same bytes, and need not be unpacked.
+        if shown is not None and copy in embedded:
+            return self._draft.formula(shown)
         try:
             mtef = self._from_object(embedded)
             held = self._to_latex(mtef)
