@@ -22,6 +22,16 @@ def test_a_converted_file_comes_in_parts_and_its_text_can_be_split(desk):
         desk.user("李老师", "teacher").call("convert_doc", file=file, cursor=first["next_cursor"])
 
 
+def test_each_teacher_who_converts_a_file_may_read_its_pictures(desk):
+    media = {"a": png(), "b": png(image_format="GIF")}
+    paper = docx(paragraph(picture("a"), picture("b")), media=media)
+    for teacher in (desk, desk, desk.user("李老师", "teacher")):
+        images = teacher.call("convert_doc", file=teacher.upload("卷.docx", paper))["images"]
+        replies = [teacher.http.get(image["url"]) for image in images]
+        assert [reply.content for reply in replies] == list(media.values())
+        assert [reply.headers["content-type"] for reply in replies] == ["image/png", "image/gif"]
+
+
 def test_pasted_text_is_split_and_nothing_enters_the_bank(desk):
     (question,) = desk.call("parse_paper_text", text="1.（3分）最小的是\nA. 1  B. 2  C. 3\n【答案】A")[
         "questions"
