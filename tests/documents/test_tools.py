@@ -22,7 +22,9 @@ def test_a_converted_file_comes_in_parts_and_its_text_can_be_split(desk):
         desk.user("李老师", "teacher").call("convert_doc", file=file, cursor=first["next_cursor"])
 
 
-def test_each_teacher_who_converts_a_file_may_read_its_pictures(desk):
+@pytest.mark.parametrize("database", [None, "postgres_url"])
+def test_each_teacher_who_converts_a_file_may_read_its_pictures(make_desk, request, database):
+    desk = make_desk(database_url=database and request.getfixturevalue(database))
     media = {"a": png(), "b": png(image_format="GIF")}
     paper = docx(paragraph(picture("a"), picture("b")), media=media)
     for teacher in (desk, desk, desk.user("李老师", "teacher")):
