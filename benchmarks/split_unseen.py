@@ -14,8 +14,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from services.importing.splitting import split_paper
-from services.importing.splitting.model import SplitQuestion
+from services.documents.text import read_text
+from services.importing.splitting import paper_lines, split_lines
+from services.importing.splitting.model import SplitPaper, SplitQuestion
 
 PAPER_LENGTH = 10
 
@@ -37,6 +38,10 @@ class Item:
         return self.options is None or (
             len(question.options) == self.options and (not answered or question.answer == self.answer)
         )
+
+
+def split_paper(text: str) -> SplitPaper:
+    return split_lines(paper_lines(read_text(text)))
 
 
 def _letters(text: str) -> str:

@@ -89,11 +89,11 @@ class _Paper:
                 reading = Reading("skip" if below in ("question", "heading", "title") else below)
             self._take(cue, reading)
         self._close_passage(None)
-        for is_left, run in groupby(body, lambda cue: cue.line.role == "skip"):
-            self.leave_out(list(run) if is_left else [])
         blocks = self.blocks[first:]
         self.problems += figures.place_captioned(captioned, blocks)
         figures.place_strays(blocks)
+        for is_left, run in groupby(body, lambda cue: cue.line.role == "skip"):
+            self.leave_out(list(run) if is_left else [])
         for block in blocks:
             self._find_options(block)
         self._share_joint_solutions(blocks)
@@ -204,12 +204,7 @@ class _Paper:
         cue.line.role = "question"
         section, facts = self._sections[-1], cue.line.facts
         is_task = not number and not section.positions and self._heading is not None and facts is None
-        is_task = (
-            is_task
-            and not cue.is_tagged
-            and not cue.has_options
-            and bool(section.ordinal or WRITING.search(section.title))
-        )
+        is_task = is_task and not cue.is_tagged and not cue.has_options and not cue.is_solved
         own = re.split(r"[\s(（、.．]", section.title)[0] if is_task else str(len(section.positions) + 1)
         block = self._add_block(
             cue, str((facts or {}).get("number") or (number.label if number else own)), number
@@ -221,7 +216,7 @@ class _Paper:
                 block.typed_answer, kept = typed[1], ""
             block.asked.append(Piece(cue, kept + rest))
             return
-        if is_task and self._heading and not WRITING.search(section.title + cue.words) and not cue.is_solved:
+        if is_task and self._heading and section.ordinal and not WRITING.search(section.title + cue.words):
             block.asked.append(Piece.of(self._heading, "stem", self._heading.heading.start))
         exported = re.match(r"\[题[干文目]\]\s*", cue.words) if facts is None else None
         block.asked.append(Piece.of(cue, "stem", exported.end() if exported else 0))

@@ -37,6 +37,7 @@ def _numbering(blocks: list[Block]) -> Iterator[Problem]:
             continue
         before = last.value if last else 0
         is_afresh = last is None or last.section is not block.section or last.position < block.position - 1
+        is_afresh = is_afresh or (last is not None and last.passage is not block.passage)
         skipped = range(before + 1, block.value)
         is_unnumbered_between = last is not None and len(skipped) == block.position - last.position - 1 > 0
         if not (

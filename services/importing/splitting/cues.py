@@ -47,9 +47,7 @@ CAPTION = re.compile(
     r"\(?(?:第\s*|题(?=\d+图))?(\d{1,3})(?:\s*题|(?=图))(\s*图?(?:\s?[\d甲乙丙①②③](?!\d*\s*题))?)\s*\)?"
 )
 _BADGE_HEIGHT = 32
-_FIGURE = re.compile(
-    r"(?:[\s()▣甲乙丙丁]|图\s*[\w-]{0,4}|第\s*\d+\s*题|\((?:例|变式)[\d()]*\)|\([\d-]+图\))*+"
-)
+_FIGURE = re.compile(r"(?:[\s()▣甲乙丙丁]|图\s*[\w-]{0,4}|第\s*\d+\s*题)*+")
 
 
 @dataclass(eq=False)
@@ -88,6 +86,10 @@ class Cues:
         """The plainest reading, if it is of a kind that numbers questions in any paper."""
         kinds = ("arabic", "named", "example")
         return next((n for n in self.numbers if n.style in kinds and not n.loose), None)
+
+    @cached_property
+    def is_numbered(self) -> bool:
+        return self.number is not None and not self.number.may_be_decimal
 
     @cached_property
     def part(self) -> int:
@@ -147,7 +149,12 @@ class Cues:
     @cached_property
     def is_figure(self) -> bool:
         """Pictures, their captions, or both."""
-        return bool(_FIGURE.fullmatch(self.words)) and not self.rows
+        is_caption = (
+            self.above
+            and self.above.words.endswith("▣")
+            and re.fullmatch(r"\((?:例|变式|.*图)[^_]{0,8}\)", self.words)
+        )
+        return bool(is_caption or _FIGURE.fullmatch(self.words)) and not self.rows
 
     @cached_property
     def is_furniture(self) -> bool:
@@ -245,20 +252,21 @@ def _look_ahead(cues: list[Cues]) -> None:
             asks,
         )
         cue.demands_below = demands
-        is_numbered = cue.number is not None and not cue.number.may_be_decimal
         if cue.label and not cue.label.weak:
             options, solved, asks, demands = False, True, False, False
-        elif is_numbered or cue.heading.weight >= 2:
+        elif cue.is_numbered or cue.heading.weight >= 2:
             options = solved = asks = demands = False
         else:
             options = (options and not cue.part) or (cue.letter == "A" and not cue.explains)
-            asks = asks or cue.asks
+            asks, solved = asks or cue.asks, solved or bool(cue.label)
             demands = demands or (
                 cue.asks and not cue.explains and bool(cue.part or re.search("[_?]", cue.words))
             )
-        is_prose = not (is_numbered or cue.label or cue.part or cue.letter or "_" in cue.words or cue.rows)
-        prose = prose + len(cue.words) if is_prose else 0
-        referred = (referred and is_prose) or (is_numbered and cue.refers)
+        is_prose = not (
+            cue.is_numbered or cue.label or cue.part or cue.letter or "_" in cue.words or cue.rows
+        )
+        prose = prose + len(cue.words) if is_prose or cue.opens_text else 0
+        referred = (referred and is_prose) or (cue.is_numbered and cue.refers)
         cue.prose, cue.is_referred_to = prose, referred
         cue.is_material = pointed and is_prose and len(cue.words) > 25
         points_up = cue.announces and re.match(

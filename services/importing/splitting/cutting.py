@@ -151,6 +151,8 @@ def _places(skeleton: Skeleton, recent: list[int]) -> list[int]:
 
 def _may_open(above: str, value: int, recent: list[int], *, is_set_off: bool) -> bool:
     """Whether the first number inside a line is one that a question or a list could have."""
+    if above.count("(") > above.count(")"):
+        return False
     if read_heading(above).weight > 1 and above[-1] not in "第共" and (is_set_off or above[-1] in "、.题"):
         return True
     is_after_option = re.search(r"[CD]\s?[.、]", above) is not None

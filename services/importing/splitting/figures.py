@@ -65,28 +65,37 @@ def place_captioned(figures: dict[Cues, tuple[int, str] | None], blocks: list[Bl
 
 
 def place_strays(blocks: list[Block]) -> None:
-    """A picture at the end of one question goes to the next, if only that one speaks of a figure it lacks."""
+    """A picture just above a question goes to it, if it speaks of a figure that it would lack."""
+    lacks = {block: _lacks_figure(block) for block in blocks}
     for block, following in reversed(list(pairwise(blocks))):
-        pieces = block.solutions[0] if block.solutions else block.asked
-        last = pieces[-1] if pieces[1:] else None
-        if (
-            last is None
-            or last.words.strip("▣ \t")
-            or last.cue.line.fixed
-            or following.start.above is not last.cue
+        # Floating figures are often all anchored one question too early.
+        if lacks[following] and _picture_above(following) and sum("▣" in p.words for p in block.asked) == 1:
+            lacks[block] |= _mentions(block.asked) and block.asked[-1].cue is following.start.above
+    for block, following in pairwise([None, *blocks]):
+        cue = _picture_above(following) if following and lacks[following] else None
+        if not (cue and following):
+            continue
+        pieces = (
+            (block.solutions[0] if block.solutions else block.asked) if block and cue.line.position else []
+        )
+        others = [piece for piece in pieces if piece.cue is not cue]
+        is_needed = _mentions(others) and not any("▣" in p.words for p in others if not p.cue.letter)
+        if cue.line.role != "skip" and (
+            not others or cue.line.role == "passage" or (others[-1].cue.letter and len(others[-1].words) < 4)
         ):
             continue
-        has_other = any("▣" in piece.words for piece in pieces[:-1] if not piece.cue.letter)
-        is_spare = has_other or not (_mentions(pieces) or (block.asked and not pieces[-2].text))
-        if is_spare and _lacks_figure(following):
-            following.asked.append(pieces.pop())
-            last.role = last.cue.line.role = "stem"
-            last.cue.line.position = following.position
-            if last.cue.line.source.anchor != "here":
-                for doubted in (block, following):
-                    doubted.problems.append(
-                        problem("figure_guessed", doubted.position, label=following.label)
-                    )
+        if not is_needed or cue.line.role == "answer":
+            for doubted in (block, following) if pieces and cue.line.source.anchor != "here" else ():
+                doubted.problems.append(problem("figure_guessed", doubted.position, label=following.label))
+            pieces[:] = others
+            following.asked.append(Piece.of(cue, "stem"))
+            cue.line.role, cue.line.position = "stem", following.position
+
+
+def _picture_above(block: Block) -> Cues | None:
+    cue = block.start.above
+    is_free = cue and not (cue.line.fixed or cue.is_badge or cue.words.strip("▣ \t"))
+    return cue if is_free else None
 
 
 def _mentions(pieces: list[Piece]) -> bool:

@@ -31,7 +31,7 @@ _DIVISION = re.compile(
 )
 _NAMED = re.compile(
     r"\[?(?:(?:非?选择|[单多]项?选择?|不定项选择|填空|判断|计算|证明|作图|解答|简答|问答|论述|应用|实验|选考|必考|附加)题(?:部分)?"
-    r"|[单多]项选择|完[形型]填空|阅读理解|书面表达|名词解释"
+    r"|(?:听力|笔试|基础|阅读|写作)部分|[单多]项选择|完[形型]填空|阅读理解|书面表达|名词解释"
     r"|(?:基础|能力|巩固|拓展|课后|课堂|课时|随堂|过关|当堂|达标|强化|典型|典例|例题|真题|要点|综合|素养|自主|自我|分层|变式)"
     r"(?:练习|训练|提升|巩固|作业|检测|过关|例题|精[讲析练]|讲解|再现|演练|导学|评价|测评|反馈|探究|延伸))\]?:?(?:\s*\(.*|:.*\d分.*)?"
     r"|\[[^\[]{0,8}选修[^\]]{0,20}\]\s*(?:\(\d+分\))?|选修\s*\d[-—–\d\s]*:\w{2,12}\s*(?:\(\d+分\))?"
@@ -84,7 +84,7 @@ def read_heading(words: str) -> Section:
     name = re.split(r"[(:。,.]", rest.lstrip("("))[0].strip()
     kind = type_named(name) or next((kind for kind, pattern in _TYPES if re.search(pattern, name[:14])), None)
     section = Section(start=start, name=name, type=kind)
-    bare = re.sub(r"\(.*", "", rest)
+    bare = re.sub(r"\(.*", "", rest) if opening else re.sub(r"\(\D[^()]*\)$|\(\d+\s*分\)$", "", rest)
     is_scored = bool(re.search(r"\d\s*分", rest))
     if ordinal:
         section.level, section.ordinal = 1, value_of(ordinal[1])
@@ -103,7 +103,7 @@ def read_heading(words: str) -> Section:
         )
         section.weight = -3 if re.search("[_?]", rest) else 3 if is_named else 1.5 if is_task else -1
     elif len(rest) < 90 and _DIVISION.fullmatch(rest) and not re.search("[_?]", rest):
-        section.level, section.weight = 0, 4 if len(bare) < 30 and "。" not in bare else 0
+        section.level, section.weight = 0, 4 if len(name) < 30 and "。" not in bare else 0
     elif _NAMED.fullmatch(rest) or (
         len(rest) < 9 and NOTES.match(rest.strip("[]")) and "[知识点]" not in rest
     ):

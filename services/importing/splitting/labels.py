@@ -21,9 +21,9 @@ _TYPED = re.compile(
 )
 # These may also be part of what a question shows, or a line to write on.
 _WEAK = re.compile(
-    rf"{BULLET}(?:(?P<answer>答\s*:\s*|(?=[A-H]{{1,4}}\s+\[.{{6,}}\]$))|(?=(?:解答?|证明|分析|点[评睛拨]|考点|思路|解法\w|知识点|难度|难易程?度)\s*:|故选|故答案))"
+    rf"{BULLET}(?:(?P<answer>答\s*:\s*|(?=[A-H]{{1,4}}\s+\[.{{6,}}\]$))|(?=\[\w{{0,4}}(?:总结|归纳|提醒|技巧|拓展|说明|警示|感悟|反思|方法|点津)\]|(?:解答?|证明|分析|点[评睛拨]|考点|思路|解法\w|知识点|难度|难易程?度)\s*:|故选|故答案))"
 )
-_ROOM = re.compile(r"[\s_.。()]*_[\s_.。()]*|\(\s*\)|.*\s_\s*\w{0,3}[.。]?")
+_ROOM = re.compile(r"[\s_.。()]*_[\s_.。()]*|.{0,30}\(\s*\).{0,8}|.*\s_\s*\w{0,3}[.。]?")
 # A label in the middle of a paragraph.
 WITHIN = re.compile(
     rf"\[\s*(?:{_ANSWER}|解析|详解)\s*\]|(?:(?<=[\s)。;_?])|(?<=[^\W故的其])(?=\w+:\s*[A-H]+\s*$))(?<![参正标])(?<!参考|正确|标准)"

@@ -60,11 +60,13 @@ def read_numbers(words: str, typed: str) -> list[Number]:
     """`typed` is the line as written, where a full-width stop shows that a number is no decimal."""
     lead = _LEAD.match(words)
     assert lead is not None
-    found = {style: match for style, pattern in _COMPILED if (match := pattern.match(words, lead.end()))}
+    found = {
+        style: match for style, pattern in _COMPILED[::-1] if (match := pattern.match(words, lead.end()))
+    }
     if not found and (match := _LOOSE.match(words, lead.end())):
         found["arabic"] = match
     numbers = []
-    for style, match in found.items():
+    for style, match in reversed(found.items()):
         label = "".join(match["n"].split())
         is_decimal = style == "arabic" and _DECIMAL.match(words, lead.end()) and "．" not in typed[:12]
         numbers.append(

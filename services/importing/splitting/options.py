@@ -19,7 +19,7 @@ _SET_OFF = r"(?:^|(?<=\t)|(?<=\s\s))"
 _LOOSE_LABEL = re.compile(
     rf"{_SET_OFF}([A-D])(?:[,。]\s*|\s+|(?![A-Za-z.、]))(?=[^\s.、:)])|(?<=[A-Z])([B-D])(\.)(?=\S)"
 )
-_ANY_LABEL = re.compile(rf"{_SET_OFF}[A-Za-z0]\s?[.、]")
+_ANY_LABEL = re.compile(r"(?<!\S)[A-Za-z]\s?[.、](?![a-z.])")
 _BOX = re.compile(r"(?:\(\s*\)|[□○◯☐])\s*(?=\S)")
 _ASKS_TO_CHOOSE = re.compile(r"选项|的[是有]|一[项组]是|\([\s▲_]*\)|[a-z] _|_ [a-z]|(?i:which)|\?\s*$")
 

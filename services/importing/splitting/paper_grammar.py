@@ -18,6 +18,7 @@ Phase = Literal["between", "passage", "stem", "option", "answer", "analysis"]
 Kind = Literal["", "notes", "reading", "writing"]
 _SOLVED = ("answer", "analysis")
 _SHOWS = re.compile(r"如下\W*$|(?:过程|解法|步骤)[是为]?\W*$")
+_SETS_TASK = re.compile(r"[_?]|\(\s*\)|(?<![要请])求|^(?:计算|化简|解方程|口算|简述)")
 _INTRODUCES = re.compile(r":\s*$|^\W*(?:注意|要求|提示|步骤)\W*$")
 
 
@@ -64,7 +65,7 @@ def read_paper(cues: list[Cues], title: Cues | None) -> list[Reading]:
 class _Grammar:
     def __init__(self, cues: list[Cues], title: Cues | None) -> None:
         self._title = title
-        numbered = [cue for cue in cues if cue.number and not cue.number.may_be_decimal and not cue.is_notice]
+        numbered = [cue for cue in cues if cue.is_numbered and not cue.is_notice]
         problems = [cue for cue in cues if cue.heading.ordinal and cue.heading.weight < 0]
         # What the paper as a whole shows.
         self._is_numbered = any(cue.is_evident or cue.asks_below for cue in numbered) or len(numbered) > 1
@@ -103,19 +104,23 @@ class _Grammar:
     def _questions(self, state: State, cue: Cues) -> Iterator[Move]:
         left = _leaving(state, is_solved=self._is_solved)
         if state.phase == "passage":
-            left -= 2 * (state.kind == "writing")
+            left -= 5 * (state.kind == "writing" and not cue.has_options)
             left += 1.5 * (cue.refers or (cue.has_options and not cue.asks)) - 2 * (not cue.is_evident)
         if not state.is_numbered and state.headed is None and state.phase == "stem" and self._is_numbered:
             left -= 6 * (not cue.heading.ordinal)  # that was a passage or an instruction, not a question
         for number in cue.numbers:
             weight = self._numbering(state, cue, number)
             if weight is not None:
+                weight += _leaving(state, level=1) * (number.style == "chinese")
+                weight -= 2.5 * (number.style == "example" and state.phase == "passage" and not cue.refers)
                 yield (
                     left + weight + self._looks(state, cue, number),
                     _opened(state, cue, number),
                     Reading("question", number),
                 )
-        if not (cue.label or cue.number or cue.rows or cue.is_figure) and cue.letter in ("", "A"):
+        if not (
+            cue.label or cue.is_numbered or cue.rows or cue.is_figure or cue.letter or cue.is_listed_notice
+        ):
             yield left + self._unnumbered(state, cue), _opened(state, cue, None), _READ["question"]
 
     def _numbering(self, state: State, cue: Cues, number: Number) -> float | None:
@@ -126,6 +131,8 @@ class _Grammar:
         is_first = value % 1000 <= 1
         is_fresh = state.headed is not None or not state.style
         if state.gap and cue.gaps[:1] == [value] == [state.gap + 1]:
+            return None
+        if not value and style != "example":
             return None
         if number.loose:
             return -0.5 if counts_on else -2.5 if is_first and is_fresh else None
@@ -141,6 +148,8 @@ class _Grammar:
         if counts_on:
             is_alike = style == state.style and number.mark == state.mark
             return 3 if is_alike or is_fresh else 2.2 if style == state.style else 0
+        if is_first and state.phase == "passage" and cue.is_evident and not is_fresh:
+            return 1.5
         if is_first:
             return 3 if is_fresh else 1 if state.style == "example" else -3 - (number.mark != state.mark)
         if not is_same:
@@ -187,19 +196,25 @@ class _Grammar:
     def _unnumbered(self, state: State, cue: Cues) -> float:
         """Without a number it needs a tag, its own solution or options, or a heading to itself."""
         if cue.is_tagged and not cue.numbers and not re.match(r"\W*(?:\w{0,5}\s*\d+\s*分)", cue.words):
-            return 3 if state.phase != "stem" or state.has_asked else -3
-        if cue.letter or cue.inline:
+            return 3 if state.phase != "stem" or state.has_asked or not state.is_numbered else -3
+        if cue.inline:
             return -9
         is_own = cue.asks + 0.5 * cue.asks_below - 2 * cue.explains - 2 * bool(cue.part) - 3 * cue.is_notice
+        is_own -= 20 * (cue.is_notice and len(cue.words) < 12)
         if state.phase == "between" and state.headed is not None and state.kind != "notes":
             is_task = state.headed == 1 or state.kind == "writing"
             return is_own - (0 if is_task or cue.is_solved else 2.5) + 3 * (state.kind == "writing")
         if cue.is_solved or cue.has_options:
             is_after = state.is_concluded or state.phase in ("between", "option")
             return is_own - 3 + is_after + 2 * cue.follows_badge + 2 * (state.phase == "between")
-        if not self._is_numbered and not self._numbers_in_chinese and cue.asks and not cue.numbers:
+        if (
+            not self._is_numbered
+            and not self._numbers_in_chinese
+            and _SETS_TASK.search(cue.words)
+            and not cue.part
+        ):
             return 0.5 if state.phase != "stem" or state.has_asked else -2
-        return -12
+        return -30
 
 
 def _leaving(state: State, *, level: int | None = None, is_solved: bool = False) -> float:
@@ -215,7 +230,7 @@ def _opened(state: State, cue: Cues, number: Number | None) -> State:
     style, value, mark = (number.style, number.value, number.mark) if number else state[1:4]
     if number and number.loose and state.style:
         mark = state.mark
-    has_options = cue.has_options and cue.rest[:1] == "A"
+    has_options = cue.has_options and bool(re.match(r"A\s*[.、]", cue.rest))
     kind: Kind = "" if state.kind == "notes" and cue.is_evident else state.kind
     return State(
         "option" if has_options else "stem", style, value, mark, ordinal=ordinal, kind=kind,
@@ -227,7 +242,8 @@ def _opened(state: State, cue: Cues, number: Number | None) -> State:
 def _headed(state: State, cue: Cues) -> State:
     heading = cue.heading
     words = "".join(cue.words.split())
-    kind: Kind = "reading" if state.kind == "reading" and heading.level == 2 else ""
+    is_under = heading.level == 2 or re.fullmatch("第.节", heading.name)
+    kind: Kind = state.kind if is_under and state.kind != "notes" else ""
     if READING.search(words) or (heading.level == 2 and re.search(r"\d分", words) and not heading.type):
         kind = "reading"
     kind = "writing" if WRITING.search(heading.name) else "notes" if NOTES.search(words) else kind
@@ -248,7 +264,8 @@ def _headings(state: State, cue: Cues) -> Iterator[Move]:
     weight = heading.weight
     if (
         weight <= -30
-        or (cue.label and cue.label.end)
+        or cue.is_figure
+        or cue.label
         or cue.letter
         or (cue.number and not heading.ordinal and weight < 4)
     ):
@@ -267,13 +284,17 @@ def _headings(state: State, cue: Cues) -> Iterator[Move]:
         # Any short line may be a heading, where something has plainly ended or the line stands out.
         has_ended = state.is_concluded or state.phase == "option"
         weight += (
-            3.2 * has_ended
+            2.8 * has_ended
             + 2.2 * cue.stands_out
             + 1.2 * (cue.words[0] in "[#")
             + 2 * bool(cue.line.source.heading)
         )
-        weight -= 2 * (state.phase == "between") * (not cue.line.source.heading and cue.words[0] != "#")
-        weight -= 3 * (bool(cue.numbers) or cue.inline) + 2 * cue.words.endswith(":")
+        is_styled = cue.line.source.heading or cue.follows_badge or cue.words[0] == "#"
+        weight += (state.phase == "between") * (1 if is_styled else -2)
+        weight -= 3 * (state.kind == "reading" and cue.prose > 150)
+        weight -= 3 * (
+            bool(cue.numbers) or cue.inline or cue.asks or cue.has_options
+        ) + 2 * cue.words.endswith(":")
     yield weight + _leaving(state, level=heading.level), _headed(state, cue), _READ["heading"]
 
 
@@ -307,9 +328,11 @@ def _entering_passage(state: State, cue: Cues) -> float:
     if state.phase == "between":
         is_front = state.headed is None or state.kind == "notes"
         evidence += 2 * (state.kind == "reading") + 0.8 * (cue.prose > 40 or cue.is_figure or bool(cue.rows))
+        evidence -= _was_left_out(cue) + 20 * (cue.heading.weight > 3 and not cue.announces)
         return evidence - 1.2 - 2.2 * is_front - 4 * cue.is_notice * (cue.prose < 60 or len(cue.words) < 120)
     is_title = is_long and len(cue.words) < 20 and cue.heading.weight > -30
     evidence += is_title + (state.kind == "reading") - 1.5 * cue.is_figure - 3 * bool(cue.part or cue.inline)
+    evidence -= 3 * bool(cue.letter and not cue.opens_text)
     if state.phase == "option" or state.is_concluded:
         return evidence - 2.5
     return evidence - (4.6 if state.has_asked or state.phase in _SOLVED else 8)
@@ -352,10 +375,19 @@ def _continuations(state: State, cue: Cues) -> Iterator[Move]:
     is_label = cue.label is not None and not cue.label.weak
     if phase in ("between", "passage"):
         cost = (
-            0 if cue.is_notice or state.kind == "notes" else 0.02 + 0.6 * (not _was_left_out(cue)) + cue.asks
+            0
+            if cue.is_notice or state.kind == "notes"
+            else 0.02 + 0.6 * (not _was_left_out(cue)) + cue.asks + cue.explains
         )
         after = state._replace(phase="between", listed=0)
-        yield -cost - 2 * is_label - 6 * (phase == "passage"), after, _READ["skip"]
+        yield (
+            -cost
+            - 20 * (cue.heading.weight > 3)
+            - 2 * bool(is_label or cue.letter)
+            - 6 * (phase == "passage"),
+            after,
+            _READ["skip"],
+        )
     elif is_label:
         return
     elif phase in _SOLVED:
@@ -388,7 +420,12 @@ def _continuations(state: State, cue: Cues) -> Iterator[Move]:
 
 
 def _was_left_out(cue: Cues) -> bool:
-    return cue.above is not None and cue.above.prose > 0 and cue.above.heading.weight < 0
+    return (
+        cue.above is not None
+        and cue.above.prose > 0
+        and cue.above.heading.weight < 0
+        and not cue.above.is_notice
+    )
 
 
 def _runs_on(cue: Cues) -> bool:
@@ -413,6 +450,8 @@ def _listing(state: State, cue: Cues) -> tuple[float, State]:
     if number.may_be_decimal:
         return 0, state
     is_introduced = number.value == 1 and cue.above is not None and bool(_INTRODUCES.search(cue.above.words))
+    if not state.is_numbered and not is_introduced and number.value in (1, state.value + 1):
+        return -5, state  # it is the question, and the lines above are its passage
     is_first = number.value == 1 or (state.phase in _SOLVED and number.value <= state.value)
     return 0, state._replace(
         listed=number.value * is_first, is_introduced=is_introduced or state.is_introduced

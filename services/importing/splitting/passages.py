@@ -46,14 +46,14 @@ def settle_reach(blocks: list[Block], following: list[Block]) -> None:
         heading = first.section.title
         is_reading = READING.search(heading) or any(cue.opens_text or cue.line.fixed for cue in cues)
         is_announced = any(cue.announces for cue in cues)
-        is_text = len(words) > _LONG and any(_refers(block) for block in blocks)
-        if is_reading or is_announced or is_text or re.search(r"^[(（][一二三四五六]", heading):
-            sharing = blocks
-            is_doubtful = (
-                not is_reading and len(blocks) > _USUAL_REACH and (is_announced or not _refers(blocks[-1]))
-            )
+        is_titled = len(words) > _LONG and len(cues[0].words) < 20 and not cues[0].is_figure
+        if is_reading or is_announced or is_titled or re.search(r"^[(（][一二三四五六]", heading):
+            sharing, is_doubtful = blocks, not is_reading and (len(blocks) > _USUAL_REACH or not is_announced)
         else:
-            sharing, is_doubtful = [first, *takewhile(_refers, blocks[1:])], True
+            reach = max(
+                (at for at, block in enumerate(blocks[: _USUAL_REACH * 2]) if _refers(block)), default=0
+            )
+            sharing, is_doubtful = blocks[: reach + 1], True
     for block in blocks:
         block.passage = None
     for block in sharing:

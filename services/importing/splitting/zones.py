@@ -97,7 +97,10 @@ class _Document:
                 if self._opens_key(at, stop, asked, is_first_label=not labels):
                     return "key", max(self._with_headings(at, start), start + bool(start))
             labels += bool(cue.label and cue.label.role == "answer" and not cue.label.weak)
-            if cue.number or (cue.numbers and (cue.asks or cue.has_options or cue.heading.ordinal)):
+            is_part = cue.part and asked and not asked[0].part
+            if cue.number or (
+                cue.numbers and not is_part and (cue.asks or cue.has_options or cue.heading.ordinal)
+            ):
                 asked.append(cue)
         return "paper", stop
 
@@ -131,7 +134,9 @@ class _Document:
         highest = max(earlier.numbers[0].value for earlier in asked)
         for below in range(at + 1, self._key_end(at, stop, "key", only_at_title=True)[1]):
             later = self._cues[below]
-            if later.number and (self._is_fresh(below) or (later.number.value > highest and later.asks)):
+            if later.number and (
+                self._is_fresh(below) or (later.number.value > highest and later.is_evident)
+            ):
                 return False
             if is_label and later.words == cue.words:
                 return False
