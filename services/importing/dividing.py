@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise
 
 from services.importing.splitting.roles import PaperLine
 from services.richtext import Skeleton
@@ -21,14 +20,13 @@ def cut_line(lines: list[PaperLine], line: PaperLine, before: str) -> PaperLine:
             "there. Quote text that it holds once.",
             zh="请填写这一行中间只出现一次的几个字，将从它们前面断开。",
         )
-    return _divide(lines, line, _pieces(skeleton, places))[1]
+    return _divide(lines, line, skeleton.cut(places))[1]
 
 
 def take_pictures(lines: list[PaperLine], line: PaperLine) -> list[PaperLine]:
     """Give each picture of one of the lines a line of its own, and return those."""
-    skeleton = Skeleton(line.source.text)
-    pieces = _pieces(skeleton, [edge for found in re.finditer("▣", skeleton.words) for edge in found.span()])
-    words, pictures = "".join(pieces[::2]), pieces[1::2]
+    rest, pictures = Skeleton(line.source.text).without("▣")
+    words = rest.text
     if line.source.rows or not pictures:
         raise InvalidInput(
             f"Line {line.number} has no picture that can be moved.", zh="这一行没有可以移动的图。"
@@ -45,10 +43,6 @@ def _places(skeleton: Skeleton, before: str) -> list[int]:
 
 def _unspaced(text: str) -> str:
     return "".join(text.split())
-
-
-def _pieces(skeleton: Skeleton, places: list[int]) -> list[str]:
-    return [skeleton.slice(start, end) for start, end in pairwise([0, *places, len(skeleton.words)])]
 
 
 def _divide(lines: list[PaperLine], line: PaperLine, texts: list[str]) -> list[PaperLine]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from services.richtext.inline import PICTURE, RULED, TAG, match_formula
 
@@ -40,6 +41,14 @@ class Skeleton:
         return "".join(
             [*self._styles[first], self.text[self._spans[first][0] : self._spans[last][1]], *closing]
         )
+
+    def cut(self, places: list[int]) -> list[str]:
+        return [self.slice(start, end) for start, end in pairwise([0, *places, len(self.words)])]
+
+    def without(self, pattern: str | re.Pattern[str]) -> tuple["Skeleton", list[str]]:
+        """The line without what the pattern finds in `words`, and what it finds."""
+        pieces = self.cut([edge for found in re.finditer(pattern, self.words) for edge in found.span()])
+        return Skeleton("".join(pieces[::2])) if pieces[1:] else self, pieces[1::2]
 
     def replaced(self, pattern: re.Pattern[str], write: Callable[[re.Match[str]], str | None]) -> str:
         """The text with what the pattern finds in `words` written anew, unless `write` gives None."""

@@ -58,9 +58,9 @@ def test_a_key_follows_numbers_that_restart():
 @pytest.mark.parametrize(
     ("key", "expected"),
     [
-        ("1. B\n2. D", ["key_length"]),
+        ("1. B\n2. D", ["key_length", "answer_missing"]),
         ("1-4 BDAC", ["key_unmatched"]),
-        ("1-3 BD", ["key_unmatched", "key_length"]),
+        ("1-3 BD", ["key_unmatched", "key_empty", "key_length", *["answer_missing"] * 3]),
         ("1-3 BDE", ["answer_not_an_option"]),
         ("1-3 BDA\n1. C", ["answer_conflict"]),
     ],

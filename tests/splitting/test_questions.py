@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.splitting import options_of, split_paper
+from services.importing.splitting import split_lines
+from tests.support.splitting import lines_of, options_of, split_paper
 
 OPTIONS = "A. 甲  B. 乙  C. 丙  D. 丁"
 FOUR = list(zip("ABCD", "甲乙丙丁", strict=True))
@@ -78,7 +79,7 @@ def test_headings_give_type_count_and_score_and_numbers_may_restart():
         ("1", "calculation", 8, "算"),
         ("2", "calculation", 5, "再算"),
     ]
-    assert [section.positions for section in paper.sections] == [[1], [2, 3]]
+    assert [question.section[:2] for question in paper.questions] == ["一、", "二、", "二、"]
     assert codes(paper) == [(None, "count_mismatch")]
 
 
@@ -99,7 +100,7 @@ def test_headings_give_type_count_and_score_and_numbers_may_restart():
 def test_options_are_found_in_each_layout(options):
     paper = split("1. 如图，", "A、B两点中选（  ▲  ）", options)
     assert (stems(paper), options_of(paper.questions[0])) == (["如图，\nA、B两点中选（\u3000）"], FOUR)
-    assert codes(paper) == []
+    assert codes(paper) == [(1, "missing_figure")]
 
 
 def test_options_may_follow_the_stem_on_its_line_and_go_past_d():
@@ -185,10 +186,13 @@ def test_cloze_items_take_their_gap_as_a_stem():
 
 
 def test_what_does_not_add_up_is_a_warning():
-    paper = split("一、选择题", "H-1 O-16", "1. 甲", "3. 乙", "A. 1  B. 2  D. 4", "另见附页")
+    paper = split(
+        "一、选择题", "H-1 O-16", "1. 甲", "3. 乙", "A. 1  B. 2  D. 4", "另见附页的表格，单位从略。"
+    )
     assert set(codes(paper)) == {
         (None, "unassigned_text"),
         (1, "no_options"),
+        (1, "numbering_gap"),
         (2, "numbering_gap"),
         (2, "options_incomplete"),
         (2, "text_after_options"),
@@ -200,8 +204,10 @@ def test_text_without_questions_says_so():
 
 
 def test_a_line_of_the_text_leads_to_its_question():
-    paper = split("试卷", "1. 甲", "2. 乙", "续", "参考答案", "1. 3")
-    assert [paper.position_at(line) for line in range(1, 7)] == [None, 1, 2, 2, None, 1]
+    lines = lines_of("试卷\n1. 甲\n2. 乙\n续\n参考答案\n1. 3")
+    assert [question.lines for question in split_lines(lines).questions] == [[2, 6], [3, 4]]
+    assert [line.position for line in lines] == [None, 1, 2, 2, None, 1]
+    assert [line.role for line in lines] == ["title", "question", "question", "stem", "heading", "answer"]
 
 
 OPENINGS = ["1. ", "2. ", "3、", "(1)", "(2)", "A. ", "B. ", "C. ", "【答案】", "【解析】", "解：", "", P]

@@ -2,154 +2,122 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from statistics import median
 
 from services.core.problems import Problem
 from services.importing.splitting.headings import WRITING, Section
 from services.importing.splitting.model import SplitQuestion
 from services.importing.splitting.numbers import follows
-from services.importing.splitting.pieces import Block, excerpt
+from services.importing.splitting.pieces import Block
 from services.importing.splitting.wording import problem
 
-_NEIGHBOURS = 3
-_LONG_ANALYSIS = 600
+_NEIGHBOURS, _LONG_ANALYSIS = 3, 600
 
 
-def check(
-    blocks: list[Block], questions: list[SplitQuestion], sections: list[Section], *, has_key: bool
-) -> list[Problem]:
-    problems = [*_numbering(blocks), *_counts(sections), *_answers(blocks, questions, has_key)]
-    for at, block in enumerate(blocks):
+def check_questions(blocks: list[Block], questions: list[SplitQuestion], *, has_key: bool) -> None:
+    _numbering(blocks)
+    for at, (block, question) in enumerate(zip(blocks, questions, strict=True)):
+        around = range(max(0, at - _NEIGHBOURS), min(len(blocks), at + _NEIGHBOURS + 1))
+        near = [questions[k] for k in around if k != at and blocks[k].section is block.section]
+        is_usual = has_key or question.analysis or sum(bool(other.answer) for other in near) * 2 > len(near)
+        if is_usual and _lacks_answer(question) and not WRITING.search(block.section.name):
+            block.warn("answer_missing")
         if block.start.line.facts is None:
-            around = range(max(0, at - _NEIGHBOURS), min(len(blocks), at + _NEIGHBOURS + 1))
-            near = [questions[k] for k in around if k != at and blocks[k].section is block.section]
-            problems += [*_contents(block), *_against_neighbours(block, questions[at], near)]
-    for block, following in pairwise(blocks):
-        problems += _boundary(block, following)
-    return problems
+            _contents(block)
+            _against_neighbours(block, question, near)
+        if at:
+            _boundary(blocks[at - 1], block)
 
 
-def _numbering(blocks: list[Block]) -> Iterator[Problem]:
-    last: Block | None = None
-    for block in blocks:
-        if block.number is None or block.number.style == "example":
-            continue
-        before = last.value if last else 0
-        is_afresh = last is None or last.section is not block.section or last.position < block.position - 1
-        is_afresh = is_afresh or (last is not None and last.passage is not block.passage)
-        skipped = range(before + 1, block.value)
-        is_unnumbered_between = last is not None and len(skipped) == block.position - last.position - 1 > 0
-        if not (
-            follows(block.value, before) or (block.value % 1000 == 1 and is_afresh) or is_unnumbered_between
-        ):
-            # What is missing is in the question above.
-            for position in (block.position - 1, block.position) if skipped and last else (block.position,):
-                yield problem("numbering_gap", position, before=last.label if last else 0, after=block.label)
-        last = block
-
-
-def _counts(sections: list[Section]) -> Iterator[Problem]:
+def check_paper(
+    questions: list[SplitQuestion], sections: list[Section], *, has_key: bool
+) -> Iterator[Problem]:
     for section in sections:
-        found = len(section.positions)
+        title, found = section.title.partition("（")[0][:20], len(section.positions)
         # A heading with no questions directly under it counts those of its subheadings.
         if section.count not in (None, found) and section.level and (found or section is sections[-1]):
-            title = section.title.partition("（")[0][:20]
             yield problem("count_mismatch", title=title, stated=section.count, found=found)
     if sections[-1].title and not sections[-1].positions:
         yield problem("unassigned_text", text=sections[-1].title)
-
-
-def _answers(blocks: list[Block], questions: list[SplitQuestion], has_key: bool) -> Iterator[Problem]:
-    missing = [q for q in questions if not q.answer and (q.options or not q.analysis)]
-    if has_key and missing:
-        numbers = ", ".join(question.number for question in missing[:50]) + "…" * bool(missing[50:])
+    if has_key and (missing := [question.number for question in questions if _lacks_answer(question)]):
+        numbers = ", ".join(missing[:50]) + "…" * bool(missing[50:])
         yield problem(
             "key_length", answered=len(questions) - len(missing), count=len(questions), missing=numbers
         )
-    for question in missing:
-        section = blocks[question.position - 1].section
-        is_usual = sum(bool(questions[at - 1].answer) for at in section.positions[:200]) * 2 > len(
-            section.positions[:200]
-        )
-        if (has_key or is_usual or question.analysis) and not WRITING.search(section.name):
-            yield problem("answer_missing", question.position)
 
 
-def _contents(block: Block) -> Iterator[Problem]:
-    unsure = [piece.cue for piece in block.asked[1:] if not piece.cue.line.fixed]
-    numbered = [cue for cue in unsure if cue.number and not cue.number.may_be_decimal and not cue.inline]
-    is_introduced = (
-        numbered
-        and numbered[0].above
-        and re.search(r":\s*(?:1[.、].*)?$|^\W*(?:注意|要求)", numbered[0].above.words)
-    )
-    if numbered and (not is_introduced or any(cue.has_options for cue in numbered)):
-        yield problem(
-            "numbered_lines", block.position, line=numbered[0].line.number, text=excerpt(numbered, 30)
+def _lacks_answer(question: SplitQuestion) -> bool:
+    return not question.answer and bool(question.options or not question.analysis)
+
+
+def _numbering(blocks: list[Block]) -> None:
+    numbered = [block for block in blocks if block.number and block.number.style != "example"]
+    for last, block in zip([None, *numbered], numbered, strict=False):
+        before, between = (
+            (last.value, block.position - last.position - 1) if last else (0, block.position - 1)
         )
-    has_parts = any(re.search(r"^\(\d\)|_", piece.words) for piece in block.asked)
+        is_afresh = (
+            not last or between or last.section is not block.section or last.passage is not block.passage
+        )
+        counts_on = follows(block.value, before) or block.value == before + between + 1
+        if not (counts_on or (block.value % 1000 == 1 and is_afresh)):
+            # What is missing is in the question above.
+            for doubted in (blocks[block.position - 2], block) if last and block.value > before else (block,):
+                doubted.warn("numbering_gap", before=last.label if last else 0, after=block.label)
+
+
+def _contents(block: Block) -> None:
+    unsure = [piece.cue for piece in block.asked[1:] if not piece.cue.fixed]
+    if numbered := [cue for cue in unsure if cue.is_numbered and not cue.inline]:
+        above = numbered[0].above.words if numbered[0].above else ""
+        if not re.search(r":\s*(?:1[.、].*)?$|^\W*(?:注意|要求)", above) or any(
+            c.has_options for c in numbered
+        ):
+            block.warn("numbered_lines", numbered)
     lettered = sum(len(re.findall(r"(?<!\S)[A-D][.、\s]", cue.words)) for cue in unsure if cue.letter)
-    if lettered > 1 and not block.options and not has_parts:
-        yield problem("no_options", block.position)
+    if lettered > 1 and not block.options and not any(re.search(r"^\(\d\)|_", p.words) for p in block.asked):
+        block.warn("no_options")
     for pieces in block.solutions:
-        cues = [piece.cue for piece in pieces if not piece.cue.line.fixed]
-        answers = [cue for cue in cues if cue.label and cue.label.role == "answer" and not cue.label.weak]
-        said = [cue for cue in answers if cue.label and cue.words[cue.label.end :].strip()]
-        if said[1:] and not any(cue.part > 1 for cue in unsure):
-            yield problem(
-                "second_answer", block.position, line=said[1].line.number, text=excerpt(said[1:2], 30)
-            )
+        cues = [piece.cue for piece in pieces if not piece.cue.fixed and piece.cue.line.role != "skip"]
+        answers = [cue for cue in cues if cue.is_answer and cue.said]
+        if answers[1:] and not any(cue.part > 1 for cue in unsure):
+            block.warn("second_answer", answers[1:2])
         elif asking := [
-            cue for cue in cues[1:] if cue.number and cue.has_options and cue.asks and cue.line.role != "skip"
+            c for c in cues[1:] if c.is_numbered and c.asks and (c.has_options or "_" in c.words)
         ]:
-            yield problem(
-                "numbered_lines", block.position, line=asking[0].line.number, text=excerpt(asking, 30)
-            )
+            block.warn("numbered_lines", asking)
 
 
-def _against_neighbours(
-    block: Block, question: SplitQuestion, near: list[SplitQuestion]
-) -> Iterator[Problem]:
-    counts = {len(other.options) for other in near}
-    found = len(question.options)
-    if len(near) > 1 and len(counts) == 1 and not any(piece.cue.line.fixed for piece in block.asked):
-        usual = counts.pop()
-        if usual > found > 0 and usual <= 4:
-            yield problem("options_incomplete", block.position, found=found, usual=usual)
+def _against_neighbours(block: Block, question: SplitQuestion, near: list[SplitQuestion]) -> None:
+    counts, found = {len(other.options) for other in near}, len(question.options)
+    if len(near) > 1 and len(counts) == 1 and not any(piece.cue.fixed for piece in block.asked):
+        if (usual := counts.pop()) > found > 0 and usual <= 4:
+            block.warn("options_incomplete", found=found, usual=usual)
         elif usual and not found and len(near) > _NEIGHBOURS:
-            yield problem("no_options", block.position)
-    alike = [len(other.analysis) + len(other.answer) for other in near if bool(other.options) == bool(found)]
-    length = len(re.sub(r"\$[^$]*\$|\(asset:\w+", "", question.analysis + question.answer))
+            block.warn("no_options")
+    alike = [len(other.analysis + other.answer) for other in near if bool(other.options) == bool(found)]
+    length = sum(len(p.words) for pieces in block.solutions for p in pieces if p.cue.line.role != "skip")
     if len(alike) > 1 and length > max(_LONG_ANALYSIS, 5 * median(alike), 2 * max(alike)):
-        yield problem("long_analysis", block.position)
+        block.warn("long_analysis")
 
 
-def _boundary(block: Block, following: Block) -> Iterator[Problem]:
+def _boundary(block: Block, following: Block) -> None:
     start, above = following.start, following.start.above
-    if start.line.fixed or above is None or above.line.position != block.position or above.line.fixed:
+    if start.fixed or above is None or above.line.position != block.position or above.fixed:
         return
-    if not following.number and not (
-        start.is_tagged or start.follows_badge or above.concludes or above.letter or above.label
+    if not any(
+        (following.number, start.is_tagged, start.follows_badge, above.concludes, above.letter, above.label)
     ):
-        for position in (block.position, following.position):
-            yield problem("start_guessed", position, line=start.line.number, text=excerpt([start], 30))
-    pieces = (
-        block.solutions[0]
-        if block.solutions and block.solutions[0][-1:] and block.solutions[0][-1].cue is above
-        else block.asked
-    )
+        block.warn("start_guessed", [start])
+        following.warn("start_guessed", [start])
+    pieces = next((own for own in block.solutions[:1] if own and own[-1].cue is above), block.asked)
     tail = [
-        piece.cue for piece in pieces[1:] if piece.cue.prose and not piece.cue.asks and not piece.cue.explains
+        cue for cue in (piece.cue for piece in pieces[1:]) if cue.prose and not (cue.asks or cue.explains)
     ]
-    is_material = (
-        start.refers and not following.passage and tail and tail[-1] is above and tail[0].prose > 150
-    )
+    is_material = start.refers and not following.passage and tail[-1:] == [above] and tail[0].prose > 150
     if (
         above is not block.start
         and not above.label
-        and ((above.heading.weight >= -1 and not above.asks) or is_material)
+        and (is_material or (above.heading.weight >= -1 and not above.asks))
     ):
-        yield problem(
-            "heading_in_question", block.position, line=above.line.number, text=excerpt([above], 30)
-        )
+        block.warn("heading_in_question", [above])

@@ -4,104 +4,89 @@ import re
 from itertools import pairwise
 
 from services.core.problems import Problem
-from services.importing.splitting.cues import CAPTION, FIGURE_WORDS, Cues
+from services.importing.splitting.cues import Cues
 from services.importing.splitting.pieces import Block, Piece
 from services.importing.splitting.wording import problem
+
+CAPTION = re.compile(
+    r"\(?(?:第\s*|题(?=\d+图))?(\d{1,3})(?:\s*题|(?=图))(\s*图?(?:\s?[\d甲乙丙①②③](?!\d*\s*题))?)\s*\)?"
+)
+_FIGURE_WORDS = re.compile(r"[如见据][下上左右]?图|[下右左]图|图中|图所示|图\s?[\d甲乙]|示意图|三视图")
 
 
 def captioned(cues: list[Cues]) -> dict[Cues, tuple[int, str] | None]:
     """Each captioned picture with the number and name that its caption gives, and each caption with None."""
     found: dict[Cues, tuple[int, str] | None] = {}
-    numbers_by_name = (
-        sum(bool(re.match(r"第\s*\d+\s*题(?!图)", cue.words)) and not cue.is_figure for cue in cues) > 1
-    )
+    is_named = sum(bool(re.match(r"第\s*\d+\s*题(?!图)", cue.words)) for cue in cues if not cue.is_figure) > 1
     for at, cue in enumerate(cues):
-        captions = (
-            CAPTION.findall(cue.words) if "题" in cue.words and not CAPTION.sub("", cue.words).strip() else []
-        )
-        if (
-            not captions
-            or cue.line.fixed
-            or cue.rows
-            or (numbers_by_name and cue.words[0] + cue.words[-1] == "第题")
-        ):
+        is_number = is_named and re.fullmatch("第.*题", cue.words)
+        if "题" not in cue.words or CAPTION.sub("", cue.words).strip() or cue.fixed or cue.rows or is_number:
             continue
-        pictures: list[Cues] = []
+        captions, pictures = CAPTION.findall(cue.words), list[Cues]()
         for above in reversed(cues[max(0, at - 12) : at]):
-            is_enough = len(pictures) >= len(captions) and not pictures[0].inline
-            if above.words != "▣" or above.line.fixed or is_enough:
+            if (
+                above.words != "▣"
+                or above.fixed
+                or (len(pictures) >= len(captions) and not pictures[0].inline)
+            ):
                 break
             pictures.insert(0, above)
-        if pictures and len(captions) in (1, len(pictures)):
-            found[cue] = None
-            for index, picture in enumerate(pictures):
-                number, name = captions[index % len(captions)]
-                found[picture] = int(number), "" if name.strip() == "图" else name.strip()
+        for index, picture in enumerate(pictures if len(captions) in (1, len(pictures)) else ()):
+            number, name = captions[index % len(captions)]
+            found[picture], found[cue] = (int(number), "" if name.strip() == "图" else name.strip()), None
     return found
 
 
 def place_captioned(figures: dict[Cues, tuple[int, str] | None], blocks: list[Block]) -> list[Problem]:
     problems = []
-    for cue, caption in figures.items():
-        cue.line.role, cue.line.position = "skip", None
-        if caption is None:
-            continue
-        number, name = caption
-        named = [block for block in blocks if block.value == number]
-        block = min(
-            named, key=lambda b: abs(b.start.line.source.number - cue.line.source.number), default=None
-        )
-        if block is None:
+    for cue, (number, name) in ((cue, caption) for cue, caption in figures.items() if caption):
+        if not (named := [block for block in blocks if block.value == number]):
             problems.append(problem("figure_unplaced", line=cue.line.number, label=number))
             continue
-        piece = Piece(cue, cue.skeleton.text + (f"（{name}）" if name else ""))
-        own = block.solutions[0] if block.solutions else []
+        block = min(named, key=lambda block: abs(block.start.line.source.number - cue.line.source.number))
         # A figure that only the solution speaks of would give the answer away.
-        if not _mentions(block.asked) and _mentions(own):
-            piece.role = "analysis"
-        (own if piece.role == "analysis" else block.asked).append(piece)
-        cue.line.role, cue.line.position = piece.role, block.position
+        is_secret = not _mentions(block.asked) and any(map(_mentions, block.solutions))
+        block.add(
+            Piece(cue, cue.skeleton.text + (name and f"（{name}）"), "analysis" if is_secret else "stem")
+        )
     return problems
 
 
 def place_strays(blocks: list[Block]) -> None:
     """A picture just above a question goes to it, if it speaks of a figure that it would lack."""
-    lacks = {block: _lacks_figure(block) for block in blocks}
+    lacks = {
+        b: _mentions(b.asked) and not _shows([*b.asked, *(b.passage.pieces if b.passage else ())])
+        for b in blocks
+    }
     for block, following in reversed(list(pairwise(blocks))):
         # Floating figures are often all anchored one question too early.
-        if lacks[following] and _picture_above(following) and sum("▣" in p.words for p in block.asked) == 1:
-            lacks[block] |= _mentions(block.asked) and block.asked[-1].cue is following.start.above
-    for block, following in pairwise([None, *blocks]):
-        cue = _picture_above(following) if following and lacks[following] else None
-        if not (cue and following):
+        if lacks[following] and _mentions(block.asked) and not _shows(block.asked[:-1]):
+            lacks[block] |= block.asked[-1].cue is _picture_above(following)
+    for at, block in enumerate(blocks):
+        if not (lacks[block] and (cue := _picture_above(block))):
             continue
-        pieces = (
-            (block.solutions[0] if block.solutions else block.asked) if block and cue.line.position else []
-        )
+        above = blocks[at - 1]
+        pieces = [] if cue.line.position != above.position else next(iter(above.solutions), above.asked)
         others = [piece for piece in pieces if piece.cue is not cue]
-        is_needed = _mentions(others) and not any("▣" in p.words for p in others if not p.cue.letter)
-        if cue.line.role != "skip" and (
-            not others or cue.line.role == "passage" or (others[-1].cue.letter and len(others[-1].words) < 4)
+        is_option = others and others[-1].cue.letter and len(others[-1].words) < 4
+        is_needed = _mentions(others) and not _shows([piece for piece in others if not piece.cue.letter])
+        if cue.line.role == "skip" or (
+            others and not is_option and (not is_needed or cue.line.role == "answer")
         ):
-            continue
-        if not is_needed or cue.line.role == "answer":
-            for doubted in (block, following) if pieces and cue.line.source.anchor != "here" else ():
-                doubted.problems.append(problem("figure_guessed", doubted.position, label=following.label))
+            for doubted in (above, block) if pieces and cue.line.source.anchor != "here" else ():
+                doubted.warn("figure_guessed", label=block.label)
             pieces[:] = others
-            following.asked.append(Piece.of(cue, "stem"))
-            cue.line.role, cue.line.position = "stem", following.position
+            block.add(Piece.of(cue, "stem"))
 
 
 def _picture_above(block: Block) -> Cues | None:
     cue = block.start.above
-    is_free = cue and not (cue.line.fixed or cue.is_badge or cue.words.strip("▣ \t"))
-    return cue if is_free else None
+    return cue if cue and not (cue.fixed or cue.is_badge or cue.words.strip("▣ \t")) else None
 
 
 def _mentions(pieces: list[Piece]) -> bool:
-    return any(FIGURE_WORDS.search(piece.words) for piece in pieces)
+    return any(_FIGURE_WORDS.search(piece.words) for piece in pieces)
 
 
-def _lacks_figure(block: Block) -> bool:
-    shown = [*block.asked, *(block.passage.pieces if block.passage else ())]
-    return _mentions(block.asked) and not any("▣" in piece.words for piece in shown)
+def _shows(pieces: list[Piece]) -> bool:
+    return any("▣" in piece.words for piece in pieces)

@@ -56,33 +56,21 @@ class Number(NamedTuple):
     may_be_decimal: bool = False
 
 
-def read_numbers(words: str, typed: str) -> list[Number]:
+def read_numbers(words: str, typed: str = "") -> list[Number]:
     """`typed` is the line as written, where a full-width stop shows that a number is no decimal."""
-    lead = _LEAD.match(words)
-    assert lead is not None
-    found = {
-        style: match for style, pattern in _COMPILED[::-1] if (match := pattern.match(words, lead.end()))
-    }
-    if not found and (match := _LOOSE.match(words, lead.end())):
-        found["arabic"] = match
-    numbers = []
-    for style, match in reversed(found.items()):
+    lead = next(_LEAD.finditer(words))
+    kept, has_room = lead.span("kept") if lead["kept"] else (0, 0), bool(lead["room"])
+    found = [(style, match) for style, pattern in _COMPILED if (match := pattern.match(words, lead.end()))]
+    if not found and (loose := _LOOSE.match(words, lead.end())):
+        found = [("arabic", loose)]
+    numbers: dict[Style, Number] = {}
+    for style, match in found:
         label = "".join(match["n"].split())
-        is_decimal = style == "arabic" and _DECIMAL.match(words, lead.end()) and "．" not in typed[:12]
-        numbers.append(
-            Number(
-                style,
-                value_of(label),
-                str(value_of(label)) if label.isdigit() else label,
-                match["mark"],
-                match.end(),
-                lead.span("kept") if lead["kept"] else (0, 0),
-                has_room=bool(lead["room"]),
-                loose=match.re is _LOOSE,
-                may_be_decimal=bool(is_decimal),
-            )
-        )
-    return numbers
+        value = value_of(label)
+        is_decimal = style == "arabic" and bool(_DECIMAL.match(words, lead.end())) and "．" not in typed[:12]
+        read = style, value, str(value) if label.isdigit() else label, match["mark"], match.end()
+        numbers.setdefault(style, Number(*read, kept, has_room, match.re is _LOOSE, is_decimal))
+    return list(numbers.values())
 
 
 def value_of(label: str) -> int:

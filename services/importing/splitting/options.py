@@ -1,13 +1,12 @@
 """A question's lettered options: one to a line, several to a line, under pictures or in a table."""
 
 import re
-from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from services.bank.schemas import CHOICE_TYPES
 from services.bank.stems import ANY_CHOICE
-from services.importing.splitting.pieces import Piece, joined
+from services.importing.splitting.pieces import Block, Passage, Piece, joined
 from services.richtext import Skeleton
 
 LETTERS = "ABCDEFGH"
@@ -24,8 +23,7 @@ _BOX = re.compile(r"(?:\(\s*\)|[□○◯☐])\s*(?=\S)")
 _ASKS_TO_CHOOSE = re.compile(r"选项|的[是有]|一[项组]是|\([\s▲_]*\)|[a-z] _|_ [a-z]|(?i:which)|\?\s*$")
 
 
-@dataclass
-class Found:
+class Found(NamedTuple):
     """`before` and `after` are the lines on either side of the options; `taken` are theirs."""
 
     options: list[tuple[str, str]]
@@ -46,83 +44,94 @@ class _Label(NamedTuple):
     clearance: int
 
 
-def own_options(pieces: list[Piece], section_type: str | None) -> Found | None:
-    """Lettered choices inside a part, or a choice of tasks, are not the question's options."""
-    if any(piece.cue.line.fixed == "option" for piece in pieces):
-        return _as_given(pieces)
-    is_choice = section_type in (*CHOICE_TYPES, ANY_CHOICE)
-    found = find_options(pieces, is_asked=is_choice or any(_ASKS_TO_CHOOSE.search(p.words) for p in pieces))
-    if found is None or (len(found.options) < 3 and not is_choice and not any(p.text for p in found.before)):
-        return None
-    if any(piece.cue.part for piece in [*found.taken, *found.after]):
-        return None
-    if not is_choice and any("_" in piece.words for piece in found.after if not piece.cue.inline):
-        return None  # a list of apparatus or substances, which the blanks below draw on
-    last = found.options[-1][1]
-    if (
-        not is_choice
-        and any(piece.cue.inline for piece in found.taken[:1])
-        and re.search(r"[。，,].*(?:求|写出|填空|_|？)", last)
-    ):
-        return None  # a list within the sentence, which goes on to ask
+def take_options(block: Block) -> None:
+    """Move a question's own options out of the lines that ask it."""
+    pieces, is_choice = block.asked, block.section.type in (*CHOICE_TYPES, ANY_CHOICE)
+    if any(piece.cue.fixed == "option" for piece in pieces):
+        found: Found | None = _as_given(pieces)
+    else:
+        found = _find(pieces, is_asked=is_choice or any(_ASKS_TO_CHOOSE.search(p.words) for p in pieces))
+        is_parted = found and any(piece.cue.part for piece in [*found.taken, *found.after])
+        found = found if found and not is_parted and (is_choice or _are_own(found)) else None
+    for piece in pieces:
+        if piece.cue.line.role in ("stem", "option"):
+            piece.cue.line.role = "option" if found and piece in found.taken else "stem"
+    if found:
+        block.options, block.asked = found.options, found.before + found.after
+        if after := [p.cue for p in found.after if not (p.cue.is_figure or p.is_table or p.cue.fixed)]:
+            block.warn("text_after_options", after)
+        if found.is_mended:
+            block.warn("option_letter")
+
+
+def take_shared(passage: Passage, position: int) -> list[tuple[str, str]]:
+    """Move the options that its gaps share out of a passage. A speaker's `A:` is none."""
+    offered = [
+        p for p in passage.pieces if p.cue.letter and not p.cue.gaps and not re.match(r".\s*:", p.words)
+    ]
+    found = _find(offered, is_asked=False)
+    for piece in found.taken if found else ():
+        passage.pieces = [other for other in passage.pieces if other is not piece]
+        piece.cue.line.role, piece.cue.line.position = "option", position
+    return found.options if found else []
+
+
+def _are_own(found: Found) -> bool:
+    """Lettered choices inside a part, a choice of tasks, or a list of things to use, are not options."""
+    if len(found.options) < 3 and not any(piece.text for piece in found.before):
+        return False
+    if any("_" in piece.words for piece in found.after if not piece.cue.inline):
+        return False  # a list of apparatus or substances, which the blanks below draw on
+    is_inline = any(piece.cue.inline for piece in found.taken[:1])
+    if is_inline and re.search(r"[。，,].*(?:求|写出|填空|_|？)", found.options[-1][1]):
+        return False  # a list within the sentence, which goes on to ask
     parts = [piece for piece in found.before if re.match(r"\(\d\)", piece.words)]
-    names_parts = all(re.search(r"[(（]\d[)）]|\d\s*个", text) for _, text in found.options)
-    sums_up = re.match("其中|以上|上述", found.before[-1].words if found.before else "")
-    parts_ask = any("_" in piece.words for piece in found.before) or (
-        not sums_up and any(piece.cue.asks or re.search("填[字序标]|选择", piece.words) for piece in parts)
-    )
-    return found if not parts or names_parts or is_choice or not parts_ask else None
+    if not parts or all(re.search(r"[(（]\d[)）]|\d\s*个", text) for _, text in found.options):
+        return True
+    parts_ask = any(piece.cue.asks or re.search("填[字序标]|选择", piece.words) for piece in parts)
+    sums_up = found.before[-1].words.startswith(("其中", "以上", "上述"))
+    return (sums_up or not parts_ask) and not any("_" in piece.words for piece in found.before)
 
 
-def find_options(pieces: list[Piece], *, is_asked: bool) -> Found | None:
+def _find(pieces: list[Piece], *, is_asked: bool) -> Found | None:
     """`is_asked` says that a choice is expected, so that less plain forms count."""
     found = _under_pictures(pieces) or _in_text(pieces, is_asked)
-    if found is None and is_asked:
-        found = _in_table(pieces) or _beside_pictures(pieces) or _in_boxes(pieces)
-    return found
+    return found or (_in_table(pieces) or _beside_pictures(pieces) or _in_boxes(pieces) if is_asked else None)
 
 
 def _as_given(pieces: list[Piece]) -> Found:
     """Lines that a person or a list marked as options are options, with letters or without."""
-    taken = [piece for piece in pieces if piece.role == "option" and piece.cue.line.fixed != "stem"]
-    rest = [piece for piece in pieces if piece not in taken]
+    taken = [piece for piece in pieces if piece.role == "option"]
     options: list[tuple[str, str]] = []
     for piece in taken:
         facts = piece.cue.line.facts
-        labels = [] if facts is not None else [x for x in _labels([piece], _LABEL) if x.clearance]
+        labels = [] if facts is not None else [label for label in _labels([piece], _LABEL) if label.clearance]
         if labels and labels[0].begin == 0:
-            ends = [label.begin for label in labels[1:]] + [len(piece.words)]
-            options += [
-                (x.letter, piece.skeleton.slice(x.end, end).strip())
-                for x, end in zip(labels, ends, strict=True)
-            ]
-        elif options and not piece.cue.line.fixed:
+            options += _cut([piece], labels).options
+        elif options and not piece.cue.fixed:
             options[-1] = options[-1][0], f"{options[-1][1]}\n{piece.text}"
         else:
             options.append(((facts or {}).get("label", ""), piece.text))
     if len({letter for letter, _ in options if letter}) < len(options):
         options = [(chr(ord("A") + at), text) for at, (_, text) in enumerate(options)]
-    return Found(sorted(options), rest, taken, [])
+    return Found(sorted(options), [piece for piece in pieces if piece not in taken], taken, [])
 
 
 def _labels(pieces: list[Piece], pattern: re.Pattern[str]) -> list[_Label]:
     labels = []
     for row, piece in enumerate(pieces):
-        words = "" if piece.cue.rows or piece.cue.line.fixed == "stem" else piece.words
+        words = "" if piece.cue.fixed == "stem" else piece.skeleton.words
         for match in pattern.finditer(words):
             lead, mark = words[max(0, match.start() - 2) : match.start()], match[3] or "()"
-            letter = (match[1] or match[2]).upper()
-            if pattern is _LOOSE_LABEL:
-                if not re.fullmatch(r"[A-H\s]+", words):
-                    labels.append(_Label(row, *match.span(), letter, match[3] or "", 2 * bool(match[1])))
-            elif not re.search("[A-Z∠△]$", lead) and not (mark == ")" and lead[-1:].strip()):
-                is_wide = not lead.strip() or lead[-1] == "\t"
-                clearance = 2 if is_wide else int(lead[-1] in " )。?;$▣^")
-                # "A、B两点" names points.
-                if is_wide or not (
-                    mark == "、" and re.match(r"[A-H](?:[、和与两三四]|\s*两)", words[match.end() :])
-                ):
-                    labels.append(_Label(row, *match.span(), letter, mark, clearance))
+            letter, is_wide = (match[1] or match[2]).upper(), not lead.strip() or lead[-1] == "\t"
+            names_points = mark == "、" and re.match(r"[A-H](?:[、和与两三四]|\s*两)", words[match.end() :])
+            is_in_word = re.search("[A-Z∠△]$", lead) or (mark == ")" and lead[-1:].strip())
+            if pattern is _LOOSE_LABEL and not re.fullmatch(r"[A-H\s]+", words):
+                labels.append(_Label(row, *match.span(), letter, match[3] or "", 2 * bool(match[1])))
+            elif pattern is not _LOOSE_LABEL and not is_in_word and (is_wide or not names_points):
+                labels.append(
+                    _Label(row, *match.span(), letter, mark, 2 if is_wide else lead[-1] in " )。?;$▣^")
+                )
     return labels
 
 
@@ -130,14 +139,12 @@ def _in_text(pieces: list[Piece], is_asked: bool) -> Found | None:
     labels = _labels(pieces, _LABEL)
     run = _best_run(labels)
     if len(run) < 4:
-        taken = {(label.row, label.begin) for label in labels}
-        loose = [label for label in _labels(pieces, _LOOSE_LABEL) if (label.row, label.begin) not in taken]
-        longer = _best_run(sorted(labels + loose))
+        longer = _best_run(sorted({x[:2]: x for x in _labels(pieces, _LOOSE_LABEL) + labels}.values()))
         is_whole = LETTERS.startswith("".join(sorted(label.letter for label in longer)))
         if (
             len(longer) > max(len(run), 2)
             and is_whole
-            and (is_asked or sum(bool(x.mark) for x in longer) > 1)
+            and (is_asked or sum(x.mark != "" for x in longer) > 1)
         ):
             run = longer
     if not run and is_asked and not any(piece.cue.part for piece in pieces):
@@ -146,100 +153,77 @@ def _in_text(pieces: list[Piece], is_asked: bool) -> Found | None:
     # Sentences that open with A、B, then B、C, name substances or points.
     if all(x.mark == "、" and pieces[x.row].words.startswith(chr(ord(x.letter) + 1), x.end) for x in run):
         return None
-    whole = _with_mistyped(pieces, run)
-    found = _cut(pieces, whole)
-    found.is_mended = whole != run
-    return found
+    whole = _with_mistyped(pieces, run) if len(run) == 3 else run
+    return _cut(pieces, whole)._replace(is_mended=whole != run)
 
 
 def _best_run(labels: list[_Label]) -> list[_Label]:
     firsts = [label for label in labels if label.letter == "A"]
     runs = [_run(first, [label for label in labels if label > first]) for first in firsts[:20]]
     # Two letters run into a sentence are more likely its words than options.
-    runs = [
-        run for run in runs if len(run) > 2 or (len(run) == 2 and run[1].clearance and run[0].clearance == 2)
-    ]
+    runs = [run for run in runs if run[2:] or (run[1:] and run[1].clearance and run[0].clearance == 2)]
     run = max(reversed(runs), key=lambda run: (len(run), run[0].clearance), default=[])
-    is_one_of_several = any(
-        other[0].clearance == 2 and (other[-1] < run[0] or other[0] > run[-1]) for other in runs
-    )
-    return [] if is_one_of_several else run
+    has_rival = any(other[0].clearance == 2 and (other[-1] < run[0] or other[0] > run[-1]) for other in runs)
+    return [] if has_rival else run
 
 
 def _run(first: _Label, later: list[_Label]) -> list[_Label]:
     """The labels that go with an A, in the order they stand, which in two columns is A C B D."""
-    stop = next((label for label in later if label.letter == "A" and label.clearance == 2), None)
+    later = list(takewhile(lambda label: label.letter != "A" or label.clearance < 2, later))
+    alike = [x for x in later if x.mark == first.mark and (first.clearance or x.row == first.row)]
     run = [first]
     for letter in LETTERS[1:]:
         is_next = ord(letter) == ord(run[-1].letter) + 1
         least = (min(x.clearance for x in run[-2:]) if letter > "D" else 0) if is_next else 2 + (letter > "D")
-        fitting = [
-            label
-            for label in later
-            if label.letter == letter and label.clearance >= least and (stop is None or label < stop)
-            if label.clearance == 2
-            or (label.mark == first.mark and label > run[-1] and (first.clearance or label.row == first.row))
-        ]
-        if fitting:
+        named = [label for label in later if label.letter == letter and label.clearance >= least]
+        if fitting := [
+            label for label in named if label.clearance == 2 or (label in alike and label > run[-1])
+        ]:
             run.append(max(fitting, key=lambda label: label.clearance))
     return sorted(run)
 
 
 def _with_mistyped(pieces: list[Piece], run: list[_Label]) -> list[_Label]:
     """Three of A to D, and one other letter set off just as they are, in the missing one's place."""
-    missing = set("ABCD") - {label.letter for label in run}
-    taken = {(label.row, label.begin) for label in run}
-    strays = [
-        _Label(row, *match.span(), min(missing), run[0].mark, 2)
-        for row in range(run[0].row, min(len(pieces), run[-1].row + 2) if len(run) == 3 and missing else 0)
-        for match in _ANY_LABEL.finditer(pieces[row].words)
-        if (row, match.start()) not in taken and not pieces[row].cue.rows
-    ]
-    whole = sorted(run + strays)
+    missing, labels = min(set("ABCD") - {x.letter for x in run}), {label[:2]: label for label in run}
+    for row, piece in list(enumerate(pieces))[run[0].row : run[-1].row + 2]:
+        for match in _ANY_LABEL.finditer(piece.skeleton.words):
+            labels.setdefault((row, match.start()), _Label(row, *match.span(), missing, run[0].mark, 2))
+    whole = sorted(labels.values())
     return whole if [label.letter for label in whole] == list("ABCD") else run
 
 
 def _cut(pieces: list[Piece], run: list[_Label]) -> Found:
     def part(row: int, begin: int = 0, end: int | None = None) -> Piece:
         piece = pieces[row]
-        return piece if piece.cue.rows else Piece(piece.cue, piece.skeleton.slice(begin, end))
+        return piece if piece.is_table else Piece(piece.cue, piece.skeleton.slice(begin, end))
 
     first, last = run[0], run[-1]
-    before = [*pieces[: first.row], *([part(first.row, 0, first.begin)] if first.begin else [])]
-    texts: dict[str, list[Piece]] = {}
-    for label, following in pairwise(run):
-        rows = range(label.row, following.row + 1)
-        cut = (
-            part(row, label.end * (row == label.row), following.begin if row == following.row else None)
-            for row in rows
-        )
-        texts[label.letter] = [piece for piece in cut if piece.text.strip()]
+    texts = []
+    for label, after in pairwise(run):
+        rows = range(label.row, after.row + 1)
+        cut = (part(r, label.end * (r == label.row), after.begin if r == after.row else None) for r in rows)
+        texts.append([piece for piece in cut if piece.text.strip()])
     closing, stop = [part(last.row, last.end)], last.row + 1
-    others = list(texts.values())
-    while stop < len(pieces) and _continues(closing, pieces[stop], others):
-        closing.append(pieces[stop])
-        stop += 1
-    texts[last.letter] = closing
+    while stop < len(pieces) and _continues(closing, pieces[stop], texts):
+        closing, stop = [*closing, pieces[stop]], stop + 1
+    texts.append(closing)
     # A lone figure that floats between two options illustrates the stem.
-    floating = []
-    if not all(any("▣" in piece.words for piece in own) for own in texts.values()):
-        for own in texts.values():
-            while len(own) > 1 and own[0].text.strip() and own[-1].cue.is_figure:
-                floating.append(own.pop())
-    moved = {piece.cue for piece in floating}
-    taken = [piece for piece in pieces[first.row + bool(first.begin) : stop] if piece.cue not in moved]
-    options = [(letter, joined(texts[letter])) for letter in sorted(texts)]
-    return Found(
-        options,
-        before + sorted(floating, key=lambda p: p.cue.line.source.number),
-        taken or [part(first.row)],
-        pieces[stop:],
-    )
+    floating: list[Piece] = []
+    for own in [] if all(any("▣" in piece.words for piece in own) for own in texts) else texts[::-1]:
+        while len(own) > 1 and own[0].text.strip() and own[-1].cue.is_figure:
+            floating.insert(0, own.pop())
+    before = [*pieces[: first.row], *([part(first.row, 0, first.begin)] if first.begin else []), *floating]
+    taken = [
+        p for p in pieces[first.row + bool(first.begin) : stop] if all(p.cue is not f.cue for f in floating)
+    ]
+    options = sorted((label.letter, joined(own)) for label, own in zip(run, texts, strict=True))
+    return Found(options, before, taken or [part(first.row)], pieces[stop:])
 
 
 def _continues(closing: list[Piece], piece: Piece, others: list[list[Piece]]) -> bool:
     """Whether the line after the last option is the rest of that option."""
-    if piece.cue.part or piece.cue.rows or piece.cue.line.fixed:
+    if piece.cue.part or piece.cue.rows or piece.cue.fixed:
         return False
     if not any(own.text.strip() for own in closing):
         return any(others)
@@ -249,11 +233,7 @@ def _continues(closing: list[Piece], piece: Piece, others: list[list[Piece]]) ->
 
 
 def _pictures(piece: Piece) -> list[str]:
-    return (
-        []
-        if piece.cue.rows
-        else [piece.skeleton.source(found.start()) for found in re.finditer("▣", piece.words)]
-    )
+    return [piece.skeleton.source(found.start()) for found in re.finditer("▣", piece.skeleton.words)]
 
 
 def _bare_letters(piece: Piece) -> str:
@@ -280,17 +260,16 @@ def _beside_pictures(pieces: list[Piece]) -> Found | None:
         letters, pictures = _bare_letters(piece), _pictures(piece)
         is_under = not pictures and "▣" in pieces[row - 1].words
         if letters in ("ABC", "ABCD") and not piece.cue.rows and (len(pictures) == len(letters) or is_under):
-            return Found(
-                list(zip(letters, pictures or letters, strict=True)), pieces[:row], [piece], pieces[row + 1 :]
-            )
+            options = list(zip(letters, pictures or letters, strict=True))
+            return Found(options, pieces[:row], [piece], pieces[row + 1 :])
     return None
 
 
 def _in_boxes(pieces: list[Piece]) -> Found | None:
     """Lines that open with a box to tick, in place of letters."""
     boxed = [(piece, box) for piece in pieces[1:] if not piece.cue.rows and (box := _BOX.match(piece.words))]
-    is_choice = re.search(r"\(\s*\)\W*$|的[是有]\W*$", pieces[0].words) and "判断" not in pieces[0].words
-    if not is_choice or not 2 < len(boxed) == len(pieces) - 1 <= len(LETTERS):
+    is_boxed = 2 < len(boxed) == len(pieces) - 1 <= len(LETTERS)
+    if not is_boxed or not re.fullmatch(r"(?!.*判断).*(?:\(\s*\)|的[是有])\W*", pieces[0].words):
         return None
     texts = [piece.skeleton.slice(box.end()) for piece, box in boxed]
     return Found(list(zip(LETTERS, texts, strict=False)), pieces[:1], pieces[1:], [])
@@ -313,9 +292,8 @@ def _in_table(pieces: list[Piece]) -> Found | None:
 
 
 def _cell_option(cell: Skeleton) -> tuple[str, str] | None:
-    if bare := re.fullmatch(
-        r"[\s(]*([A-H])[\s.、)]*", re.sub(r"\\text|[${}]", "", cell.text) if cell.words == "$" else cell.words
-    ):
+    words = re.sub(r"\\text|[${}]", "", cell.text) if cell.words == "$" else cell.words
+    if bare := re.fullmatch(r"[\s(]*([A-H])[\s.、)]*", words):
         return bare[1], bare[1]
     label = _LABEL.match(cell.words)
     return (label[1] or label[2], cell.slice(label.end()).replace("<br>", " ").strip()) if label else None

@@ -1,7 +1,6 @@
 """From the lines of a question's solutions to its answer and its analysis."""
 
 import re
-from dataclasses import dataclass, field
 
 from services.bank.stems import take_tags
 from services.importing.splitting.labels import CONCLUSION, LETTERS
@@ -18,50 +17,38 @@ _DERIVATION = re.compile(r"解得|[可式]得|所以|∴|于是|联立|代入|\\
 _ASKS = re.compile(r"[_?]|(?<![要可])求(?![得出])|(?<!易)证明|\(\s+\)|请|写出")
 
 
-@dataclass
-class Solution:
-    answer: str = ""
-    analysis: str = ""
-    # Answers that differ from the first.
-    others: list[str] = field(default_factory=list)
-
-
-def solve(block: Block) -> Solution:
-    whole = Solution(block.typed_answer)
-    for pieces in block.solutions:
-        pieces = _without_restated(block, pieces)
-        answer = joined([piece for piece in pieces if piece.role == "answer"])
-        analysis = joined([piece for piece in pieces if piece.role == "analysis"])
+def solve(block: Block) -> tuple[str, str]:
+    """The first answer that the solutions give, and all that they explain."""
+    kept = explained = ""
+    for pieces in (_without_restated(block, pieces) for pieces in block.solutions):
+        answer, analysis = (joined([p for p in pieces if p.role == role]) for role in ("answer", "analysis"))
         if block.start.line.facts is None:
             answer, analysis = _separated(answer, analysis, block)
-        if whole.answer and answer and answer != whole.answer:
-            if block.options:
-                whole.others.append(answer)
-            else:
-                analysis = _lines(answer, analysis)
-        whole.answer = whole.answer or answer
-        if analysis not in whole.analysis:
-            whole.analysis = _lines(whole.analysis, analysis)
-    return whole
+        kept = kept or answer
+        if answer not in ("", kept) and block.options:
+            block.warn("answer_conflict", kept=kept, other=answer)
+        elif answer != kept:
+            analysis = _lines(answer, analysis)
+        explained = explained if analysis in explained else _lines(explained, analysis)
+    return kept, explained
 
 
-def unlabelled_start(pieces: list[Piece]) -> int | None:
-    """Where the parts begin again at (1), or the asking ends, and a derivation follows."""
+def take_unlabelled(block: Block) -> None:
+    """Where the parts begin again at (1), or the asking ends, a derivation that follows is the solution."""
+    pieces = [] if block.solutions else block.asked
     firsts = [at for at, piece in enumerate(pieces) if piece.cue.part == 1]
     if len(firsts) == 2:
-        begin = firsts[1]
-        is_given = any(re.search("[_?]", piece.words) for piece in pieces[begin:])
+        begin, is_given = firsts[1], any(re.search("[_?]", piece.words) for piece in pieces[firsts[1] :])
     else:
-        asked = [at for at, piece in enumerate(pieces) if _ASKS.search(piece.words)]
-        after = range(asked[-1] + 1, len(pieces)) if asked else ()
-        begin = next((at for at in after if not pieces[at].cue.is_figure), len(pieces))
-        is_given = (
-            any(piece.cue.letter for piece in pieces[begin:])
-            or (pieces and "阅读" in pieces[0].words)
-            or False
-        )
-    working = "".join(piece.text for piece in pieces[begin:] if not piece.cue.line.fixed)
-    return begin if len(_DERIVATION.findall(working)) > 1 and not is_given else None
+        last = max((at for at, piece in enumerate(pieces) if _ASKS.search(piece.words)), default=len(pieces))
+        begin = next((at for at in range(last + 1, len(pieces)) if not pieces[at].cue.is_figure), len(pieces))
+        is_given = any(piece.cue.letter or "阅读" in pieces[0].words for piece in pieces[begin:])
+    working = pieces[begin:]
+    if not is_given and len(_DERIVATION.findall("".join(p.text for p in working if not p.cue.fixed))) > 1:
+        block.asked = pieces[:begin]
+        block.warn("solution_guessed")
+        for piece in working:
+            block.add(Piece(piece.cue, piece.text, "analysis"))
 
 
 def _lines(*texts: str) -> str:
@@ -70,8 +57,8 @@ def _lines(*texts: str) -> str:
 
 def _without_restated(block: Block, pieces: list[Piece]) -> list[Piece]:
     """Some keys print each question again above its solution."""
-    end = next((at for at, piece in enumerate(pieces) if at and piece.cue.label), 0)
-    if not end or pieces[0].cue.label or not block.asked:
+    end = next((at for at, piece in enumerate(pieces) if piece.cue.label), 0)
+    if not end or not block.asked or pieces[0].cue is block.start:
         return pieces
     # There the blanks may be filled in, so only the words between them are compared.
     stretches = [re.sub(r"\W", "", words) for words in re.split(r"_|\s\s|\t", block.asked[0].words)]
@@ -96,12 +83,9 @@ def _separated(answer: str, analysis: str, block: Block) -> tuple[str, str]:
     if chosen := _OPENING_LETTERS.match(line.words):
         return _letters(chosen[1]), _lines(line.slice(chosen.end()), more, analysis)
     for text in (answer, analysis):
-        words = "\n".join(Skeleton(row).words for row in re.sub(r"\$([A-H]+)\$", r"\1", text).split("\n"))
-        opens = _OPENING_LETTERS.match(words.partition("\n")[0])
-        concluded = CONCLUSION.findall(words) or (
-            [opens[1]] if opens and not words[opens.end() :].partition("\n")[0] else []
-        )
-        if concluded:
+        rows = [Skeleton(row).words for row in re.sub(r"\$([A-H]+)\$", r"\1", text).split("\n")]
+        alone = _OPENING_LETTERS.fullmatch(rows[0])
+        if concluded := CONCLUSION.findall("\n".join(rows)) or (alone and [alone[1]]):
             return _letters(concluded[-1]), _lines(answer, analysis)
     return answer, analysis
 
