@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from services.richtext import Skeleton
+from services.richtext import BLANK, Skeleton
 
 EMPTY_BRACKET = "（\u3000）"
 # The type of a tag or heading that says 选择题, and not how many options are right.
@@ -47,6 +47,11 @@ _VERDICTS = {
 }
 _FILLED = re.compile(r"\((\s*)([^\s()][^()\n]{0,14}?)(\s*)\)")
 _LETTERS = re.compile(r"[A-H](?:[,、 ]?[A-H])*")
+_FILLED_BLANK = re.compile(rf"_+\s*({_LETTERS.pattern})\s*_+|\s+({_LETTERS.pattern})\s+")
+_CLOSING_ANSWER = re.compile(
+    r"(?:(?<=[是为有]:)|(?<=[。?])|(?<=\(\s\)))\s*(?:\(\s*([XVYN])\s*\)|([^\s()]{1,8}))\s*$"
+)
+_LETTERS_FOR_VERDICTS = str.maketrans("XNVY", "××√√")
 _ANY_EMPTY_BRACKET = re.compile(r"\(\s*\)")
 
 
@@ -103,17 +108,53 @@ def verdict_of(answer: str) -> bool | None:
 
 
 def take_answer(stem: str, labels: Collection[str]) -> tuple[str, str]:
-    """The stem with its bracket emptied, and the letters or the verdict that were typed there."""
+    """The stem without the letters or the verdict that were typed into it, and those."""
     skeleton = Skeleton(stem)
+    taken = (take(skeleton, labels) for take in (_from_bracket, _from_end, _from_blank))
+    return next(filter(None, taken), (stem, ""))
+
+
+def _from_end(skeleton: Skeleton, labels: Collection[str]) -> tuple[str, str] | None:
+    """After the last stop, an X or a V stands for the sign that it looks like."""
+    found = _CLOSING_ANSWER.search(skeleton.words)
+    if found is None or "\n" in skeleton.words:
+        return None
+    answer = _typed_answer(found[2] or found[1].translate(_LETTERS_FOR_VERDICTS), labels)
+    return (
+        (skeleton.slice(0, found.start()) + (EMPTY_BRACKET if found[1] else ""), answer) if answer else None
+    )
+
+
+def _from_blank(skeleton: Skeleton, labels: Collection[str]) -> tuple[str, str] | None:
+    """Letters on a rule, or set off by spaces as the last word: 单位是 A 。"""
+    words = skeleton.words
+    filled = [
+        found
+        for found in _FILLED_BLANK.finditer(words)
+        if found[1]
+        or skeleton.is_underlined(found.start())
+        or re.fullmatch(r"[是为有]\s.*\s。", words[found.start() - 1 :])
+    ]
+    if len(filled) != 1 or _ANY_EMPTY_BRACKET.search(words) or not labels:
+        return None
+    answer = _typed_answer(filled[0][1] or filled[0][2], labels)
+    return (
+        (skeleton.slice(0, filled[0].start()) + BLANK + skeleton.slice(filled[0].end()), answer)
+        if answer
+        else None
+    )
+
+
+def _from_bracket(skeleton: Skeleton, labels: Collection[str]) -> tuple[str, str] | None:
     if _ANY_EMPTY_BRACKET.search(skeleton.words):
-        return stem, ""
+        return None
     filled = [
         (bracket, answer)
         for bracket in _FILLED.finditer(skeleton.words)
         if (answer := _typed_answer(_unstyled(skeleton, *bracket.span(2)), labels))
     ]
     if len(filled) != 1:
-        return stem, ""
+        return None
     ((bracket, answer),) = filled
     before, after = skeleton.words[: bracket.start()], skeleton.words[bracket.end() :]
     # P(A) and 周期(T) name things, and 一（对）耳环 is a filled blank.
@@ -123,7 +164,7 @@ def take_answer(stem: str, labels: Collection[str]) -> tuple[str, str]:
         re.search(r"[A-Za-z]$", before) or (answer in ("T", "F") and not re.search(r"[。.!?\s]$", before))
     )
     if is_name or not (closes or not before or (padded and labels)) or not (before + after).strip():
-        return stem, ""
+        return None
     return skeleton.slice(0, bracket.start()) + EMPTY_BRACKET + skeleton.slice(bracket.end()), answer
 
 

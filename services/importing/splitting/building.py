@@ -163,17 +163,18 @@ class _Paper:
         return self._open
 
     def _open_question(self, cue: Cues, number: Number | None) -> None:
+        if number and number.style == "chinese" and self._sections[-1].ordinal:
+            self._sections.append(Section())  # it is a section to itself
         section, facts = self._sections[-1], cue.line.facts
         # A heading that has one task under it gives that task its number and its instruction.
         is_own = any(
             (number, section.positions, facts is not None, cue.is_tagged, cue.has_options, cue.is_solved)
         )
         heading = None if is_own else self._heading
-        label = re.split(r"[\s(（、.．]", section.title)[0] if heading else ""
-        label = (
-            (facts or {}).get("number") or (number.label if number else label) or len(section.positions) + 1
+        label = number.label if number else (section.mark or section.name) if heading else ""
+        block = self._add_block(
+            cue, str((facts or {}).get("number", label) or len(section.positions) + 1), number
         )
-        block = self._add_block(cue, str(label), number)
         if heading and section.ordinal and not WRITING.search(section.title + cue.words):
             block.asked.append(Piece.of(heading, "stem", heading.heading.start))
         if number is None:
@@ -199,7 +200,7 @@ class _Paper:
         first = 0
         for at, block in [(at, block) for at, block in enumerate(blocks) if block.solutions]:
             cues = [piece.cue for piece in block.solutions[0]]
-            value = opens_with_number(cues) if first < at else 0
+            value = opens_with_number(cues) if first < at and (cues[0].is_labelled or cues[0].fixed) else 0
             if named := [k for k in range(first, at) if value and blocks[k].value == value]:
                 block.solutions, is_key = [], all(cue.fixed for cue in cues[:2])
                 self.add_key(cues, blocks[named[0 if is_key else -1] : at + 1], is_joint=not is_key)

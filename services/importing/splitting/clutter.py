@@ -4,13 +4,13 @@ import re
 
 _SIGNS = r"[@#%&*＄.·。_|\\/]"
 WATERMARK = re.compile(
-    r"\[来源:[^\]]{0,30}(?:网|[A-Za-z]\W?)\]|(?:菁优网|21世纪教育网)版权所有"
+    r"\[来源:[^\]]{0,30}(?:网|[A-Za-z]\W?)\]|(?:菁优网|21世纪教育网)(?:版权所有|\s*\(www[\w.]+\))"
     rf"|学{_SIGNS}科{_SIGNS}?网|学科{_SIGNS}网|(?<=[。.)])学科网$|(?:www\.)?(?:21cnjy|zxxk|ks5u)\.com"
 )
 _FURNITURE = re.compile(
     r".{0,24}第\s*\d+\s*页\s*[,/(]?\s*共\s*\d+\s*页\)?|学科网\(北京\)股份有限公司|[-—.·…=*~\s]{3,}|`{3}\w*"
     r"|[-—\s(]*(?:本?[试全][卷题](?:到此)?(?:结束|完)|以下空白|请?翻页|背面[还尚]有试题)[-—\s)。!]*"
-    r"|声明:\s*试题解析著作权.*|请考生[在从].{0,30}任选.*|[-—.…\s]*[密装][-—.…\s]*[封订][-—.…\s]*线.*"
+    r"|我的答案\s*:.*|声明:\s*试题解析著作权.*|请考生[在从].{0,30}任选.*|[-—.…\s]*[密装][-—.…\s]*[封订][-—.…\s]*线.*"
     r"|(?:\s*(?:姓\s*名|班\s*级|学\s*校|[考学]\s*号|座位号|准考证号?|得\s*分|分数|成绩)\s*:?[\s_]*){2,}"
 )
 _ADVERTISEMENT = re.compile(
@@ -51,8 +51,5 @@ def is_notice(words: str) -> bool:
 
 
 def names_paper(words: str) -> bool:
-    return (
-        len(words) <= 70
-        and bool(_TITLE.search(words))
-        and not re.search("[。;?_]|^\\W*(?:考试|测试)(?:时间|范围)", words)
-    )
+    is_sentence = len(words) > 70 or re.search(r"[。;?_]|^\W*(?:考试|测试)(?:时间|范围)", words)
+    return not is_sentence and bool(_TITLE.search(words))

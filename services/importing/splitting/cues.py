@@ -5,12 +5,14 @@ import re
 from services.bank.stems import opens_with_tag
 from services.importing.splitting import clutter
 from services.importing.splitting.headings import Section, read_heading
-from services.importing.splitting.labels import CONCLUSION, LETTERS, read_label
+from services.importing.splitting.labels import CONCLUSION, LETTERS, Label, read_label
 from services.importing.splitting.numbers import BULLET, read_numbers
 from services.importing.splitting.roles import PaperLine
 from services.richtext import Skeleton, parse
 
-_OPTION = re.compile(rf"{BULLET}(?:\(([A-H])\)|([A-H])\s{{0,2}}[.、:)·]|([A-D])(?=[\s,$▣]|[一-鿿].*\s[B-D]))")
+_OPTION = re.compile(
+    rf"{BULLET}(?:[(\[](?:选项)?([A-H])[)\]]|([A-H])\s{{0,2}}[.、:)·]|([A-D])(?=[\s,$▣]|[一-鿿].*\s[B-D]))"
+)
 _ASKS = re.compile(
     r"[_?]|\([\s▲]*\)|(?<![要可需追请])求(?![得出解])|求出|证明|(?:^|[,。;:)\s])(?:请|试[^题卷验剂管]|计算|化简|解(?:下列)?(?:方程|不等式))"
     r"|写出|简[述要析]|说明理由|画出|[说谈想算][一]?[说谈想算]|概括|[的项组]是\s*:?\s*$|[为是于有]\s*$|多少|什么|哪|如何|回答|为题"
@@ -65,6 +67,14 @@ class Cues:
         if above and self.inline and not above.inline and is_badge(above.skeleton):
             above.is_badge, self.follows_badge, self.inline = True, True, False
         self._read_opening("" if self.rows or line.facts is not None else words)
+        if (
+            above
+            and self.inline
+            and self.is_labelled
+            and not above.inline
+            and re.fullmatch(LETTERS, above.words)
+        ):
+            above.label = Label("answer", 0, weak=True)  # B【解析】…
         self.heading = Section(weight=-30) if self.rows else read_heading(words)
         self.has_blank = bool(re.search(r"_|\(\s*\)|\?\s*$", self.rest))
         self.asks = bool(_ASKS.search(self.rest)) or any(number.has_room for number in self.numbers)

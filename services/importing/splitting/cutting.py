@@ -18,6 +18,10 @@ _INNER_NUMBER = re.compile(
     r"(?:、(?=\s*\S)|\.(?=\s*\S)(?P<digit>\d)?|[-—~]+(?=[A-H]\b)|[-—~]+(?P<last>\d+)[\s:.、]*(?=[A-H]))"
 )
 _INNER_HEADING = re.compile(rf"(?<=[\s。_]){CHINESE}、\w{{2,4}}题")
+# In a key, a section's ordinal and then its answers.
+_INNER_ORDINAL = re.compile(
+    rf"(?<!\S)(?:{CHINESE}、|[Ⅰ-Ⅻ][.、])\s*(?=\d+\s*[-—~.、]|[A-H√×TF\s]{{2,}}(?!\S))"
+)
 _INNER_OPTIONS = re.compile(r"(?<![A-Z∠△])(?:\(A\)|A\s?[.、])(?=.*(?:\(B\)|B\s?[.、]))")
 _LETTER_IN_FORMULA = re.compile(r"\$([A-H])[.．]\s*(.*)\$")
 
@@ -36,7 +40,7 @@ def _pieces(sources: list[Line]) -> list[Line]:
     pieces, recent = [], [0]
     for source, (skeleton, below) in zip(sources, pairwise([*skeletons, Skeleton("")]), strict=True):
         skeleton, watermarks = skeleton.without(clutter.WATERMARK)
-        before, skeleton, after = _set_pictures_apart(skeleton, below.words, openers)
+        before, skeleton, after = _pictures_apart(skeleton, below.words, openers)
         skeleton = _with_letters_lifted(skeleton)
         texts = [*before, *skeleton.cut(_places(skeleton, recent)), *after, *watermarks]
         pieces += [source] if source.rows else [replace(source, text=text) for text in texts if text.strip()]
@@ -55,9 +59,7 @@ def _unwrapped(source: Line) -> list[Line]:
     return [replace(source, text=row, rows=()) for row in rows] if is_gallery else [source]
 
 
-def _set_pictures_apart(
-    line: Skeleton, below: str, seen: Counter[str]
-) -> tuple[list[str], Skeleton, list[str]]:
+def _pictures_apart(line: Skeleton, below: str, seen: Counter[str]) -> tuple[list[str], Skeleton, list[str]]:
     """Captioned pictures and badges go before the words; a figure beside a question, after them."""
     if _are_captioned(line.words, below):
         rest, pictures = line.without("▣")
@@ -66,9 +68,8 @@ def _set_pictures_apart(
         picture, rest = map(Skeleton, line.cut([lead.end()]))
         numbers = (n for n in read_numbers(rest.words, rest.text) if not n.loose and not n.may_be_decimal)
         is_numbered = any(number.style not in ("part", "circled") for number in numbers)
-        if cues.is_badge(picture) and (
-            is_numbered or seen[line.source(0)] > 1 or labels.read_label(rest.words)
-        ):
+        is_marker = is_numbered or seen[line.source(0)] > 1 or labels.read_label(rest.words)
+        if is_marker and cues.is_badge(picture):
             return [picture.text], rest, []
         if is_numbered:
             return [], rest, [picture.text]
@@ -96,6 +97,7 @@ def _places(skeleton: Skeleton, recent: list[int]) -> list[int]:
     start = max(label.end if label else 0, own.end if own else 0)
     places = {found.start() for found in labels.WITHIN.finditer(words) if found.start() > start}
     places.update(found.start() for found in _INNER_HEADING.finditer(words))
+    places.update(edge for found in _INNER_ORDINAL.finditer(words) for edge in found.span() if edge)
     last = own.value if own else None
     for found in _INNER_NUMBER.finditer(words, own.end if own else 0):
         is_first = found.start() == start or not words[: found.start()].strip()
@@ -124,6 +126,6 @@ def _opens_item(found: re.Match[str], last: int | None, recent: list[int]) -> bo
     if found["digit"] or above.count("(") > above.count(")"):
         return False
     is_announced = read_heading(above).weight > 1 or cues.SCOPE.search(above) or cues.ANNOUNCES.search(above)
-    if is_announced and (is_set_off or above[-1] in "、.题"):
+    if is_announced and (is_set_off or above[-1] == "题"):
         return True
     return (is_set_off or bool(re.search(r"[CD]\s?[.、]", above))) and (value - 1 in recent or value == 1)

@@ -221,11 +221,11 @@ class _Grammar:
                 state._replace(phase="skip"),
                 reading,
             )
-        if self._is_joint or cue.label or not (heading.ordinal or heading.weight > 0):
+        if self._is_joint or cue.label or not (heading.mark or heading.weight > 0):
             return
         for at in self._firsts:
             section, name = self._blocks[at].section, heading.name
-            is_same = 0 < heading.ordinal == section.ordinal
+            is_same = 0 < heading.ordinal == section.ordinal or "" != heading.mark == section.mark
             is_alike = bool(name and section.name) and (name in section.name or section.name in name)
             weight = (
                 1.5 * is_same + 2.5 * is_alike + max(0, heading.weight - 2) - 3 * (at <= state.at) - at / 1e3

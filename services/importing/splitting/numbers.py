@@ -24,7 +24,7 @@ _PATTERNS: list[tuple[Style, str]] = [
     ("named", rf"(?:题目?|习题|(?i:question|problem|q))\s*(?P<n>\d{{1,4}}|{CHINESE}){_MARK}"),
     ("named", rf"\[\s*(?:第|题目?)?\s*(?P<n>\d{{1,4}}|(?<=[第题]){CHINESE})\s*题?\s*(?P<mark>\])[.、:]?"),
     ("example", rf"\[\s*(?P<n>(?:{_EXAMPLE})\s*(?:\d{{1,3}}(?:[-.]\d+)?|{CHINESE})"
-                r"|典?例题?|变式\w{0,2}|即学即练)\s*(?P<mark>\])[.、:]?"),
+                r"|典?例题?|变式\w{0,2}|即学即练)\s*(?:[·•]\w{1,8})?(?P<mark>\])[.、:]?"),
     ("example", rf"(?P<n>(?:{_EXAMPLE})\s*\d{{1,3}}(?:-\d+)?|例题?{CHINESE}|例题|变式(?:训练|练习)?){_MARK}"),
     ("example", r"(?P<n>(?:典?例题?|变式)\d{1,2})(?P<mark>)(?![\d中的])"),
     ("dotted", r"(?P<n>\d{1,2}(?P<mark>[-.])\d{1,3})(?:[.、]?\s+|[.、](?!\d))"),

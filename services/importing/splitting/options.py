@@ -11,16 +11,17 @@ from services.richtext import Skeleton
 
 LETTERS = "ABCDEFGH"
 
-_LABEL = re.compile(r"(?:^[-*+•]\s+)?(?:\(([A-H])\)\.?|([A-H])\s{0,2}([.、:)·]))")
+_LABEL = re.compile(r"(?:^[-*+•]\s+)?(?:[(\[](?:选项)?([A-H])[)\]]\.?|([A-H])\s{0,2}([.、:)·]))")
 _SMALL_LABEL = re.compile(r"(?<!\S)(?:\(([a-h])\)|([a-h])([.、)]))")
-_SET_OFF = r"(?:^|(?<=\t)|(?<=\s\s))"
+_SET_OFF = r"(?:^|(?<=\t)|(?<=\s\s)|(?<=\s)(?=[B-D][一-鿿]))"
 # A letter whose dot is missing or mistyped, or that follows a capital: taken only to complete a list.
 _LOOSE_LABEL = re.compile(
     rf"{_SET_OFF}([A-D])(?:[,。]\s*|\s+|(?![A-Za-z.、]))(?=[^\s.、:)])|(?<=[A-Z])([B-D])(\.)(?=\S)"
 )
 _ANY_LABEL = re.compile(r"(?<!\S)[A-Za-z]\s?[.、](?![a-z.])")
+_MARKED = re.compile(r"\s*[(（]正确答案[)）]$")
 _BOX = re.compile(r"(?:\(\s*\)|[□○◯☐])\s*(?=\S)")
-_ASKS_TO_CHOOSE = re.compile(r"选项|的[是有]|一[项组]是|\([\s▲_]*\)|[a-z] _|_ [a-z]|(?i:which)|\?\s*$")
+_ASKS_TO_CHOOSE = re.compile(r"选项|的[是有]|一[项组]是|\([\s▲_A-H]*\)|[a-z] _|_ [a-z]|(?i:which)|\?\s*$")
 
 
 class Found(NamedTuple):
@@ -57,7 +58,10 @@ def take_options(block: Block) -> None:
         if piece.cue.line.role in ("stem", "option"):
             piece.cue.line.role = "option" if found and piece in found.taken else "stem"
     if found:
-        block.options, block.asked = found.options, found.before + found.after
+        block.options = [(letter, _MARKED.sub("", text)) for letter, text in found.options]
+        block.asked = found.before + found.after
+        if marked := "".join(letter for letter, text in found.options if _MARKED.search(text)):
+            block.solutions.append([Piece(block.start, marked, "answer")])
         if after := [p.cue for p in found.after if not (p.cue.is_figure or p.is_table or p.cue.fixed)]:
             block.warn("text_after_options", after)
         if found.is_mended:
@@ -176,9 +180,7 @@ def _run(first: _Label, later: list[_Label]) -> list[_Label]:
         is_next = ord(letter) == ord(run[-1].letter) + 1
         least = (min(x.clearance for x in run[-2:]) if letter > "D" else 0) if is_next else 2 + (letter > "D")
         named = [label for label in later if label.letter == letter and label.clearance >= least]
-        if fitting := [
-            label for label in named if label.clearance == 2 or (label in alike and label > run[-1])
-        ]:
+        if fitting := [x for x in named if x.clearance == 2 or (x in alike and (x > run[-1] or x.clearance))]:
             run.append(max(fitting, key=lambda label: label.clearance))
     return sorted(run)
 

@@ -60,6 +60,7 @@ class _Grammar:
         in_chinese = sum(cue.heading.ordinal > 0 and cue.heading.weight < 0 for cue in cues) > 1
         self._is_numbered = self._in_digits or in_chinese
         self._is_solved = sum(cue.is_solved for cue in numbered) * 2 > len(numbered)
+        self._has_examples = any(cue.numbers[0].style == "example" for cue in numbered)
         first = next((at for at, cue in enumerate(cues) if cue.heading.weight > 2), 0)
         self._front = set(cues[:first]) if cues and cues[first].heading.ordinal < 2 else set()
 
@@ -95,7 +96,12 @@ class _Grammar:
         if not value or (state.gap and cue.gaps[:1] == [value] == [state.gap + 1]):
             return None
         if number.loose:
-            return -0.5 if counts_on else -2.5 if is_first and is_fresh else None
+            is_plain = cue.asks and "," in cue.words[: number.end]
+            return (
+                None
+                if not (counts_on or (is_first and is_fresh))
+                else 3 * is_plain - (0.5 if counts_on else 2.5)
+            )
         if style in ("part", "circled"):
             fits = not self._is_numbered and (counts_on or (is_first and is_fresh))
             return None if not fits else 2.5 if style == "part" else 1
@@ -115,6 +121,7 @@ class _Grammar:
 
     def _looks(self, state: State, cue: Cues, number: Number) -> float:
         """How much the line reads as a question."""
+        is_done = state.is_concluded or state.phase == "answer"
         asks, in_solution = cue.asks or cue.asks_below, state.phase in _SOLVED
         weight = max(cue.asks, 0.5 * cue.asks_below) + 2.5 * cue.has_options + 3 * cue.is_tagged
         weight += 1.5 * (cue.is_solved and (asks or not in_solution or state.is_concluded))
@@ -124,9 +131,10 @@ class _Grammar:
             return weight
         is_sum = number.may_be_decimal and not re.search("[一-鿿]", cue.words[:12])
         weight -= 2 * is_sum + 2 * cue.explains + 6 * cue.answers
-        weight -= 2 * (in_solution and not cue.is_solved and not (cue.has_blank and state.is_concluded))
+        weight -= 2 * (in_solution and not cue.is_solved and not (cue.has_blank and is_done))
         if not (cue.is_solved or cue.is_tagged):
-            is_aside = state.kind == "notes" or cue in self._front
+            defines = self._has_examples and re.match(r"\w{2,8}:[^$]*$", cue.rest) is not None
+            is_aside = state.kind == "notes" or cue in self._front or defines
             weight -= 6 * (is_aside and not asks)
             weight -= 5 * (cue.is_notice and state.phase == "between" and (is_aside or not cue.asks))
         return weight
@@ -284,7 +292,9 @@ def _continuations(state: State, cue: Cues) -> Iterator[Move]:
         cost += 20 * (cue.heading.weight > 3) + 2 * bool(cue.is_labelled or cue.letter)
         yield -cost, state._replace(phase="between", listed=0), "skip"
     elif cue.is_labelled:
-        return
+        # A project's stem has titled paragraphs, of which 【分析】 may be one.
+        if phase == "stem" and above.words.startswith("[") and cue.demands_below and not state.has_asked:
+            yield 2, state, "stem"
     elif phase in _SOLVED:
         weight -= 0.4 * (state.is_concluded and not any((cue.is_figure, cue.explains, cue.label, weight)))
         weight -= 3 * (cue.letter == "A" and above.asks and not cue.explains)

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from services.importing.splitting.cues import SCOPE
 from services.importing.splitting.headings import READING
+from services.importing.splitting.options import take_shared
 from services.importing.splitting.pieces import Block, Passage, Piece
 
 # More than this many choice questions seldom share a passage that is not for reading.
@@ -25,6 +26,10 @@ def settle_reach(passage: Passage, blocks: list[Block], given: list[Block]) -> N
     sharing, is_doubtful = (given, False) if given else _reach(passage, blocks)
     for block in {*blocks, *sharing}:
         block.passage = passage if block in sharing else None
+    if "备选答案" in passage.pieces[0].words and not any(block.options for block in sharing):
+        shared = take_shared(passage, blocks[0].position)
+        for block in sharing:
+            block.options = [*shared]
     for block in blocks[: len(sharing) + 1] if is_doubtful else ():
         block.warn("passage_guessed")
 
@@ -39,7 +44,8 @@ def _reach(passage: Passage, blocks: list[Block]) -> tuple[list[Block], bool]:
     if READING.search(heading) or any(cue.opens_text or cue.fixed for cue in cues):
         return blocks, False
     if any(cue.announces for cue in cues):
-        return blocks, len(blocks) > _USUAL_REACH
+        runs_out = blocks[-1].position == blocks[-1].section.positions[-1] and not _refers(blocks[-1])
+        return blocks, len(blocks) > (2 if runs_out else _USUAL_REACH)
     is_titled = len(words) > 150 and len(cues[0].words) < 20 and not cues[0].is_figure
     if is_titled or re.match(r"[(（][一二三四五六]", heading):
         return blocks, True

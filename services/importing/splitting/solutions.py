@@ -82,6 +82,8 @@ def _separated(answer: str, analysis: str, block: Block) -> tuple[str, str]:
         return answer or _stated(analysis), analysis
     if chosen := _OPENING_LETTERS.match(line.words):
         return _letters(chosen[1]), _lines(line.slice(chosen.end()), more, analysis)
+    if named := [letter for letter, text in block.options if answer == text]:
+        return named[0], analysis
     for text in (answer, analysis):
         rows = [Skeleton(row).words for row in re.sub(r"\$([A-H]+)\$", r"\1", text).split("\n")]
         alone = _OPENING_LETTERS.fullmatch(rows[0])

@@ -12,11 +12,11 @@ from services.importing.splitting.key_rows import listed_answers
 Kind = Literal["paper", "key", "appendix"]
 
 _KEY_TITLE = re.compile(
-    r"(?!.*(?:[。?_]|[填写涂选].{0,8}答案|答案.{0,3}[填写涂选在是为]))(?:.*(?:参考答案|答案[与及和、]?(?:试题)?(?:解析|详解|精析|评分|提示|要点|部分)"
+    r"(?!.*(?:[。?_]|\(正确答案|[填写涂选].{0,8}答案|答案.{0,3}[填写涂选在是为]))(?:.*(?:参考答案|答案[与及和、]?(?:试题)?(?:解析|详解|精析|评分|提示|要点|部分)"
     r"|评分(?:标准|细则|参考|意见)$|详解详析|解析版|教师版|答案[卷页]?\W*$|答案\(.*\)$).{0,24}|\W*(?i:keys?|answers?|answerkeys?)\W*)"
 )
 _HAS_KEY_TOO = re.compile("[及含附带和有](?:参考|详细)?(?:答案|解析)")
-_APPENDIX_TITLE = re.compile(r"[^。,]{0,20}(?:(?:听力|录音)(?:材料|原文|文稿|稿|文本)|细目表)[:\]]?")
+_APPENDIX_TITLE = re.compile(r"[^。,]{0,20}(?:(?:听力|录音)(?:材料|原文|文稿|稿|文本)|细目表)[:\]]?|考点卡片")
 _SHEET_TITLE = re.compile(r"[^。,:请在]{0,40}答题[卡卷纸]")
 _OF_PAPER = ("question", "stem", "option", "passage")
 _FRONT_LINES, _LOOK_BACK = 6, 14
@@ -97,7 +97,7 @@ class _Document:
             return (
                 is_title and not _HAS_KEY_TOO.search(cue.words) and self._are_answers(at, stop, bool(asked))
             )
-        if is_title and (cue.fixed or not cue.label or cue.words[-1] not in ":]"):
+        if is_title and (cue.fixed or not cue.label or cue.words[-1] not in ":]" or self._is_headed(at)):
             is_marking = "评分" in cue.words and len(cue.words) < 7
             return not has_answers or (not is_marking and self._are_answers(at, stop, True))
         first = self._first.get(cue, cue)
@@ -129,11 +129,15 @@ class _Document:
         if not (numbered := [cue for cue in below if cue.number][:3]):
             return False
         if has_paper:
-            is_headed = any(cue.heading.weight > 2 and cue.heading.ordinal == 1 for cue in below[1:2])
-            starts = is_headed or numbered[0].numbers[0].value in (1, self._lowest)
+            starts = self._is_headed(at) or numbered[0].numbers[0].value in (1, self._lowest)
             return starts and not self._is_fresh(numbered[0])
         asking = [cue for cue in numbered if cue.has_options or cue.asks]
         return numbered[0] not in asking and len(asking) < 2
+
+    def _is_headed(self, at: int) -> bool:
+        return any(
+            cue.heading.weight >= 2 and cue.heading.ordinal == 1 for cue in self._cues[at + 1 : at + 2]
+        )
 
     def _is_fresh(self, cue: Cues) -> bool:
         """A numbered question that has not been asked above."""
@@ -152,7 +156,10 @@ class _Document:
                 return "appendix", at
             elif self._is_fresh(cue) and not cue.line.in_key_file:
                 top = self._with_headings(at, start + 1)
-                is_titled = any(clutter.names_paper(c.words) for c in self._cues[top:at] if not c.is_notice)
+                above = [c.words for c in self._cues[top:at] if not c.is_notice]
+                is_titled = any(
+                    clutter.names_paper(words) or re.match("第.{1,3}[章课]", words) for words in above
+                )
                 if is_titled or (not only_at_title and (not start or (top < at and cue.has_options))):
                     return "paper", top
         return kind, stop
