@@ -17,7 +17,6 @@ from services.richtext import brief
 from storage.bank import Question
 from storage.papers import Paper, PaperWarning
 
-_LISTED = 50
 _FIELD_NAMES = {
     "passage": "阅读材料",
     "stem": "题干",
@@ -140,10 +139,7 @@ def _lacks_answer(question: Question) -> bool:
 
 def _unanswered(slots: Sequence[Slot]) -> Iterator[Problem]:
     if missing := [slot.read.number for slot in slots if _lacks_answer(slot.question)]:
-        numbers = ", ".join(missing[:_LISTED]) + "…" * bool(missing[_LISTED:])
-        yield wording.problem(
-            "key_length", answered=len(slots) - len(missing), count=len(slots), missing=numbers
-        )
+        yield wording.key_length(missing, len(slots))
 
 
 def _duplicates(placed: Sequence[Slot]) -> Iterator[Problem]:

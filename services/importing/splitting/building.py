@@ -12,13 +12,13 @@ from services.bank.stems import take_tags
 from services.core.arguments import explain
 from services.core.problems import Problem
 from services.importing.splitting import checks, clutter, figures, options, passages, solutions, stems, zones
-from services.importing.splitting.cues import EXPORTED_STEM, Cues, read_cues
+from services.importing.splitting.cues import Cues, read_cues
 from services.importing.splitting.headings import WRITING, Section, read_choice_terms
 from services.importing.splitting.key_grammar import opens_with_number, read_key
 from services.importing.splitting.model import SplitPaper, SplitQuestion
 from services.importing.splitting.numbers import Number
 from services.importing.splitting.paper_grammar import read_paper
-from services.importing.splitting.pieces import Block, Passage, Piece, excerpt, joined
+from services.importing.splitting.pieces import Block, Passage, Piece, doubt, joined
 from services.importing.splitting.roles import PaperLine, Role
 from services.importing.splitting.wording import problem
 from services.richtext import BLANK, plain_text
@@ -79,22 +79,17 @@ class _Paper:
                 last = max((self._owner(piece.cue) or 0 for piece in passage.pieces), default=0)
                 passages.settle_reach(passage, sharing, self.blocks[sharing[0].position - 1 : last])
         for block in reversed(blocks):
-            for piece in block.passage.pieces if block.passage else ():
+            for piece in block.shared:
                 piece.cue.line.position = block.position
-        for is_left, run in groupby(
-            body, lambda c: not c.line.position and c.line.role in ("skip", "passage")
-        ):
-            self.leave_out([cue for cue in run if is_left])
+        for is_used, run in groupby(body, lambda c: c.line.position or c.line.role in ("title", "heading")):
+            self.leave_out([] if is_used else list(run))
 
     def add_key(self, cues: list[Cues], blocks: list[Block], *, is_joint: bool = False) -> None:
         left = read_key(cues, blocks, is_joint=is_joint)
-        for label, cue in (entry for entry in left if entry[0]):
-            self.problems.append(
-                problem("key_unmatched", line=cue.line.number, label=label, text=excerpt([cue]))
-            )
+        self.problems += [doubt("key_unmatched", [cue], label=label) for label, cue in left if label]
         self.leave_out([cue for label, cue in left if not label])
         if not any(cue.line.position for cue in cues):
-            self.problems.append(problem("key_empty", line=cues[0].line.number))
+            self.problems.append(doubt("key_empty", cues))
 
     def leave_out(self, cues: list[Cues]) -> None:
         """Every paper has notices and the like. Anything else that is left out is a warning."""
@@ -105,13 +100,13 @@ class _Paper:
                 lost.append(cue)
             cue.line.role = "skip"
         if lost:
-            self.problems.append(problem("unassigned_text", line=lost[0].line.number, text=excerpt(lost)))
+            self.problems.append(doubt("unassigned_text", lost))
 
     def give(self, cue: Cues) -> None:
         """Put a line into the question that a person gave it to."""
         position, role = self._owner(cue), cue.fixed or "stem"
         is_entry = cue.answers or (cue.is_numbered and role == "answer")
-        start = cue.numbers[0].end if is_entry else cue.label.end if cue.label else 0
+        start = cue.numbers[0].end if is_entry else cue.label_end
         if position is None:
             self.leave_out([cue])
         elif role == "option":
@@ -133,9 +128,7 @@ class _Paper:
         if role == "passage":
             if self._open or self._passage is None:
                 self._passage, self._open = Passage(), None
-            self._passage.pieces.append(
-                Piece.of(cue, role, len("[题组题]") * cue.words.startswith("[题组题]"))
-            )
+            self._passage.pieces.append(Piece.of(cue, role, cue.export_tag))
             return
         self._close_passage(number)
         if role == "heading":
@@ -143,8 +136,7 @@ class _Paper:
         elif role == "question" or not self.blocks:
             self._open_question(cue, number)
         else:
-            is_solution = role in ("answer", "analysis")
-            self.blocks[-1].add(Piece.of(cue, role, cue.label.end if cue.label and is_solution else 0))
+            self.blocks[-1].add(Piece.of(cue, role, cue.label_end if role in ("answer", "analysis") else 0))
 
     def _open_section(self, cue: Cues) -> None:
         self._open, self._passage, self._heading = None, None, cue
@@ -157,8 +149,9 @@ class _Paper:
             self._sections.append(section)
 
     def _add_block(self, cue: Cues, label: str, number: Number | None) -> Block:
-        self._open = Block(len(self.blocks) + 1, label, self._sections[-1], cue, number, self._passage)
-        self._open.section.positions.append(self._open.position)
+        section, at = self._sections[-1], len(self.blocks) + 1
+        section.positions.append(at)
+        self._open = Block(at, label or str(len(section.positions)), section, cue, number, self._passage)
         self.blocks.append(self._open)
         return self._open
 
@@ -167,19 +160,14 @@ class _Paper:
             self._sections.append(Section())  # it is a section to itself
         section, facts = self._sections[-1], cue.line.facts
         # A heading that has one task under it gives that task its number and its instruction.
-        is_own = any(
-            (number, section.positions, facts is not None, cue.is_tagged, cue.has_options, cue.is_solved)
-        )
-        heading = None if is_own else self._heading
+        is_own = number or facts is not None or cue.is_tagged or cue.has_options or cue.is_solved
+        heading = None if is_own or section.positions else self._heading
         label = number.label if number else (section.mark or section.name) if heading else ""
-        block = self._add_block(
-            cue, str((facts or {}).get("number", label) or len(section.positions) + 1), number
-        )
+        block = self._add_block(cue, str((facts or {}).get("number", label) or ""), number)
         if heading and section.ordinal and not WRITING.search(section.title + cue.words):
             block.asked.append(Piece.of(heading, "stem", heading.heading.start))
         if number is None:
-            exported = EXPORTED_STEM.match(cue.words) if facts is None else None
-            block.add(Piece.of(cue, "stem", exported.end() if exported else 0))
+            block.add(Piece.of(cue, "stem", cue.export_tag))
         elif typed := re.fullmatch(r"\(\s*([A-H]+|[√×对错])\s*\)", cue.words[slice(*number.kept)]):
             block.add(Piece.of(cue, "stem", number.end))
             block.add(Piece(cue, typed[1], "answer"))
@@ -211,8 +199,8 @@ class _Paper:
 
     def finish(self, *, has_key: bool) -> SplitPaper:
         questions = [_question(block) for block in self.blocks]
-        checks.check_questions(self.blocks, questions, has_key=has_key)
-        warnings = [*self.problems, *checks.check_paper(questions, self._sections, has_key=has_key)]
+        checks.check_questions(self.blocks, questions, has_key)
+        warnings = [*self.problems, *checks.check_paper(questions, self._sections, has_key)]
         owned: dict[int | None, list[int]] = defaultdict(list)
         for line in self._lines.values():
             owned[line.position].append(line.number)
@@ -232,16 +220,12 @@ def _question(block: Block) -> SplitQuestion:
             block.warn("empty_stem")
     choices = [{"label": label, "text": text} for label, text in block.options]
     fields = {"stem": stem, "options": choices, "answer": answer, "analysis": analysis, "score": score}
-    fields["passage"] = joined(block.passage.pieces) if block.passage else ""
+    fields["passage"] = joined(block.shared)
     try:
         given = QuestionInput.model_validate(fields | (block.start.line.facts or {}))
     except ValidationError as error:
         message = f"Question {block.label} (line {block.start.line.number}): {explain(error)}"
-        raise InvalidInput(
-            message, zh=f"第 {block.label} 题过长或选项过多，请检查其后各题的题号。"
-        ) from error
+        raise InvalidInput(message, zh=f"第 {block.label} 题过长或选项过多，请检查题号。") from error
     usual_type = "multiple_choice" if block.value in section.multiple else section.type
     draft = dict(draft_from(given, usual_type=usual_type, usual_score=section.score))
-    return SplitQuestion(
-        **draft, position=block.position, number=block.label, section=section.title, lines=[]
-    )
+    return SplitQuestion(**draft, position=block.position, number=block.label, section=section.title)

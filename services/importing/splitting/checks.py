@@ -9,12 +9,12 @@ from services.importing.splitting.headings import WRITING, Section
 from services.importing.splitting.model import SplitQuestion
 from services.importing.splitting.numbers import follows
 from services.importing.splitting.pieces import Block
-from services.importing.splitting.wording import problem
+from services.importing.splitting.wording import key_length, problem
 
 _NEIGHBOURS, _LONG_ANALYSIS = 3, 600
 
 
-def check_questions(blocks: list[Block], questions: list[SplitQuestion], *, has_key: bool) -> None:
+def check_questions(blocks: list[Block], questions: list[SplitQuestion], has_key: bool) -> None:
     _numbering(blocks)
     for at, (block, question) in enumerate(zip(blocks, questions, strict=True)):
         around = range(max(0, at - _NEIGHBOURS), min(len(blocks), at + _NEIGHBOURS + 1))
@@ -29,9 +29,7 @@ def check_questions(blocks: list[Block], questions: list[SplitQuestion], *, has_
             _boundary(blocks[at - 1], block)
 
 
-def check_paper(
-    questions: list[SplitQuestion], sections: list[Section], *, has_key: bool
-) -> Iterator[Problem]:
+def check_paper(questions: list[SplitQuestion], sections: list[Section], has_key: bool) -> Iterator[Problem]:
     for section in sections:
         title, found = section.title.partition("（")[0][:20], len(section.positions)
         # A heading with no questions directly under it counts those of its subheadings.
@@ -40,10 +38,7 @@ def check_paper(
     if sections[-1].title and not sections[-1].positions:
         yield problem("unassigned_text", text=sections[-1].title)
     if has_key and (missing := [question.number for question in questions if _lacks_answer(question)]):
-        numbers = ", ".join(missing[:50]) + "…" * bool(missing[50:])
-        yield problem(
-            "key_length", answered=len(questions) - len(missing), count=len(questions), missing=numbers
-        )
+        yield key_length(missing, len(questions))
 
 
 def _lacks_answer(question: SplitQuestion) -> bool:
@@ -53,12 +48,8 @@ def _lacks_answer(question: SplitQuestion) -> bool:
 def _numbering(blocks: list[Block]) -> None:
     numbered = [block for block in blocks if block.number and block.number.style != "example"]
     for last, block in zip([None, *numbered], numbered, strict=False):
-        before, between = (
-            (last.value, block.position - last.position - 1) if last else (0, block.position - 1)
-        )
-        is_afresh = (
-            not last or between or last.section is not block.section or last.passage is not block.passage
-        )
+        before, between = last.value if last else 0, block.position - 1 - (last.position if last else 0)
+        is_afresh = not last or between or last.section is not block.section or last.passage != block.passage
         counts_on = follows(block.value, before) or block.value == before + between + 1
         if not (counts_on or (block.value % 1000 == 1 and is_afresh)):
             # What is missing is in the question above.
@@ -69,10 +60,8 @@ def _numbering(blocks: list[Block]) -> None:
 def _contents(block: Block) -> None:
     unsure = [piece.cue for piece in block.asked[1:] if not piece.cue.fixed]
     if numbered := [cue for cue in unsure if cue.is_numbered and not cue.inline]:
-        above = numbered[0].above.words if numbered[0].above else ""
-        if not re.search(r":\s*(?:1[.、].*)?$|^\W*(?:注意|要求)", above) or any(
-            c.has_options for c in numbered
-        ):
+        is_introduced = re.search(r":\s*(?:1[.、].*)?$|^\W*(?:注意|要求)", numbered[0].words_above)
+        if not is_introduced or any(cue.has_options for cue in numbered):
             block.warn("numbered_lines", numbered)
     lettered = sum(len(re.findall(r"(?<!\S)[A-D][.、\s]", cue.words)) for cue in unsure if cue.letter)
     if lettered > 1 and not block.options and not any(re.search(r"^\(\d\)|_", p.words) for p in block.asked):
@@ -82,9 +71,7 @@ def _contents(block: Block) -> None:
         answers = [cue for cue in cues if cue.is_answer and cue.said]
         if answers[1:] and not any(cue.part > 1 for cue in unsure):
             block.warn("second_answer", answers[1:2])
-        elif asking := [
-            c for c in cues[1:] if c.is_numbered and c.asks and (c.has_options or "_" in c.words)
-        ]:
+        elif asking := [c for c in cues[1:] if c.is_numbered and (c.has_options & c.asks or "_" in c.words)]:
             block.warn("numbered_lines", asking)
 
 
@@ -105,19 +92,13 @@ def _boundary(block: Block, following: Block) -> None:
     start, above = following.start, following.start.above
     if start.fixed or above is None or above.line.position != block.position or above.fixed:
         return
-    if not any(
-        (following.number, start.is_tagged, start.follows_badge, above.concludes, above.letter, above.label)
-    ):
+    has_ended = above.concludes or above.letter or above.label
+    if not (has_ended or following.number or start.is_tagged or start.follows_badge):
         block.warn("start_guessed", [start])
         following.warn("start_guessed", [start])
     pieces = next((own for own in block.solutions[:1] if own and own[-1].cue is above), block.asked)
-    tail = [
-        cue for cue in (piece.cue for piece in pieces[1:]) if cue.prose and not (cue.asks or cue.explains)
-    ]
+    tail = [p.cue for p in pieces[1:] if p.cue.prose and not (p.cue.asks or p.cue.explains)]
     is_material = start.refers and not following.passage and tail[-1:] == [above] and tail[0].prose > 150
-    if (
-        above is not block.start
-        and not above.label
-        and (is_material or (above.heading.weight >= -1 and not above.asks))
-    ):
+    is_heading = above.heading.weight >= -1 and not above.asks
+    if (is_heading or is_material) and above is not block.start and not above.label:
         block.warn("heading_in_question", [above])

@@ -42,7 +42,7 @@ _TERSE = re.compile(
 )
 _FIGURE = re.compile(r"(?:[\s()▣甲乙丙丁]|图\s*[\w-]{0,4}|第\s*\d+\s*题)*+")
 _FIGURE_NAME = re.compile(r"\((?:例|变式|.*图)[^_]{0,8}\)")
-EXPORTED_STEM = re.compile(r"\s*\[题[干文目]\]\s*")
+_EXPORT_TAG = re.compile(r"\[题(?:[干文目]|(组题))\]\s*")
 _BADGE_HEIGHT = 32
 
 
@@ -60,6 +60,7 @@ class Cues:
 
     def __init__(self, line: PaperLine, above: "Cues | None" = None) -> None:
         self.line, self.above, self.rows, self.fixed = line, above, line.source.rows, line.fixed
+        self.words_above: str = above.words if above else ""
         self.skeleton = Skeleton("" if self.rows else line.source.text.strip())
         self.words = words = self.skeleton.words or " ".join(Skeleton(c).words for r in self.rows for c in r)
         # It was cut from the paragraph of the line above.
@@ -67,13 +68,7 @@ class Cues:
         if above and self.inline and not above.inline and is_badge(above.skeleton):
             above.is_badge, self.follows_badge, self.inline = True, True, False
         self._read_opening("" if self.rows or line.facts is not None else words)
-        if (
-            above
-            and self.inline
-            and self.is_labelled
-            and not above.inline
-            and re.fullmatch(LETTERS, above.words)
-        ):
+        if above and self.inline and self.is_labelled and re.fullmatch(LETTERS, above.words):
             above.label = Label("answer", 0, weak=True)  # B【解析】…
         self.heading = Section(weight=-30) if self.rows else read_heading(words)
         self.has_blank = bool(re.search(r"_|\(\s*\)|\?\s*$", self.rest))
@@ -85,7 +80,7 @@ class Cues:
         self.announces = bool(SCOPE.search(words) or ANNOUNCES.search(words))
         self.opens_text = bool(_OPENS_TEXT.match(words))
         # Pictures, their captions, or both.
-        is_caption = above and above.words.endswith("▣") and _FIGURE_NAME.fullmatch(words)
+        is_caption = self.words_above.endswith("▣") and _FIGURE_NAME.fullmatch(words)
         self.is_figure = bool(is_caption or _FIGURE.fullmatch(words)) and not self.rows
         self.is_advertisement = not self.numbers and clutter.is_advertisement(words)
         self.is_furniture = self.is_advertisement or clutter.is_furniture(words, is_table=bool(self.rows))
@@ -105,11 +100,13 @@ class Cues:
         self.is_numbered = self.number is not None and not self.number.may_be_decimal
         self.part = next((number.value for number in self.numbers if number.style == "part"), 0)
         self.label = read_label(words)
+        # Where the text after its label starts, and the question that the label names.
+        self.label_end, self.names = (self.label.end, self.label.of) if self.label else (0, 0)
         self.is_labelled = self.label is not None and not self.label.weak
         self.is_answer = self.label is not None and not self.label.weak and self.label.role == "answer"
         # The words after its number, and after its label.
         self.rest = self.words[self.numbers[0].end if self.numbers else 0 :]
-        self.said = self.words[self.label.end if self.label else 0 :].strip()
+        self.said = self.words[self.label_end :].strip()
         option = _OPTION.match(self.skeleton.words)
         self.letter: str = option[option.lastindex or 0] if option else ""
         # After its number comes an answer, or a solution's label.
@@ -117,8 +114,9 @@ class Cues:
         self.answers = bool(self.numbers and ((inner and not inner.weak) or _TERSE.match(self.rest)))
         # It opens as only a question does: with a type, a score or a source.
         start = self.numbers[0].end if self.numbers and not self.part else 0
-        has_tag = "[题组" not in words and opens_with_tag(self.skeleton.slice(start, start + 80))
-        self.is_tagged = has_tag or bool(EXPORTED_STEM.match(words))
+        exported, opening = _EXPORT_TAG.match(words), self.skeleton.slice(start, start + 80)
+        self.is_tagged = not exported[1] if exported else opens_with_tag(opening)
+        self.export_tag = exported.end() if exported else 0
 
     @property
     def is_evident(self) -> bool:

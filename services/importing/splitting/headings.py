@@ -84,10 +84,8 @@ def read_heading(words: str) -> Section:
     rest = re.sub(r"(?<=[\u4e00-\u9fff])\s(?=[\u4e00-\u9fff]\b)", "", words[start:].replace("▣", "").strip())
     name = re.split(r"[(:。,.]", rest.lstrip("("))[0].strip()
     kind = type_named(name) or next((kind for kind, pattern in _TYPES if re.search(pattern, name[:14])), None)
-    kind = "true_false" if _JUDGES.search(rest) else kind
-    section = Section(
-        mark=re.sub(r"[\s、.]|.题型.", "", words[begin:start]), start=start, name=name, type=kind
-    )
+    section = Section(mark=words[begin:start].replace("[题型]", "").strip("、. \t"), start=start, name=name)
+    section.type = kind = "true_false" if _JUDGES.search(rest) else kind
     bare = re.sub(r"\(.*", "", rest) if opening else re.sub(r"\(\D[^()]*\)$|\(\d+\s*分\)$", "", rest)
     is_scored = bool(re.search(r"\d\s*分", rest))
     if ordinal:

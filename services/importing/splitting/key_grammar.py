@@ -20,7 +20,7 @@ from services.importing.splitting.labels import read_label
 from services.importing.splitting.numbers import Number, read_numbers
 from services.importing.splitting.pieces import Block, Piece
 from services.importing.splitting.roles import Role
-from services.importing.splitting.zones import is_key_title
+from services.importing.splitting.zones import is_key_title, is_marking
 
 
 class State(NamedTuple):
@@ -67,7 +67,7 @@ def read_key(cues: list[Cues], blocks: list[Block], *, is_joint: bool = False) -
             if reading.opens or not blocks[at].solutions:
                 blocks[at].solutions.append([])
             blocks[at].solutions[-1].append(Piece.of(cue, reading.role, reading.start))
-        elif reading.role == "skip" and cue.said and not (cue.fixed or grammar.is_echo(cue)):
+        elif reading.role == "skip" and cue.said and not (cue.fixed or cue.skeleton.text in grammar.echoes):
             is_entry = (cue.number and cue.answers) or RUN.fullmatch(cue.words)
             left.append((cue.words.split()[0][:12] if is_entry else "", cue))
     return left
@@ -76,11 +76,8 @@ def read_key(cues: list[Cues], blocks: list[Block], *, is_joint: bool = False) -
 def opens_with_number(cues: list[Cues]) -> int:
     """The number that a solution's text opens with, or 0."""
     for cue, numbers, listed, _ in _steps(cues[:3]):
-        value = (
-            listed[0].number if listed else numbers[0].value if numbers else cue.label.of if cue.label else 0
-        )
-        if value or cue.said:
-            return value
+        if listed or numbers or cue.said or cue.names:
+            return listed[0].number if listed else numbers[0].value if numbers else cue.names
     return 0
 
 
@@ -92,7 +89,7 @@ def _steps(cues: list[Cues]) -> list[Step]:
             steps.append(Step(cue, [], [], is_rest_of_row=True))
             continue
         numbers = cue.numbers
-        if start := cue.label.end if cue.label else 0:
+        if start := cue.label_end:
             inner = read_numbers(cue.words[start:], cue.skeleton.slice(start))
             numbers = [number._replace(end=number.end + start) for number in inner if number.style != "part"]
         if dashed := re.match(r"(\d{1,4})\s*[-—:]+\s*(?=[A-H]+\b)", cue.words):
@@ -108,25 +105,17 @@ class _Grammar:
         self._numbered: dict[int, list[int]] = defaultdict(list)
         for at, block in enumerate(blocks):
             self._numbered[block.value].append(at)
-        self._firsts = [
-            at for at, b in enumerate(blocks) if not at or b.section is not blocks[at - 1].section
-        ]
+        self._firsts = [at for at, block in enumerate(blocks) if block.position == block.section.positions[0]]
         self._has_plain_numbers = any(cue.number for cue in cues)
-        passages = {block.passage for block in blocks if block.passage}
-        self._echoes = {
-            piece.text for passage in passages for piece in passage.pieces if len(piece.words) > 8
-        }
-
-    def is_echo(self, cue: Cues) -> bool:
-        """A line of a passage, printed again."""
-        return cue.skeleton.text in self._echoes
+        # The lines of passages, which a key may print again.
+        self.echoes = {piece.text for block in blocks for piece in block.shared if len(piece.words) > 8}
 
     def moves(self, state: State, step: Step) -> list[Move]:
         cue, fixed = step.cue, step.cue.fixed
         if step.is_rest_of_row:
             return [(0, state, Reading("answer", state.at))]
-        is_clutter = not fixed and (cue.is_furniture or cue.is_listed_notice or self.is_echo(cue))
-        if is_clutter or fixed in ("skip", "title"):
+        is_clutter = cue.is_furniture or cue.is_listed_notice or cue.skeleton.text in self.echoes
+        if (is_clutter and not fixed) or fixed in ("skip", "title"):
             return [(0, state, Reading(fixed or "skip"))]
         if fixed == "heading":
             headings = [move for move in self._headings(state, cue) if move[2].role == "heading"]
@@ -135,9 +124,7 @@ class _Grammar:
             return [self._listing(state, step.listed)]
         moves = [*self._entries(state, step), *self._letters(state, cue), self._more(state, step)]
         if fixed:
-            return [
-                (w, after, read._replace(role=fixed) if read.at >= 0 else read) for w, after, read in moves
-            ]
+            return [(w, then, read._replace(role=fixed) if read.at >= 0 else read) for w, then, read in moves]
         return [*self._headings(state, cue), *moves]
 
     def _places(self, state: State, value: int) -> Iterator[tuple[float, int]]:
@@ -151,10 +138,8 @@ class _Grammar:
             yield 3 if state.headed + value == state.at + 2 else -3, state.headed + value - 1
         for at in [at for at in numbered if at > state.at][:1]:
             leaves = section is not None and self._blocks[at].section is not section
-            yield (
-                (3 if at in (0, state.at + 1) else max(-1.5, 0.8 - 0.1 * (at - state.at))) - 0.5 * leaves,
-                at,
-            )
+            weight = 3 if at in (0, state.at + 1) else max(-1.5, 0.8 - 0.1 * (at - state.at))
+            yield weight - 0.5 * leaves, at
         if earlier := [at for at in numbered if at <= state.at]:
             yield from ((-3, earlier[-1]), (-3.01, earlier[0]))
 
@@ -170,12 +155,8 @@ class _Grammar:
         """Letters without numbers count if there is one for each choice question that comes next."""
         if state.phase == "skip" and BARE_LETTERS.fullmatch(cue.words):
             first = max(state.headed, state.at + 1)
-            section = [
-                block for block in self._blocks[first:] if block.section is self._blocks[first].section
-            ]
-            choices = list(
-                takewhile(lambda block: block.options or block.section.type == "true_false", section)
-            )
+            section = (b for b in self._blocks[first:] if b.section is self._blocks[first].section)
+            choices = list(takewhile(lambda b: b.options or b.section.type == "true_false", section))
             if answers := spread(cue.words, len(choices)):
                 placed = tuple((at, Listed(0, answer)) for at, answer in enumerate(answers, first))
                 yield 4, state._replace(at=placed[-1][0]), Reading("answer", listed=placed)
@@ -184,11 +165,8 @@ class _Grammar:
         cue, label = step.cue, step.cue.label
         if label and label.of:
             for weight, at in self._places(state, label.of):
-                yield (
-                    8 + weight / 9,
-                    State(at, state.headed, label.role),
-                    Reading(label.role, at, label.end, True),
-                )
+                reading = Reading(label.role, at, label.end, True)
+                yield 8 + weight / 9, State(at, state.headed, label.role), reading
         for number in step.numbers:
             own = read_label(cue.words, number.end)
             own = None if own and own.weak else own
@@ -216,20 +194,14 @@ class _Grammar:
     def _headings(self, state: State, cue: Cues) -> Iterator[Move]:
         heading, reading = cue.heading, Reading("heading")
         if not self._is_joint and not (cue.label and state.phase != "skip") and is_key_title(cue):
-            yield (
-                -1 if len(cue.words) < 7 and "评分" in cue.words else 2,
-                state._replace(phase="skip"),
-                reading,
-            )
+            yield -1 if is_marking(cue) else 2, state._replace(phase="skip"), reading
         if self._is_joint or cue.label or not (heading.mark or heading.weight > 0):
             return
         for at in self._firsts:
             section, name = self._blocks[at].section, heading.name
             is_same = 0 < heading.ordinal == section.ordinal or "" != heading.mark == section.mark
             is_alike = bool(name and section.name) and (name in section.name or section.name in name)
-            weight = (
-                1.5 * is_same + 2.5 * is_alike + max(0, heading.weight - 2) - 3 * (at <= state.at) - at / 1e3
-            )
+            weight = 1.5 * is_same + 2.5 * is_alike + max(0, heading.weight - 2) - 3 * (at <= state.at)
             # What follows 三、 may be the answer itself, if the paper asks one thing there.
             is_sole = len(section.positions) == 1 and not self._blocks[at].number
             if is_sole and is_same and name and not is_alike and not heading.type:
@@ -241,7 +213,7 @@ class _Grammar:
     def _more(self, state: State, step: Step) -> Move:
         """The line as more of the open entry, or as nothing."""
         cue, label, role = step.cue, step.cue.label, state.phase
-        start = label.end if label else 0
+        start = cue.label_end
         if role == "skip":
             # Under a heading with one question, the entry needs no number.
             first = self._blocks[state.headed]

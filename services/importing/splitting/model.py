@@ -13,7 +13,7 @@ class SplitQuestion(Draft):
     # The title of the heading above, or empty.
     section: str
     # The numbers of its lines, the one that starts it first. The gaps of a passage may start at one line.
-    lines: list[int]
+    lines: list[int] = []  # noqa: RUF012 (a pydantic field)
 
 
 @dataclass

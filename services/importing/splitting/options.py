@@ -19,6 +19,7 @@ _LOOSE_LABEL = re.compile(
     rf"{_SET_OFF}([A-D])(?:[,。]\s*|\s+|(?![A-Za-z.、]))(?=[^\s.、:)])|(?<=[A-Z])([B-D])(\.)(?=\S)"
 )
 _ANY_LABEL = re.compile(r"(?<!\S)[A-Za-z]\s?[.、](?![a-z.])")
+_CLEARING = " )。?;$▣^"
 _MARKED = re.compile(r"\s*[(（]正确答案[)）]$")
 _BOX = re.compile(r"(?:\(\s*\)|[□○◯☐])\s*(?=\S)")
 _ASKS_TO_CHOOSE = re.compile(r"选项|的[是有]|一[项组]是|\([\s▲_A-H]*\)|[a-z] _|_ [a-z]|(?i:which)|\?\s*$")
@@ -70,9 +71,7 @@ def take_options(block: Block) -> None:
 
 def take_shared(passage: Passage, position: int) -> list[tuple[str, str]]:
     """Move the options that its gaps share out of a passage. A speaker's `A:` is none."""
-    offered = [
-        p for p in passage.pieces if p.cue.letter and not p.cue.gaps and not re.match(r".\s*:", p.words)
-    ]
+    offered = [p for p in passage.pieces if p.cue.letter and not p.cue.gaps and ":" not in p.words[:3]]
     found = _find(offered, is_asked=False)
     for piece in found.taken if found else ():
         passage.pieces = [other for other in passage.pieces if other is not piece]
@@ -133,9 +132,7 @@ def _labels(pieces: list[Piece], pattern: re.Pattern[str]) -> list[_Label]:
             if pattern is _LOOSE_LABEL and not re.fullmatch(r"[A-H\s]+", words):
                 labels.append(_Label(row, *match.span(), letter, match[3] or "", 2 * bool(match[1])))
             elif pattern is not _LOOSE_LABEL and not is_in_word and (is_wide or not names_points):
-                labels.append(
-                    _Label(row, *match.span(), letter, mark, 2 if is_wide else lead[-1] in " )。?;$▣^")
-                )
+                labels.append(_Label(row, *match.span(), letter, mark, 2 * is_wide or lead[-1] in _CLEARING))
     return labels
 
 
@@ -145,12 +142,8 @@ def _in_text(pieces: list[Piece], is_asked: bool) -> Found | None:
     if len(run) < 4:
         longer = _best_run(sorted({x[:2]: x for x in _labels(pieces, _LOOSE_LABEL) + labels}.values()))
         is_whole = LETTERS.startswith("".join(sorted(label.letter for label in longer)))
-        if (
-            len(longer) > max(len(run), 2)
-            and is_whole
-            and (is_asked or sum(x.mark != "" for x in longer) > 1)
-        ):
-            run = longer
+        is_likely = is_asked or sum(label.mark != "" for label in longer) > 1
+        run = longer if len(longer) > max(len(run), 2) and is_whole and is_likely else run
     if not run and is_asked and not any(piece.cue.part for piece in pieces):
         run = _best_run(_labels(pieces, _SMALL_LABEL))
         run = run if len(run) > 2 and not any("_" in piece.words for piece in pieces[run[0].row :]) else []
@@ -216,9 +209,7 @@ def _cut(pieces: list[Piece], run: list[_Label]) -> Found:
         while len(own) > 1 and own[0].text.strip() and own[-1].cue.is_figure:
             floating.insert(0, own.pop())
     before = [*pieces[: first.row], *([part(first.row, 0, first.begin)] if first.begin else []), *floating]
-    taken = [
-        p for p in pieces[first.row + bool(first.begin) : stop] if all(p.cue is not f.cue for f in floating)
-    ]
+    taken = [p for p in pieces[first.row + bool(first.begin) : stop] if p.cue not in {b.cue for b in before}]
     options = sorted((label.letter, joined(own)) for label, own in zip(run, texts, strict=True))
     return Found(options, before, taken or [part(first.row)], pieces[stop:])
 

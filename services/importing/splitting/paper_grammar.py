@@ -96,12 +96,8 @@ class _Grammar:
         if not value or (state.gap and cue.gaps[:1] == [value] == [state.gap + 1]):
             return None
         if number.loose:
-            is_plain = cue.asks and "," in cue.words[: number.end]
-            return (
-                None
-                if not (counts_on or (is_first and is_fresh))
-                else 3 * is_plain - (0.5 if counts_on else 2.5)
-            )
+            weight = 3.0 * (cue.asks and "," in cue.words[: number.end])
+            return weight - 0.5 if counts_on else weight - 2.5 if is_first and is_fresh else None
         if style in ("part", "circled"):
             fits = not self._is_numbered and (counts_on or (is_first and is_fresh))
             return None if not fits else 2.5 if style == "part" else 1
@@ -159,9 +155,7 @@ class _Grammar:
 
 def _forced(state: State, cue: Cues, role: Role) -> Move:
     if role == "question":
-        number = cue.number or next(
-            (n for n in cue.numbers if not n.loose or n.value == state.value + 1), None
-        )
+        number = next((n for n in cue.numbers if not n.loose or n.value == state.value + 1), None)
         return 0, _opened(state, cue, number), number or role
     if role == "heading":
         return 0, _headed(state, cue), role
@@ -252,25 +246,21 @@ def _opening_passage(state: State, cue: Cues) -> float:
         return weight - (3.4 if state.headed is None or state.kind == "notes" else 1.2)
     weight += is_reading + (is_long and len(cue.words) < 20 and cue.heading.weight > -30)
     weight -= 1.5 * cue.is_figure + 3 * bool(cue.part or cue.inline or (cue.letter and not cue.opens_text))
-    has_ended, may_end = (
-        state.phase == "option" or state.is_concluded,
-        state.has_asked or state.phase in _SOLVED,
-    )
-    return weight - (2.5 if has_ended else 4.6 if may_end else 8)
+    may_end = state.has_asked or state.phase in _SOLVED
+    return weight - (2.5 if state.phase == "option" or state.is_concluded else 4.6 if may_end else 8)
 
 
 def _solutions(state: State, cue: Cues) -> Iterator[Move]:
-    label, above = cue.label, cue.above.words if cue.above else ""
+    label, above = cue.label, cue.words_above
     if label is None or (state.phase in _OUTSIDE and not state.gap):
         return
     role, main = label.role, {label.role} if cue.is_labelled and label.end and not label.of else set()
     # Some exports print an empty label, and then the same again.
     weight = 1 - 5.5 * bool(main & state.labels and not (cue.above and cue.above.label))
     if label.weak:
-        is_shown = (
-            cue.demands_below or "_" in cue.words or _SHOWS.search(above)
-        ) and state.phase not in _SOLVED
-        weight = -1 if is_shown else 1 if state.has_asked or role == "answer" else 0.3
+        has_cause = state.has_asked or role == "answer"
+        is_shown = cue.demands_below or "_" in cue.words or _SHOWS.search(above)
+        weight = -1 if is_shown and state.phase not in _SOLVED else 1 if has_cause else 0.3
         if cue.words.startswith("证明") and not (state.has_asked and "证" in above):
             weight -= 0.5 + (state.phase == "stem")
         role = "analysis" if state.phase == "analysis" else role
@@ -329,7 +319,7 @@ def _runs_on(above: str, words: str) -> bool:
 
 def _listing(state: State, cue: Cues) -> tuple[float, State]:
     """Steps, requirements and the points of a solution are numbered as questions are."""
-    number, above = cue.number, cue.above.words if cue.above else ""
+    number, above = cue.number, cue.words_above
     if number is None or number.style == "example" or state.phase == "between":
         return 0, state
     if state.listed and number.value == state.listed + 1:

@@ -52,6 +52,10 @@ class Block:
     def value(self) -> int:
         return self.number.value if self.number else 0
 
+    @property
+    def shared(self) -> list[Piece]:
+        return self.passage.pieces if self.passage else []
+
     def add(self, piece: Piece) -> None:
         is_solution = piece.role in ("answer", "analysis")
         if is_solution and not self.solutions:
@@ -60,8 +64,7 @@ class Block:
         piece.cue.line.role, piece.cue.line.position = piece.role, self.position
 
     def warn(self, code: str, cues: list[Cues] | None = None, **facts: object) -> None:
-        line = cues[0].line.number if cues else None
-        self.problems.append(problem(code, self.position, line=line, text=excerpt(cues or []), **facts))
+        self.problems.append(doubt(code, cues or [], self.position, **facts))
 
 
 def paragraphs(pieces: list[Piece]) -> list[Piece]:
@@ -86,6 +89,8 @@ def joined(pieces: list[Piece]) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(filter(None, texts))).strip()
 
 
-def excerpt(cues: list[Cues], length: int = 60) -> str:
-    text = " ".join(cue.words.replace("▣", "[图]").replace("$", "[公式]") for cue in cues[:length])
-    return text if len(text) <= length else text[:length] + "…"
+def doubt(code: str, cues: list[Cues], at: int | None = None, /, **facts: object) -> Problem:
+    """A warning that points to some lines, and may quote them."""
+    text = " ".join(cue.words.replace("▣", "[图]").replace("$", "[公式]") for cue in cues[:60])
+    line = cues[0].line.number if cues else None
+    return problem(code, at, line=line, text=text[:60] + "…" * (len(text) > 60), **facts)

@@ -15,7 +15,7 @@ _KEY_TITLE = re.compile(
     r"(?!.*(?:[。?_]|\(正确答案|[填写涂选].{0,8}答案|答案.{0,3}[填写涂选在是为]))(?:.*(?:参考答案|答案[与及和、]?(?:试题)?(?:解析|详解|精析|评分|提示|要点|部分)"
     r"|评分(?:标准|细则|参考|意见)$|详解详析|解析版|教师版|答案[卷页]?\W*$|答案\(.*\)$).{0,24}|\W*(?i:keys?|answers?|answerkeys?)\W*)"
 )
-_HAS_KEY_TOO = re.compile("[及含附带和有](?:参考|详细)?(?:答案|解析)")
+_HAS_KEY = re.compile("[及含附带和有](?:参考|详细)?(?:答案|解析)")
 _APPENDIX_TITLE = re.compile(r"[^。,]{0,20}(?:(?:听力|录音)(?:材料|原文|文稿|稿|文本)|细目表)[:\]]?|考点卡片")
 _SHEET_TITLE = re.compile(r"[^。,:请在]{0,40}答题[卡卷纸]")
 _OF_PAPER = ("question", "stem", "option", "passage")
@@ -30,16 +30,12 @@ def cut_zones(cues: list[Cues]) -> list[tuple[Kind, list[Cues]]]:
 def find_title(cues: list[Cues]) -> Cues | None:
     """The line of the front matter that names the paper."""
 
-    def is_front(cue: Cues) -> bool:
-        return not (
-            cue.number or cue.letter or (cue.heading.weight > 1 and (cue.heading.level or cue.is_notice))
-        )
-
-    front = [
-        cue for cue in takewhile(is_front, cues[:_FRONT_LINES]) if len(cue.words) <= 70 and not cue.fixed
-    ]
-    front = [cue for cue in front if not (cue.rows or cue.is_figure or cue.is_furniture or cue.announces)]
-    front = [cue for cue in front if not (cue.has_blank or re.search("[。;?$]", cue.words))]
+    front = []
+    for cue in cues[:_FRONT_LINES]:
+        if cue.number or cue.letter or (cue.heading.weight > 1 and (cue.heading.level or cue.is_notice)):
+            break
+        is_sentence = cue.has_blank or cue.announces or re.search("[。;?$]|.{71}", cue.words)
+        front += [] if is_sentence or cue.fixed or cue.rows or cue.is_figure or cue.is_furniture else [cue]
     named = [cue for cue in front if clutter.names_paper(cue.words)]
     plain = [cue for cue in front if cue in cues[:2] and not (cue.is_notice or cue.asks or cue.numbers)]
     plain = [cue for cue in plain if not (cue.has_options or cue.is_solved or cue.heading.weight > 1)]
@@ -48,9 +44,18 @@ def find_title(cues: list[Cues]) -> Cues | None:
 
 def is_key_title(cue: Cues) -> bool:
     words = "".join(cue.words.split())
-    is_solution = cue.label and (cue.label.of or (cue.label.end and cue.said and re.search(r"[:\]]", words)))
+    is_solution = cue.names or (cue.label_end and cue.said and re.search(r"[:\]]", words))
     is_other = is_solution or cue.rows or cue.number or cue.letter or cue.part or len(words) > 70
     return not is_other and bool(_KEY_TITLE.fullmatch(words))
+
+
+def is_marking(cue: Cues) -> bool:
+    """评分标准 alone may head a key, or a part of one solution."""
+    return "评分" in cue.words and len(cue.words) < 7
+
+
+def _starts_answers(cue: Cues) -> bool:
+    return is_key_title(cue) or bool(listed_answers(cue, []))
 
 
 def _signature(cue: Cues, below: Cues) -> tuple[int, str]:
@@ -94,12 +99,9 @@ class _Document:
         """`asked` are the numbered lines above, and `has_answers` says that answers stand among them."""
         cue, is_title = self._cues[at], is_key_title(self._cues[at])
         if len(asked) < 2 and not any(earlier.is_evident or earlier.asks_below for earlier in asked):
-            return (
-                is_title and not _HAS_KEY_TOO.search(cue.words) and self._are_answers(at, stop, bool(asked))
-            )
+            return is_title and not _HAS_KEY.search(cue.words) and self._are_answers(at, stop, bool(asked))
         if is_title and (cue.fixed or not cue.label or cue.words[-1] not in ":]" or self._is_headed(at)):
-            is_marking = "评分" in cue.words and len(cue.words) < 7
-            return not has_answers or (not is_marking and self._are_answers(at, stop, True))
+            return not has_answers or (not is_marking(cue) and self._are_answers(at, stop, True))
         first = self._first.get(cue, cue)
         if first is not cue and first is next((c for c in asked if c.is_evident and not c.is_notice), None):
             return cue.is_solved and not first.is_solved
@@ -108,7 +110,7 @@ class _Document:
     def _opens_untitled_key(self, at: int, stop: int, asked: list[Cues]) -> bool:
         """Without a title, answers are a key only if the paper does not go on below them."""
         cue = self._cues[at]
-        named = cue.label.of if cue.label and cue.is_answer else 0
+        named = cue.names * cue.is_answer
         is_entry = cue.answers and cue.numbers[0].value == asked[0].numbers[0].value and not cue.has_options
         is_entry = is_entry or named == 1 or bool(listed_answers(cue, self._cues[at + 1 : at + 2]))
         is_label = cue.is_answer and not named
@@ -116,10 +118,8 @@ class _Document:
             return False
         highest = max(earlier.numbers[0].value for earlier in asked)
         below = self._cues[at + 1 : self._key_end(at, stop, "key", only_at_title=True)[1]]
-        goes_on = any(
-            self._is_fresh(c) or (c.number and c.number.value > highest and c.is_evident) for c in below
-        )
-        return not goes_on and not (is_label and any(later.words == cue.words for later in below))
+        goes_on = any(c.number and c.number.value > highest and c.is_evident for c in below)
+        return not goes_on and not any(self._is_new(c) or (is_label and c.words == cue.words) for c in below)
 
     def _are_answers(self, at: int, stop: int, has_paper: bool) -> bool:
         """Whether the first numbered lines below a key's title read as its entries."""
@@ -130,16 +130,14 @@ class _Document:
             return False
         if has_paper:
             starts = self._is_headed(at) or numbered[0].numbers[0].value in (1, self._lowest)
-            return starts and not self._is_fresh(numbered[0])
+            return starts and not self._is_new(numbered[0])
         asking = [cue for cue in numbered if cue.has_options or cue.asks]
         return numbered[0] not in asking and len(asking) < 2
 
     def _is_headed(self, at: int) -> bool:
-        return any(
-            cue.heading.weight >= 2 and cue.heading.ordinal == 1 for cue in self._cues[at + 1 : at + 2]
-        )
+        return any(c.heading.weight >= 2 and c.heading.ordinal == 1 for c in self._cues[at + 1 : at + 2])
 
-    def _is_fresh(self, cue: Cues) -> bool:
+    def _is_new(self, cue: Cues) -> bool:
         """A numbered question that has not been asked above."""
         is_question = cue.has_options or (cue.has_blank and not cue.explains)
         return is_question and not cue.answers and self._first.get(cue) is cue
@@ -150,16 +148,14 @@ class _Document:
             if cue.fixed in _OF_PAPER:
                 return "paper", self._with_headings(at, start + 1)
             if kind == "appendix":
-                if is_key_title(cue) or listed_answers(cue, []) or (cue.answers and not cue.asks):
+                if _starts_answers(cue) or (cue.answers and not cue.asks):
                     return "key", self._with_headings(at, start + 1)
             elif not only_at_title and self._opens_appendix(at, stop):
                 return "appendix", at
-            elif self._is_fresh(cue) and not cue.line.in_key_file:
+            elif self._is_new(cue) and not cue.line.in_key_file:
                 top = self._with_headings(at, start + 1)
                 above = [c.words for c in self._cues[top:at] if not c.is_notice]
-                is_titled = any(
-                    clutter.names_paper(words) or re.match("第.{1,3}[章课]", words) for words in above
-                )
+                is_titled = any(clutter.names_paper(w) or re.match("第.{1,3}[章课]", w) for w in above)
                 if is_titled or (not only_at_title and (not start or (top < at and cue.has_options))):
                     return "paper", top
         return kind, stop
@@ -182,9 +178,7 @@ class _Document:
         is_sheet = _SHEET_TITLE.fullmatch(words)
         if self._cues[at].number or not (is_sheet or _APPENDIX_TITLE.fullmatch(words)):
             return False
-        below = list(
-            takewhile(lambda c: not is_key_title(c) and not listed_answers(c, []), self._cues[at + 1 : stop])
-        )
+        below = list(takewhile(lambda cue: not _starts_answers(cue), self._cues[at + 1 : stop]))
         numbered = [cue for cue in below if cue.number]
         if any(cue.is_labelled for cue in below) or not is_sheet:
             return not any(cue.is_labelled or (cue.number and cue.has_options) for cue in below)
