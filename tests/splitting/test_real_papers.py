@@ -1,11 +1,11 @@
 import json
-import re
+from collections import Counter
 
 import pytest
 
+from benchmarks.split_samples import labelled_papers, score, split_file
 from services.documents.reading import read_document
-from services.importing.splitting.lines import plain
-from tests.support.splitting import split_paper
+from services.richtext import plain_text
 
 # Each paper, with the number of its Word equations that convert.
 PAPERS = {
@@ -15,60 +15,62 @@ PAPERS = {
     "physics_handout_equation3": 78,
     "physics_2023_gaokao_mathtype_inline": 90,
     "chem_2023_fujian_mathtype_inline": 292,
-    "bio_2024_mock_autonumbered": 0,
     "chem_2022_guangzhou_options_in_tables": 1,
-    "chinese_grade9_reading": 0,
-    "english_short_quiz": 0,
 }
 
 
-def read(shared, name):
-    return read_document(name, (shared / "papers" / f"{name}.docx").read_bytes())
-
-
-def squeezed(text):
-    return re.sub(r"\s", "", plain(text))
+@pytest.mark.parametrize("folder", ["papers", "more-papers"])
+def test_every_labelled_word_question_is_right_and_few_have_a_warning(shared, folder):
+    total = Counter()
+    for path, key, labels in labelled_papers(shared / folder):
+        if path.suffix != ".pdf":
+            paper, _, warnings = split_file(path, key)
+            counts, misses = score(paper, warnings, labels)
+            assert misses == [], path.name
+            total += counts
+    assert total["right"] > 100
+    assert total["warned"] <= 0.15 * total["right"]
 
 
 @pytest.mark.parametrize("name", PAPERS)
-def test_a_real_paper_splits_as_labelled(shared, name):
+def test_a_real_paper_keeps_its_formulas_and_pictures(shared, name):
     truth = json.loads((shared / "papers" / "truth.json").read_text("utf-8"))["files"][f"{name}.docx"]
-    document = read(shared, name)
+    document = read_document(name, (shared / "papers" / f"{name}.docx").read_bytes())
     assert document.formulas_found == truth["omml"] + truth["mathtype"]
     assert document.formulas_converted >= PAPERS[name]
     assert document.text.count("![](") >= truth["pictures"] - truth["pictures_that_are_characters"]
     assert "picture_unread" not in [warning.code for warning in document.warnings]
-    questions = split_paper(document.text).questions
-    for question, labelled in zip(questions, truth["every_question"], strict=True):
-        assert squeezed(labelled["stem_fragment"] or "") in squeezed(question.stem)
-        assert len(question.options) == labelled["options"]
-        assert labelled["choice_answer"] in (None, question.answer)
 
 
 def test_every_formula_of_a_paper_with_an_end_key_reaches_a_question(shared):
-    document = read(shared, "chem_2023_fujian_omml_endkey")
-    paper = split_paper(document.text)
-    texts = [
-        text for q in paper.questions for text in (q.stem, q.answer, q.analysis, *dict(q.options).values())
-    ]
+    paper, _, warnings = split_file(shared / "papers" / "chem_2023_fujian_omml_endkey.docx")
+    texts = [q.stem + q.answer + q.analysis + "".join(o.text for o in q.options) for q in paper.questions]
     assert sum(text.count("$") for text in texts) == 2 * 292
     assert all(question.answer and question.analysis for question in paper.questions)
-    assert document.warnings + paper.warnings == []
+    assert warnings == []
 
 
-def test_passages_and_a_separate_key(shared):
-    paper = split_paper(
-        read(shared, "chinese_grade9_reading").text, read(shared, "chinese_grade9_reading_key").text
-    )
+def test_headings_passages_and_a_separate_key(shared):
+    files = [shared / "papers" / f"chinese_grade9_reading{end}.docx" for end in ("", "_key")]
+    paper, lines, _ = split_file(*files)
     groups = {}
     for question in paper.questions:
         groups.setdefault(question.passage, []).append(question.position)
     del groups[""]
-    assert [(group[0], group[-1]) for group in groups.values()] == [
-        (1, 2),
-        (6, 9),
-        (10, 13),
-        (14, 17),
-        (18, 19),
-    ]
+    reaches = [(group[0], group[-1]) for group in groups.values()]
+    assert reaches == [(1, 2), (6, 9), (10, 13), (14, 17), (18, 19)]
     assert [question.answer for question in paper.questions if question.options] == ["A", "C", "C"]
+    headings = [
+        plain_text(line.source.text) for line in lines if line.role == "heading" and not line.in_key_file
+    ]
+    assert [text[0] for text in headings if text[1] == "、"] == [*"一二三四五"]
+
+
+def test_a_table_at_the_end_of_a_question_is_no_passage(shared):
+    paper, _, _ = split_file(shared / "papers" / "math_grade9_mock_omml_tables.docx")
+    assert not any(question.passage for question in paper.questions)
+
+
+def test_a_floating_figure_goes_to_the_question_that_speaks_of_it(shared):
+    paper, _, _ = split_file(shared / "more-papers" / "tiny" / "floating_figure.docx")
+    assert [("如图" in q.stem, "![](" in q.stem) for q in paper.questions] == [(False, False), (True, True), (False, False)]
