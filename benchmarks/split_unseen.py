@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from services.bank.intake import QuestionInput, draft_from
 from services.documents.text import read_text
 from services.importing.splitting import paper_lines, split_lines
 from services.importing.splitting.model import SplitPaper, SplitQuestion
@@ -31,7 +32,8 @@ class Item:
     options: int | None  # None where the source does not say
 
     def is_read_by(self, question: SplitQuestion, *, answered: bool) -> bool:
-        first_line = re.sub(r"^\s*[(（][^()（）]*分\s*[)）]", "", self.text).strip().split("\n")[0]
+        # The opening is compared as the bank stores any text: without tags, and with LaTeX's text forms read.
+        first_line = draft_from(QuestionInput(stem=self.text)).stem.split("\n")[0]
         found = _letters(question.source + question.stem + "".join(o.text for o in question.options))
         if _letters(first_line)[:6] not in found:
             return False

@@ -73,4 +73,8 @@ def test_a_table_at_the_end_of_a_question_is_no_passage(shared):
 
 def test_a_floating_figure_goes_to_the_question_that_speaks_of_it(shared):
     paper, _, _ = split_file(shared / "more-papers" / "tiny" / "floating_figure.docx")
-    assert [("如图" in q.stem, "![](" in q.stem) for q in paper.questions] == [(False, False), (True, True), (False, False)]
+    assert [("如图" in q.stem, "![](" in q.stem) for q in paper.questions] == [
+        (False, False),
+        (True, True),
+        (False, False),
+    ]

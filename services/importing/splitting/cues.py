@@ -47,6 +47,8 @@ _BADGE_HEIGHT = 32
 
 
 class Cues:
+    # The skeleton's words; of a table, its cells' words with spaces between.
+    words: str
     # What the lines below show, up to the next numbered one.
     has_options = is_solved = asks_below = demands_below = False
     # How many characters of running text start here, and whether the question after them speaks of a text.
@@ -60,7 +62,7 @@ class Cues:
 
     def __init__(self, line: PaperLine, above: "Cues | None" = None) -> None:
         self.line, self.above, self.rows, self.fixed = line, above, line.source.rows, line.fixed
-        self.words_above: str = above.words if above else ""
+        self.words_above = above.words if above else ""
         self.skeleton = Skeleton("" if self.rows else line.source.text.strip())
         self.words = words = self.skeleton.words or " ".join(Skeleton(c).words for r in self.rows for c in r)
         # It was cut from the paragraph of the line above.
@@ -68,29 +70,7 @@ class Cues:
         if above and self.inline and not above.inline and is_badge(above.skeleton):
             above.is_badge, self.follows_badge, self.inline = True, True, False
         self._read_opening("" if self.rows or line.facts is not None else words)
-        if above and self.inline and self.is_labelled and re.fullmatch(LETTERS, above.words):
-            above.label = Label("answer", 0, weak=True)  # B【解析】…
-        self.heading = Section(weight=-30) if self.rows else read_heading(words)
-        self.has_blank = bool(re.search(r"_|\(\s*\)|\?\s*$", self.rest))
-        self.asks = bool(_ASKS.search(self.rest)) or any(number.has_room for number in self.numbers)
-        self.explains, self.refers = bool(_EXPLAINS.search(words)), bool(_REFERS.search(words))
-        # Nothing more of a solution need follow.
-        self.concludes = bool(_TERSE.match(self.said) or CONCLUSION.search(words[-24:]) or "故答案" in words)
-        # It says that questions follow on a text; it is the first line of a text.
-        self.announces = bool(SCOPE.search(words) or ANNOUNCES.search(words))
-        self.opens_text = bool(_OPENS_TEXT.match(words))
-        # Pictures, their captions, or both.
-        is_caption = self.words_above.endswith("▣") and _FIGURE_NAME.fullmatch(words)
-        self.is_figure = bool(is_caption or _FIGURE.fullmatch(words)) and not self.rows
-        self.is_advertisement = not self.numbers and clutter.is_advertisement(words)
-        self.is_furniture = self.is_advertisement or clutter.is_furniture(words, is_table=bool(self.rows))
-        is_asked = self.announces or (self.number and self.rest.startswith("("))
-        self.is_notice = clutter.is_notice(words) and not is_asked
-        self.gaps = self._numbered_gaps()
-        source = line.source
-        is_marked = re.fullmatch(r"\[[^\[\]]+\]", words) or (self.skeleton.words and self.skeleton.is_bold(0))
-        self.is_styled = bool(self.follows_badge or source.heading)
-        self.stands_out = bool(self.is_styled or source.bold or source.centred or is_marked)
+        self._read_content(words, above)
 
     def _read_opening(self, words: str) -> None:
         self.numbers = read_numbers(words, self.skeleton.text)
@@ -117,6 +97,31 @@ class Cues:
         exported, opening = _EXPORT_TAG.match(words), self.skeleton.slice(start, start + 80)
         self.is_tagged = not exported[1] if exported else opens_with_tag(opening)
         self.export_tag = exported.end() if exported else 0
+
+    def _read_content(self, words: str, above: "Cues | None") -> None:
+        if above and self.inline and self.is_labelled and re.fullmatch(LETTERS, above.words):
+            above.label = Label("answer", 0, weak=True)  # B【解析】…
+        self.heading = Section(weight=-30) if self.rows else read_heading(words)
+        self.has_blank = bool(re.search(r"_|\(\s*\)|\?\s*$", self.rest))
+        self.asks = bool(_ASKS.search(self.rest)) or any(number.has_room for number in self.numbers)
+        self.explains, self.refers = bool(_EXPLAINS.search(words)), bool(_REFERS.search(words))
+        # Nothing more of a solution need follow.
+        self.concludes = bool(_TERSE.match(self.said) or CONCLUSION.search(words[-24:]) or "故答案" in words)
+        # It says that questions follow on a text; it is the first line of a text.
+        self.announces = bool(SCOPE.search(words) or ANNOUNCES.search(words))
+        self.opens_text = bool(_OPENS_TEXT.match(words))
+        # Pictures, their captions, or both.
+        is_caption = self.words_above.endswith("▣") and _FIGURE_NAME.fullmatch(words)
+        self.is_figure = bool(is_caption or _FIGURE.fullmatch(words)) and not self.rows
+        self.is_advertisement = not self.numbers and clutter.is_advertisement(words)
+        self.is_furniture = self.is_advertisement or clutter.is_furniture(words, is_table=bool(self.rows))
+        is_asked = self.announces or (self.number and self.rest.startswith("("))
+        self.is_notice = clutter.is_notice(words) and not is_asked
+        self.gaps = self._numbered_gaps()
+        source = self.line.source
+        is_marked = re.fullmatch(r"\[[^\[\]]+\]", words) or (self.skeleton.words and self.skeleton.is_bold(0))
+        self.is_styled = bool(self.follows_badge or source.heading)
+        self.stands_out = bool(self.is_styled or source.bold or source.centred or is_marked)
 
     @property
     def is_evident(self) -> bool:

@@ -53,6 +53,7 @@ def take_options(block: Block) -> None:
         found: Found | None = _as_given(pieces)
     else:
         found = _find(pieces, is_asked=is_choice or any(_ASKS_TO_CHOOSE.search(p.words) for p in pieces))
+        found = found or (_circled(pieces) if is_choice else None)
         is_parted = found and any(piece.cue.part for piece in [*found.taken, *found.after])
         found = found if found and not is_parted and (is_choice or _are_own(found)) else None
     for piece in pieces:
@@ -256,6 +257,14 @@ def _beside_pictures(pieces: list[Piece]) -> Found | None:
             options = list(zip(letters, pictures or letters, strict=True))
             return Found(options, pieces[:row], [piece], pieces[row + 1 :])
     return None
+
+
+def _circled(pieces: list[Piece]) -> Found | None:
+    """Primary schools number their choices ①②③, below a stem with a bracket."""
+    found = [(row, m) for row, p in enumerate(pieces) for m in re.finditer(r"[①-④][.、]?", p.skeleton.words)]
+    run = [_Label(row, *m.span(), LETTERS[ord(m[0][0]) - ord("①")], "", 2) for row, m in found]
+    is_whole = "".join(label.letter for label in run) in ("ABC", "ABCD")
+    return _cut(pieces, run) if is_whole and run[0].row and pieces[0].cue.has_blank else None
 
 
 def _in_boxes(pieces: list[Piece]) -> Found | None:

@@ -224,13 +224,10 @@ def _passages(state: State, cue: Cues) -> Iterator[Move]:
             gap, weight = number, weight + 2.5
     if cue.is_labelled or (cue.number and not gap and not is_open):
         return
-    weight -= 1.5 * (cue.explains and state.headed is None and len(cue.words) < 200)
     if not is_open:
         yield weight + _opening_passage(state, cue), State("passage", *state[1:7], gap=gap), "passage"
         return
-    if not gap:
-        weight -= 3 * (cue.part > 0 and "_" in cue.words)
-        weight -= 4 * (cue.letter == "A" and bool(re.search(r"\sB\s*[.、]", cue.words)))
+    weight -= 4 * (not gap and cue.letter == "A" and bool(re.search(r"\sB\s*[.、]", cue.words)))
     listing, state = _listing(state, cue)
     yield weight + listing, state._replace(gap=gap), "passage"
 
@@ -238,7 +235,8 @@ def _passages(state: State, cue: Cues) -> Iterator[Move]:
 def _opening_passage(state: State, cue: Cues) -> float:
     is_long, is_reading = cue.prose > 150, state.kind == "reading"
     weight = cue.opens_text * (4 if cue.prose > 60 else 1.5) + is_long * (1 + cue.is_referred_to)
-    weight += 2 * cue.is_material
+    # A boxed text with a task of its own below it is a part of the open question.
+    weight += 2 * cue.is_material - 5 * (state.phase == "stem" and bool(cue.rows) and cue.demands_below)
     if state.phase == "between":
         weight += 2 * is_reading + 0.8 * (cue.prose > 40 or cue.is_figure or bool(cue.rows))
         weight -= _follows_prose(cue) + 20 * (cue.heading.weight > 3 and not cue.announces)

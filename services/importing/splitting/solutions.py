@@ -5,7 +5,7 @@ import re
 from services.bank.stems import take_tags
 from services.importing.splitting.labels import CONCLUSION, LETTERS
 from services.importing.splitting.pieces import Block, Piece, joined
-from services.richtext import Skeleton
+from services.richtext import Skeleton, brief
 
 _OPENING_LETTERS = re.compile(
     rf"[-—\s]*(?:故?选:?\s*)?\(?({LETTERS}|[a-h]{{1,4}}$)\)?"
@@ -26,8 +26,8 @@ def solve(block: Block) -> tuple[str, str]:
             answer, analysis = _separated(answer, analysis, block)
         kept = kept or answer
         if answer not in ("", kept) and block.options:
-            block.warn("answer_conflict", kept=kept, other=answer)
-        elif answer != kept:
+            block.warn("answer_conflict", kept=brief(kept), other=brief(answer))
+        if answer != kept and not re.fullmatch(LETTERS, answer):
             analysis = _lines(answer, analysis)
         explained = explained if analysis in explained else _lines(explained, analysis)
     return kept, explained
@@ -82,7 +82,8 @@ def _separated(answer: str, analysis: str, block: Block) -> tuple[str, str]:
         return answer or _stated(analysis), analysis
     if chosen := _OPENING_LETTERS.match(line.words):
         return _letters(chosen[1]), _lines(line.slice(chosen.end()), more, analysis)
-    if named := [letter for letter, text in block.options if answer == text]:
+    circled = zip("ABCD", "①②③④", strict=True) if "①" not in str(block.options) else ()
+    if named := [letter for letter, text in (*block.options, *circled) if answer == text]:
         return named[0], analysis
     for text in (answer, analysis):
         rows = [Skeleton(row).words for row in re.sub(r"\$([A-H]+)\$", r"\1", text).split("\n")]
