@@ -13,7 +13,8 @@ from pathlib import Path
 from statistics import median
 
 from services.bank.fields import GivenOption
-from services.maths import verifier, worker
+from services.maths import worker
+from services.maths.verifying import verifier
 from services.variants.items import tidy_exercise
 
 # Chosen by the words alone, without asking the verifier what it can read.

@@ -18,8 +18,8 @@ from pathlib import Path
 from lxml import etree
 
 from services.documents import mathtype
+from services.documents.formats import read_document
 from services.documents.latex import tidy
-from services.documents.reading import read_document
 from services.documents.word import equations
 from services.documents.word.ooxml import M
 from services.documents.word.package import Package

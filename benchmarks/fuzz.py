@@ -13,7 +13,7 @@ import atheris  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
 with atheris.instrument_imports(include=["services.documents.mathtype", "services.importing.splitting"]):
     from services.documents import mathtype
-    from services.documents.reading import read_document
+    from services.documents.formats import read_document
     from tests.support.splitting import split_paper
 
 

@@ -9,10 +9,10 @@ import time
 import traceback
 from contextlib import suppress
 
-from services.maths.parser import parse
+from services.maths.notation.parser import parse
+from services.maths.notation.source import source
 from services.maths.problems import OverLimit, Undecided
-from services.maths.source import source
-from services.maths.stems import read_stem
+from services.maths.verifying.stems import read_stem
 
 WORDS = r"""
 \frac \sqrt \dot \overline \left \right \cdots \pm \le \log \sin \{ \} \text{ \begin{cases} \end{cases} \\

@@ -12,7 +12,7 @@ from sqlalchemy import insert
 
 from benchmarks.bank_search import fill
 from services.core.operation import call
-from services.papers.composing import compose_paper
+from services.papers.outlines.composing import compose_paper
 from storage.bank.tables import QuestionKnowledge
 from tests.support.desk import in_process
 

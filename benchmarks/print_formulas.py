@@ -6,7 +6,7 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
-from services.documents.reading import read_document
+from services.documents.formats import read_document
 from services.printing import Printout, Question
 from services.printing.press import render
 from services.richtext import formulas

@@ -18,7 +18,7 @@ from pathlib import Path
 import pypandoc
 
 from benchmarks.served import Wire
-from services.documents.reading import read_document
+from services.documents.formats import read_document
 from services.documents.word import read_word
 from storage.errors import AppError
 from tests.support.desk import in_subprocess

@@ -13,7 +13,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from services.documents.reading import read_document
+from services.documents.formats import read_document
 from services.importing.splitting import paper_lines, split_lines
 from services.richtext import plain_text
 

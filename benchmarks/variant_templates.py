@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from services.maths.templates import draw
-from services.maths.verifier import verify
+from services.maths.generating.templates import draw
+from services.maths.verifying.verifier import verify
 from services.variants.library import shipped_templates
 from tests.support.numeric import UNTIDY, confirms
 

@@ -3,12 +3,12 @@ from services.bank.editing import delete_questions, label_question, update_quest
 from services.bank.finding import search_questions
 from services.bank.formatting import format_question, verify_ingest
 from services.bank.ingesting import ingest_items, ingest_question
-from services.bank.reading import get_question
+from services.bank.questions import get_question
 from services.bank.topics.finding import list_kg_tree, resolve_kg
 from services.bank.topics.storing import import_kg_tree
 from services.importing.mending import get_paper_lines, resplit_paper
 from services.importing.papers import import_paper
-from services.papers.review import update_passage
+from services.papers.contents.review import update_passage
 
 router = table(
     "bank",

@@ -1,7 +1,7 @@
 from routers.rest import table
-from services.importing.images import upload_image
-from services.importing.pdf_pages import convert_pdf
-from services.importing.texts import convert_doc, parse_paper_text
+from services.importing.converting.images import upload_image
+from services.importing.converting.pdf_pages import convert_pdf
+from services.importing.converting.texts import convert_doc, parse_paper_text
 
 router = table(
     "documents",

@@ -1,6 +1,6 @@
 from routers.rest import table
+from services.lectures.assembling import get_lecture_content, list_lecture_docs
 from services.lectures.converting import convert_lecture_docx
-from services.lectures.reading import get_lecture_content, list_lecture_docs
 from services.lectures.saving import remove_lecture_frag, save_lecture_frag
 
 router = table(

@@ -1,7 +1,7 @@
 from routers.rest import table
-from services.papers.composing import compose_paper
-from services.papers.editing import create_paper, update_paper
-from services.papers.exporting import export_paper
+from services.papers.contents.editing import create_paper, update_paper
+from services.papers.exports.exporting import export_paper
+from services.papers.outlines.composing import compose_paper
 from services.papers.viewing import get_paper
 
 router = table(

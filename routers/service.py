@@ -8,7 +8,7 @@ from starlette.routing import Route
 from routers.rest import table
 from routers.threads import invoke_in_thread
 from services.accounts.signing_in import login
-from services.admin.checks import database
+from services.admin.checks import CHECKS
 from services.admin.health import health_check
 from services.admin.manuals import get_role_manual
 from services.core.operation import OPERATIONS, require
@@ -26,7 +26,7 @@ router = table(
 
 def health(request: Request) -> Response:
     try:
-        database.check(request.state.ctx)
+        CHECKS["database"](request.state.ctx)
     except AppError:
         return PlainTextResponse("The database does not answer.", 503)
     return PlainTextResponse("OK")

@@ -11,7 +11,7 @@ from services.bank.finding import LACK_NAMES, search_questions
 from services.bank.formatting import format_question
 from services.bank.intake import problems_of
 from services.bank.origin import Origin
-from services.bank.reading import QuestionPage, load_question, load_subjects, load_tags
+from services.bank.questions import QuestionPage, load_question, load_subjects, load_tags
 from services.bank.topics.finding import list_kg_tree, load_lineage
 from services.bank.topics.outline import MAX_DEPTH
 from services.bank.topics.storing import import_kg_tree

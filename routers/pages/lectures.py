@@ -7,9 +7,9 @@ from fastapi import APIRouter, Depends, Form, Response
 from routers.pages.bank_forms import PARTS
 from routers.pages.visit import AdminVisit, TeacherVisit
 from services.bank.topics.finding import load_lineage
-from services.lectures.reading import list_lecture_docs, load_lecture
+from services.lectures.assembling import list_lecture_docs, load_lecture
 from services.lectures.saving import remove_lecture_frag, share_lecture
-from services.lectures.setting import export_lecture
+from services.lectures.typesetting import export_lecture
 
 router = APIRouter()
 NAV = [(33, "讲义", "/lectures")]

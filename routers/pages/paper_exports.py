@@ -6,8 +6,8 @@ from fastapi import APIRouter, Form, Response
 
 from routers.pages.visit import TeacherVisit
 from services.papers.blueprint_table import load_blueprint
-from services.papers.editing import update_paper
-from services.papers.exporting import export_paper
+from services.papers.contents.editing import update_paper
+from services.papers.exports.exporting import export_paper
 from services.papers.viewing import get_paper
 
 router = APIRouter()

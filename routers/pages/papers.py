@@ -9,13 +9,13 @@ from fastapi import APIRouter, File, Form, Response, UploadFile
 from routers.pages.bank_forms import PARTS, Typed, TypedForm, open_editor, upload
 from routers.pages.paper_lines import MendForm, beside_questions
 from routers.pages.visit import TeacherVisit
-from services.importing.fixing import ROLE_NAMES
-from services.importing.images import upload_image
+from services.importing.converting.images import upload_image
+from services.importing.lines.fixing import ROLE_NAMES
 from services.importing.mending import load_lines, resplit_paper
 from services.importing.pairing import Outcome, Sent, import_one_of_many, import_together
 from services.importing.papers import NoQuestions, import_paper
-from services.papers.reading import QUESTIONS_A_PAGE, Item, PaperDetail, load_paper, load_papers, path_to
-from services.papers.review import correct_item, dismiss_warnings, update_passage
+from services.papers.contents.review import correct_item, dismiss_warnings, update_passage
+from services.papers.loading import QUESTIONS_A_PAGE, Item, PaperDetail, load_paper, load_papers, path_to
 from services.papers.viewing import items_of
 from storage.errors import AppError, Conflict, InvalidInput, NotFound
 

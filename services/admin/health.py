@@ -1,11 +1,9 @@
 """The state of each part of the service."""
 
-from types import ModuleType
 from typing import Literal
 
-from services.admin.checks import Part
+from services.admin.checks import CHECKS, Check, Part
 from services.core.context import Context
-from services.core.discovery import modules_with
 from services.core.operation import operation
 from services.core.schemas import Model
 from services.core.version import VERSION
@@ -24,8 +22,7 @@ def health_check(ctx: Context) -> Health:
 
     Call it when other tools fail. It never fails itself.
     """
-    modules = modules_with("check", "services.admin.checks")
-    parts = {module.__name__.rpartition(".")[2]: _checked(ctx, module) for module in modules}
+    parts = {name: _checked(ctx, check) for name, check in CHECKS.items()}
     failed = {name for name, part in parts.items() if part.status == "failed"}
     return Health(
         status="down" if "database" in failed else "degraded" if failed else "ok",
@@ -41,9 +38,8 @@ def without_database(error: AppError) -> Health:
     )
 
 
-def _checked(ctx: Context, module: ModuleType) -> Part:
+def _checked(ctx: Context, check: Check) -> Part:
     try:
-        part: Part = module.check(ctx)
+        return check(ctx)
     except Exception as error:
         return Part(status="failed", detail=str(error) or type(error).__name__)
-    return part

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from services.bank import stems
-from services.bank.reading import figures
+from services.bank.questions import figures
 from services.bank.schemas import CHOICE_TYPES, Content
 from services.bank.tidying import PART
 from services.core.problems import Problem

@@ -9,7 +9,7 @@ from services.bank import checks, fields, stems, tidying
 from services.bank.checks import Caution
 from services.bank.intake import QuestionInput, draft_from, problems_of
 from services.bank.origin import Origin
-from services.bank.reading import may_edit, viewer_id
+from services.bank.questions import may_edit, viewer_id
 from services.bank.revising import attach_figures, reindex, revise, set_difficulty, set_tags, set_topics
 from services.bank.saving import BANK_LOCK
 from services.bank.schemas import CHOICE_TYPES, Content

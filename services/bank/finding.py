@@ -7,7 +7,7 @@ from pydantic import Field
 
 from services.bank import matching
 from services.bank.origin import Origin, Stage, Subject, Year, origin_of
-from services.bank.reading import get_visible, summary, viewer_id
+from services.bank.questions import get_visible, summary, viewer_id
 from services.bank.schemas import Difficulty, QuestionSummary, QuestionType
 from services.core.context import Context
 from services.core.names import fold

@@ -8,7 +8,7 @@ from services.bank import fields
 from services.bank.checks import Caution
 from services.bank.intake import QuestionInput, draft_from, problems_of
 from services.bank.origin import Origin
-from services.bank.reading import viewer_id
+from services.bank.questions import viewer_id
 from services.bank.schemas import Content
 from services.core.context import Context
 from services.core.operation import operation

@@ -14,8 +14,8 @@ from services.bank.editing import page_of, require_sharer
 from services.bank.intake import ExternalKey, QuestionInput, draft_from, problems_of
 from services.bank.origin import Origin, Source, Stage, Subject, Year, read_origin
 from services.bank.placing import Placement, add_paper
-from services.bank.reading import figures
-from services.bank.saving import BANK_LOCK, Draft, duplicate_problems, match_drafts, save_matches
+from services.bank.questions import figures
+from services.bank.saving import BANK_LOCK, NewQuestion, duplicate_problems, match_drafts, save_matches
 from services.core.arguments import explain
 from services.core.context import Context
 from services.core.operation import operation
@@ -64,7 +64,7 @@ class _Entry:
 
     position: int
     item: QuestionInput
-    draft: Draft
+    draft: NewQuestion
     fingerprint: str
     problems: list[Problem]
     question_id: str = ""

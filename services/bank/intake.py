@@ -6,7 +6,7 @@ from pydantic import Field
 
 from services.bank import checks, fields, stems, tidying
 from services.bank.origin import Origin, origin_of
-from services.bank.saving import Draft
+from services.bank.saving import NewQuestion
 from services.bank.schemas import Content
 from services.core.problems import Problem
 from services.core.schemas import Id
@@ -48,7 +48,7 @@ def draft_from(
     *,
     usual_type: str | None = None,
     usual_score: float | None = None,
-) -> Draft:
+) -> NewQuestion:
     """Raises InvalidInput for an empty stem, or for two options with one letter.
 
     A field that is given wins over a tag in the stem, and a tag over `usual_type` and `usual_score`: pass
@@ -63,7 +63,7 @@ def draft_from(
     tidying.require_stem(stem)
     stem, answer = tidying.settle_answer(stem, options, tidying.tidy_answer(given.answer, options))
     topics = tuple(filter(None, (given.knowledge_id, *given.knowledge_ids)))
-    return Draft(
+    return NewQuestion(
         **{"year": stems.year_of(tags.source), **origin_of(given), "source": tags.source},
         type=given.type or tidying.infer_type(stem, options, answer, stated=(tags.type, usual_type)),
         stem=stem,

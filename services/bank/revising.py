@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from services.bank import matching
-from services.bank.reading import figures
+from services.bank.questions import figures
 from services.bank.schemas import Content
 from services.core.context import Context
 from services.core.names import fold

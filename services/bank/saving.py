@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from services.bank import matching
 from services.bank.origin import Origin, origin_of
-from services.bank.reading import figures
+from services.bank.questions import figures
 from services.bank.revising import (
     attach_figures,
     reindex,
@@ -27,7 +27,7 @@ from storage.base import new_id
 BANK_LOCK = "bank"
 
 
-class Draft(Origin, Content):
+class NewQuestion(Origin, Content):
     """A question on its way in. Its pictures are stored already and its topics exist."""
 
     score: float | None = None
@@ -49,7 +49,7 @@ class Draft(Origin, Content):
 class Match:
     """What a draft is to the bank. Drafts that repeat each other share one `question`."""
 
-    draft: Draft
+    draft: NewQuestion
     question: Question
     is_new: bool
     # The answer and analysis that the draft brings to a question that had none.
@@ -58,7 +58,7 @@ class Match:
     kept_answer: str | None = None
 
 
-def save_question(ctx: Context, draft: Draft) -> Match:
+def save_question(ctx: Context, draft: NewQuestion) -> Match:
     """Store one question in the open write transaction, or reuse the caller's equal one.
 
     A reused question keeps its own labels, verification and mother. To refuse a duplicate that has another
@@ -71,7 +71,7 @@ def save_question(ctx: Context, draft: Draft) -> Match:
 
 
 def match_drafts(
-    ctx: Context, drafts: Sequence[Draft], known: Mapping[str, Question] | None = None
+    ctx: Context, drafts: Sequence[NewQuestion], known: Mapping[str, Question] | None = None
 ) -> list[Match]:
     """Pair each draft with the caller's equal question or with a new one. Stores nothing.
 
@@ -133,7 +133,7 @@ def duplicate_problems(matches: Sequence[Match]) -> Iterator[Problem]:
             )
 
 
-def _with_named_topics(ctx: Context, drafts: Sequence[Draft]) -> Sequence[Draft]:
+def _with_named_topics(ctx: Context, drafts: Sequence[NewQuestion]) -> Sequence[NewQuestion]:
     names = {name for draft in drafts for name in draft.topic_names}
     if not names:
         return drafts
@@ -149,7 +149,7 @@ def _with_named_topics(ctx: Context, drafts: Sequence[Draft]) -> Sequence[Draft]
     ]
 
 
-def _new_question(ctx: Context, draft: Draft, fingerprint: str) -> Question:
+def _new_question(ctx: Context, draft: NewQuestion, fingerprint: str) -> Question:
     question = Question(
         **draft.model_dump(exclude={"knowledge_ids", "topic_names", "tags", "difficulty"}),
         difficulty=draft.difficulty or 2,

@@ -3,7 +3,7 @@
 from services.classics.folding import fold
 from services.classics.schemas import Citation
 from services.core.context import Context
-from storage.classics.reading import Paragraph
+from storage.classics.corpus import Paragraph
 from storage.errors import InvalidInput
 
 TITLES = {

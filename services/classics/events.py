@@ -13,7 +13,7 @@ from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model, labelled
 from storage.classics import catalogue
-from storage.classics.reading import Corpus, Paragraph, Row
+from storage.classics.corpus import Corpus, Paragraph, Row
 
 Kind = Annotated[
     Literal["事件", "场景", "评价", "all"],

@@ -14,7 +14,7 @@ from services.classics.building.sources import BuildFailed, download, pinned_fil
 from services.core.context import Context
 from services.core.workers import run_isolated
 from settings import Settings
-from storage.classics.reading import Corpus
+from storage.classics.corpus import Corpus
 from storage.errors import AppError, Conflict
 from storage.resources import data_path
 

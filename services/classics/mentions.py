@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from services.classics.folding import around, simplify
-from storage.classics.reading import Corpus, Paragraph
+from storage.classics.corpus import Corpus, Paragraph
 
 _TEMPLE_NAME = re.compile("(?P<dynasty>后?[秦汉魏晋宋齐梁陈隋唐周])(?P<title>.[宗祖]|.{1,2}帝)")
 _WEIGHED = 60

@@ -11,7 +11,7 @@ from services.classics.schemas import BookFilter, Citation, Excerpt, Filter, Rep
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model, Page, PageSize
-from storage.classics.reading import Corpus, Paragraph, Row
+from storage.classics.corpus import Corpus, Paragraph, Row
 from storage.errors import InvalidInput, NotFound
 
 _PAGE_CHARACTERS = 6000

@@ -14,7 +14,7 @@ from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model
 from storage.classics import catalogue
-from storage.classics.reading import Corpus, Row
+from storage.classics.corpus import Corpus, Row
 
 _MOST_EVENTS, _MOST_RELATIONS, _MOST_APPRAISALS, _MOST_MENTIONS = 30, 50, 12, 10
 _RELATION_CONFIDENCE = 0.9

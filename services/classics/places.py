@@ -14,7 +14,7 @@ from services.core.operation import operation
 from services.core.schemas import Model
 from storage.classics import catalogue
 from storage.classics.catalogue import Site
-from storage.classics.reading import Corpus, Row
+from storage.classics.corpus import Corpus, Row
 
 _MAKERS = {
     "model_drafted": "teachdesk's table of places, written by a language model",

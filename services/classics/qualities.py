@@ -12,7 +12,7 @@ from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model
 from storage.classics import catalogue
-from storage.classics.reading import Corpus, Row
+from storage.classics.corpus import Corpus, Row
 
 _RATIONALES = {
     "model_drafted": "A language model chose this passage as an example.",

@@ -14,7 +14,7 @@ from services.classics.schemas import Excerpt, Reply, clamped
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model
-from storage.classics.reading import Corpus, Paragraph
+from storage.classics.corpus import Corpus, Paragraph
 from storage.classics.writing import pairs_of
 from storage.errors import InvalidInput
 

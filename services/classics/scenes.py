@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from services.classics.folding import simplify, unfold
 from storage.classics import catalogue
-from storage.classics.reading import Corpus, Paragraph, Span
+from storage.classics.corpus import Corpus, Paragraph, Span
 
 _EVENT_SUFFIX = re.compile(
     "(?<=.)(?:之[战役围乱变盟会难祸狱治]|[大会]战|战役|大捷|保卫战|起义|起兵|叛乱|[政事兵]变|会盟|变法|改革|新政)$"

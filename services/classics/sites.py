@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from storage.classics import catalogue
 from storage.classics.catalogue import Site
-from storage.classics.reading import Corpus
+from storage.classics.corpus import Corpus
 
 # Stretches of country with no fixed border, each with cities to ask for in its place.
 REGIONS = {

@@ -8,7 +8,7 @@ from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Id, Ids
 from services.faculty import paging
-from services.faculty.reading import read_teacher
+from services.faculty.homepages import read_teacher
 from services.faculty.saved import Reader
 from services.faculty.schemas import (
     AllowStale,

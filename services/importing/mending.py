@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from services.bank.reading import viewer_id
+from services.bank.questions import viewer_id
 from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import operation
@@ -14,16 +14,16 @@ from services.core.schemas import Id, Model, Page, PageSize
 from services.core.workers import run_isolated
 from services.documents.model import Image
 from services.importing import reporting
-from services.importing.aligning import align
-from services.importing.conversion import CONVERSION_SECONDS, convert_paper, split_source
-from services.importing.filing import file_split
-from services.importing.fixing import GivenRole, LineFix, apply_fixes
-from services.importing.images import keep_images
+from services.importing.converting.conversion import CONVERSION_SECONDS, convert_paper, split_source
+from services.importing.converting.images import keep_images
+from services.importing.lines.fixing import GivenRole, LineFix, apply_fixes
+from services.importing.lines.source import Source, items_of, revision_of, stored_source
 from services.importing.recognising import original_of
 from services.importing.schemas import ImportedPaper
-from services.importing.source import Source, items_of, revision_of, stored_source
 from services.importing.splitting.model import SplitPaper
 from services.importing.splitting.roles import Role
+from services.importing.storing.aligning import align
+from services.importing.storing.filing import file_split
 from services.richtext import brief, plain_text
 from storage import papers
 from storage.errors import Conflict, InvalidInput

@@ -4,8 +4,8 @@ from services.core.context import Context
 from services.core.workers import run_isolated
 from services.files import store
 from services.files.schemas import InputFile
-from services.importing.conversion import CONVERSION_SECONDS, ConvertedPaper, convert_paper
-from services.importing.filing import outline_of
+from services.importing.converting.conversion import CONVERSION_SECONDS, ConvertedPaper, convert_paper
+from services.importing.storing.filing import outline_of
 from storage import papers
 from storage.errors import AppError, InvalidInput
 from storage.papers import Paper

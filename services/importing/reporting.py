@@ -11,11 +11,11 @@ from services.bank.origin import Origin, origin_of, read_origin
 from services.core import limits
 from services.core.context import Context
 from services.core.schemas import Model
-from services.importing import filing
-from services.importing.filing import Filed
+from services.importing.lines.source import Source
 from services.importing.schemas import FormulaCounts, ImportedPaper, ImportedQuestion, PaperWarning
-from services.importing.source import Source
 from services.importing.splitting.model import SplitPaper
+from services.importing.storing import filing
+from services.importing.storing.filing import Filed
 from services.richtext import brief
 from storage.bank import questions
 from storage.errors import TooLarge

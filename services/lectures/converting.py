@@ -10,7 +10,7 @@ from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model
 from services.core.workers import run_isolated
-from services.documents.reading import read_document
+from services.documents.formats import read_document
 from services.files import store
 from services.files.schemas import FileRef
 from services.lectures.fields import KnowledgeId

@@ -5,15 +5,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from services.bank.reading import viewer_id
+from services.bank.questions import viewer_id
 from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import operation, require
 from services.core.schemas import Model, Written
 from services.files import store
+from services.lectures.assembling import lecture_url, list_in_book, meeting_point
 from services.lectures.embeds import embedded_ids
 from services.lectures.fields import DEFAULT_BOOK, Book, KnowledgeId, OwnerId, acting_for
-from services.lectures.reading import lecture_url, list_in_book, meeting_point
 from services.richtext import asset_ids
 from storage import lectures
 from storage.bank import knowledge, questions

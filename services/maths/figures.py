@@ -17,12 +17,12 @@ def draw_stem(stem: str) -> bytes:
 
 
 def _figures(figures: Sequence[Figure | None]) -> list[bytes | None]:
-    from services.maths.plotting import draw_figure
+    from services.maths.drawing.plotting import draw_figure
 
     return [draw_figure(figure) if figure else None for figure in figures]
 
 
 def _stem(stem: str) -> bytes:
-    from services.maths import lettering
+    from services.maths.drawing import lettering
 
     return lettering.draw_stem(stem)

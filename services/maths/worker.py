@@ -33,7 +33,7 @@ class Stopped(Exception):
 
 def verify(exercise: Exercise, seconds: float = ITEM_SECONDS) -> Finding:
     try:
-        finding: Finding = _run("verifier.verify", seconds, exercise)
+        finding: Finding = _run("verifying.verifier.verify", seconds, exercise)
     except Stopped as error:
         return Finding("degrade", f"Cannot tell: {error}.", "验算未能完成。")
     return finding
@@ -52,7 +52,9 @@ def verify_all(exercises: Sequence[Exercise], started: float) -> list[Finding]:
 def draw(template: Template, count: int, seed: int, taken: Collection[str]) -> list[Exercise]:
     """Up to `count` questions whose stems are not among `taken`."""
     try:
-        drawn: list[Exercise] = _run("templates.draw", _DRAWING_SECONDS, template, count, seed, taken)
+        drawn: list[Exercise] = _run(
+            "generating.templates.draw", _DRAWING_SECONDS, template, count, seed, taken
+        )
     except Stopped as error:
         raise InvalidInput(f"The template cannot be used: {error}.") from error
     return drawn
@@ -60,13 +62,15 @@ def draw(template: Template, count: int, seed: int, taken: Collection[str]) -> l
 
 def can_swap(mother: Exercise) -> bool:
     with suppress(Stopped):
-        return bool(_run("swapping.can_swap", ITEM_SECONDS, mother))
+        return bool(_run("generating.swapping.can_swap", ITEM_SECONDS, mother))
     return False
 
 
 def swap(mother: Exercise, count: int, seed: int, taken: Collection[str]) -> list[Exercise]:
     try:
-        swapped: list[Exercise] = _run("swapping.swap", _DRAWING_SECONDS, mother, count, seed, taken)
+        swapped: list[Exercise] = _run(
+            "generating.swapping.swap", _DRAWING_SECONDS, mother, count, seed, taken
+        )
     except Stopped as error:
         raise InvalidInput(f"The numbers could not be swapped: {error}. Send a template or items.") from error
     return swapped
@@ -91,7 +95,7 @@ def _run(job: str, seconds: float, *arguments: Any) -> Any:
 
 def _perform(job: str, *arguments: Any) -> Any:
     """Jobs go by name, so that the server need not import what they import."""
-    module, function = job.split(".")
+    module, function = job.rsplit(".", 1)
     return getattr(importlib.import_module(f"services.maths.{module}"), function)(*arguments)
 
 
@@ -102,7 +106,7 @@ def _prepare() -> None:
 
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     # Sympy loads much on first use, which must not count against the first question's time.
-    _perform("verifier.verify", Exercise(r"化简：$\sin^2 x+\cos^2 x$", "1"))
+    _perform("verifying.verifier.verify", Exercise(r"化简：$\sin^2 x+\cos^2 x$", "1"))
 
 
 def _running_pool() -> "ProcessPool":

@@ -8,7 +8,7 @@ from pydantic import Field
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Id, Model, Page, PageSize
-from services.papers.reading import Item, PaperDetail, load_paper, load_papers
+from services.papers.loading import Item, PaperDetail, load_paper, load_papers
 from services.papers.schemas import BlueprintRow, ListedPaper, PaperSection, PaperView, PlacedQuestion
 from services.richtext import brief
 from storage.bank import knowledge

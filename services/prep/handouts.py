@@ -12,8 +12,8 @@ from services.core.operation import operation
 from services.core.schemas import Written, labelled
 from services.files import store
 from services.files.schemas import Exported
-from services.lectures.setting import lecture_blocks, left_out
-from services.papers.setting import EDITION_SUFFIXES, question_block
+from services.lectures.typesetting import lecture_blocks, left_out
+from services.papers.exports.typesetting import EDITION_SUFFIXES, question_block
 from services.prep.packs import Pack, PackId, get_pack, open_pack, set_ready
 from services.printing import (
     MEDIA_TYPES,

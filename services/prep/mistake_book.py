@@ -12,11 +12,11 @@ from services.core.dates import Day
 from services.core.operation import operation
 from services.core.schemas import Model, Written, labelled
 from services.files import store
-from services.papers.arranging import digest, keep_figures
-from services.papers.exporting import pin_versions
+from services.papers.contents.arranging import digest, keep_figures
+from services.papers.exports.exporting import pin_versions
+from services.papers.exports.typesetting import EDITION_SUFFIXES
 from services.papers.given import record_given
-from services.papers.reading import PaperDetail, load_paper
-from services.papers.setting import EDITION_SUFFIXES
+from services.papers.loading import PaperDetail, load_paper
 from services.prep import history
 from services.prep.handouts import PrintFormat, question_blocks
 from services.prep.practice import followers

@@ -5,14 +5,14 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from services.bank.reading import detail, figures, viewer_id
+from services.bank.questions import detail, figures, viewer_id
 from services.bank.schemas import QuestionDetail
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Id, Ids, Model, Written
 from services.files import store
+from services.lectures.assembling import Lecture, assemble
 from services.lectures.fields import BookName
-from services.lectures.reading import Lecture, assemble
 from services.papers.given import record_given
 from services.richtext import asset_ids
 from services.schedule import access

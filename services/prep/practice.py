@@ -2,9 +2,9 @@
 
 from sqlalchemy import Select
 
-from services.bank.reading import viewer_id
+from services.bank.questions import viewer_id
 from services.core.context import Context
-from services.papers.likeness import Likeness, near_duplicates
+from services.papers.outlines.likeness import Likeness, near_duplicates
 from storage.bank import Question, questions
 from storage.bank.questions import Filters
 from storage.bank.sampling import Candidate, sample

@@ -10,10 +10,10 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Id, Model, Written
-from services.papers.exporting import Version
+from services.papers.exports.exporting import Version
+from services.papers.exports.shuffling import in_version
 from services.papers.given import record_given
-from services.papers.reading import PaperDetail, load_paper
-from services.papers.shuffling import in_version
+from services.papers.loading import PaperDetail, load_paper
 from services.prep import history, messages, packs
 from services.schedule import access
 from services.schedule.deadlines import lock_calendar

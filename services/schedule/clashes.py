@@ -1,22 +1,22 @@
-"""Checks sessions that are about to be made, moved or joined against the calendar and each other."""
+"""Who or what would be in two places at once, among stored sessions or ones about to be made or moved."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Protocol
 
 from pydantic import Field
 
 from services.core.context import Context
+from services.core.names import fold
 from services.core.schemas import Model
 from services.schedule import access
-from services.schedule.conflicts import overlap, room_of
 from services.schedule.times import span_text
 from storage.accounts import Account
 from storage.errors import Conflict
 from storage.schedule import timetable
-from storage.schedule.tables import ClassSession, TeachTarget
+from storage.schedule.tables import SEATED, Booking, ClassSession, TeachTarget
 
 Kind = Literal["teacher", "room", "student"]
 Resource = tuple[Kind, str]
@@ -24,6 +24,24 @@ ADVICE = "Change the time, or pass force=true."
 LISTED = 100
 NAMED_IN_ERROR = 5
 _KINDS_ZH = {"teacher": "老师", "room": "教室", "student": "学员"}
+_NO_ROOM = {"线上", "网课", "online"}
+
+
+class Timed(Protocol):
+    @property
+    def starts_at(self) -> datetime: ...
+    @property
+    def ends_at(self) -> datetime: ...
+
+
+def room_of(location: str) -> str:
+    """The room that a location occupies; any number of sessions can be online at once."""
+    return "" if fold(location) in _NO_ROOM else fold(location)
+
+
+def overlap(one: Timed, other: Timed) -> bool:
+    """Sessions that merely touch do not overlap."""
+    return one.starts_at < other.ends_at and other.starts_at < one.ends_at
 
 
 @dataclass(frozen=True)
@@ -138,3 +156,42 @@ def _clash(ctx: Context, kind: Kind, who: str, claim: Claim, other: Claim) -> Cl
             "with": f"{when} {shown.target.name}" if shown else when,
         }
     )
+
+
+def find_clash(
+    session: ClassSession, bookings: Iterable[Booking], *, ignoring: Iterable[Booking | None]
+) -> Booking | None:
+    """The seat among a student's bookings that keeps them from attending the session."""
+    ignored = set(ignoring)
+    for booking in bookings:
+        counts = booking.status in SEATED and booking.session.status != "cancelled"
+        if counts and booking not in ignored and overlap(booking.session, session):
+            return booking
+    return None
+
+
+def double_bookings(
+    sessions: Iterable[ClassSession], bookings: Iterable[Booking]
+) -> Iterator[tuple[str, ClassSession, ClassSession]]:
+    """Each teacher, room or student, in words, with two of their sessions that overlap."""
+    diaries: dict[tuple[str, str], list[ClassSession]] = defaultdict(list)
+    for session in sessions:
+        diaries[f"teacher {session.teacher.name}", session.teacher.id].append(session)
+        if room := room_of(session.location):
+            diaries[f"room {room}", ""].append(session)
+    for booking in bookings:
+        if booking.status in SEATED and booking.status != "held":
+            diaries[f"student {booking.student.name}", booking.student.id].append(booking.session)
+    for (who, _), diary in diaries.items():
+        for one, other in _overlapping(session for session in diary if session.status != "cancelled"):
+            yield who, one, other
+
+
+def _overlapping(sessions: Iterable[ClassSession]) -> Iterator[tuple[ClassSession, ClassSession]]:
+    """Each session that starts while an earlier one runs, with that one."""
+    running: ClassSession | None = None
+    for session in sorted(sessions, key=lambda session: (session.starts_at, session.id)):
+        if running and overlap(running, session):
+            yield running, session
+        if running is None or session.ends_at > running.ends_at:
+            running = session

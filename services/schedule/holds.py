@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy.orm import Session
 
 from services.core.names import fold
-from services.schedule import conflicts, seats
+from services.schedule import clashes, seats
 from storage.base import new_id
 from storage.schedule import calendar, requests
 from storage.schedule.tables import Booking, ChangeRequest, RequestStatus
@@ -53,7 +53,7 @@ def find_obstacle(db: Session, request: ChangeRequest) -> str | None:
     if given_up and given_up.status not in ("booked", "leave"):
         return "NO_LESSON_TO_MOVE"
     bookings = calendar.list_bookings(db, held.student_id)
-    if conflicts.find_clash(held.session, bookings, ignoring=(held, given_up)):
+    if clashes.find_clash(held.session, bookings, ignoring=(held, given_up)):
         return "TIME_CONFLICT"
     return None
 

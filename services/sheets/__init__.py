@@ -1,7 +1,7 @@
 """Tables in CSV and Excel files, as people keep them."""
 
+from services.sheets.formats import decode_text, read_sheets
 from services.sheets.model import Row, Sheet
-from services.sheets.reading import decode_text, read_sheets
 from services.sheets.tables import Record, Table, find_table
 from services.sheets.writing import XLSX, write_workbook
 

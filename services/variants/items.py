@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from services.bank.checks import figure_problems
 from services.bank.fields import Options
 from services.bank.intake import QuestionInput, draft_from
-from services.bank.reading import viewer_id
-from services.bank.saving import Draft
+from services.bank.questions import viewer_id
+from services.bank.saving import NewQuestion
 from services.bank.schemas import Content, Option
 from services.core.context import Context
 from services.files import store
@@ -39,7 +39,7 @@ def tidy_exercise(stem: str, answer: str, options: Options, check: Check | None 
     return as_exercise(draft_from(QuestionInput(stem=stem, answer=answer, options=options)), check)
 
 
-def as_exercise(draft: Draft, check: Check | None = None) -> Exercise:
+def as_exercise(draft: NewQuestion, check: Check | None = None) -> Exercise:
     options = {option.label: option.text for option in draft.options}
     return Exercise(draft.stem, draft.answer, options, check, draft.analysis)
 

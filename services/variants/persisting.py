@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from services.bank.saving import BANK_LOCK, Draft, Match, match_drafts, save_matches
+from services.bank.saving import BANK_LOCK, Match, NewQuestion, match_drafts, save_matches
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Id, Model, Written
@@ -99,7 +99,7 @@ def _save(ctx: Context, thread: VariantThread, item: VariantItem) -> tuple[str, 
     proved = item.verdict == "pass"
     mother = ctx.db.get(Question, thread.mother_id) if thread.mother_id else None
     rated = item.difficulty != thread.difficulty or (mother is not None and mother.has_difficulty)
-    draft = Draft(
+    draft = NewQuestion(
         **dict(items.content_of(item)),
         subject=mother.subject if mother else "",
         stage=mother.stage if mother else None,
@@ -134,7 +134,7 @@ def _label_supplied_answer(match: Match) -> None:
 def _mother_id(ctx: Context, thread: VariantThread) -> str:
     """A typed mother joins the bank as a draft when a variant first needs it to link to."""
     if thread.mother_id is None:
-        draft = Draft(
+        draft = NewQuestion(
             type=thread.type,
             stem=thread.stem,
             options=items.as_options(items.by_letter(thread.options)),

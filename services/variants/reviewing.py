@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from services.bank.reading import viewer_id
+from services.bank.questions import viewer_id
 from services.bank.schemas import BRIEF_LENGTH, Content
 from services.core.context import Context
 from services.core.operation import operation

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from services.bank.fields import Answer, Options, Stem
 from services.bank.intake import QuestionInput, draft_from
-from services.bank.reading import detail, get_visible
+from services.bank.questions import detail, get_visible
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Id, Written

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from storage.classics.reading import Corpus, Row, Span, phrase
+from storage.classics.corpus import Corpus, Row, Span, phrase
 
 
 class Site(NamedTuple):

@@ -54,7 +54,7 @@ def pairs_of(key: str) -> list[str]:
     return [first + second for first, second in pairwise(key)]
 
 
-class Draft:
+class CorpusWriter:
     """A corpus file being filled."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
@@ -82,14 +82,14 @@ class Draft:
 
 
 @contextmanager
-def drafting(target: Path) -> Iterator[Draft]:
+def drafting(target: Path) -> Iterator[CorpusWriter]:
     """Fill a file beside `target`, which takes its place only when whole. The caller holds the build lock."""
     partial = target.with_name(target.name + ".partial")
     partial.unlink(missing_ok=True)
     try:
         with closing(sqlite3.connect(partial)) as connection:
             connection.executescript(f"PRAGMA journal_mode=OFF; {_SCHEMA} PRAGMA user_version={FORMAT};")
-            yield Draft(connection)
+            yield CorpusWriter(connection)
             connection.commit()
         partial.replace(target)
     finally:

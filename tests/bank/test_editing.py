@@ -1,7 +1,7 @@
 import pytest
 
-from services.bank.reading import content_at
-from services.bank.saving import Draft, save_question
+from services.bank.questions import content_at
+from services.bank.saving import NewQuestion, save_question
 from storage.bank import questions
 from tests.support.desk import ToolFailed
 
@@ -24,7 +24,9 @@ def test_an_edit_keeps_the_earlier_version_clears_verification_and_is_searched(a
     desk = any_desk
     mother = desk.call("ingest_question", stem="母题")["question_id"]
     blank = {"type": "open", "options": [], "answer": "1", "analysis": "", "passage": ""}
-    draft = Draft(**blank, stem="椭圆", verification="proved", mother_id=mother, label_status="doubtful")
+    draft = NewQuestion(
+        **blank, stem="椭圆", verification="proved", mother_id=mother, label_status="doubtful"
+    )
     with desk.context().transaction(write=True) as tx:
         variant = save_question(tx, draft).question.id
     update(desk, variant, difficulty=3, stem="椭圆 ")

@@ -1,13 +1,13 @@
 import random
 
-from services.bank.saving import Draft, match_drafts, save_matches
+from services.bank.saving import NewQuestion, match_drafts, save_matches
 from storage import search
 from storage.bank import KnowledgeNode, Question, questions
 
 
 def add(desk, *items):
     blank = {"type": "open", "options": [], "answer": "", "analysis": "", "passage": ""}
-    drafts = [Draft(**blank | ({"stem": item} if isinstance(item, str) else item)) for item in items]
+    drafts = [NewQuestion(**blank | ({"stem": item} if isinstance(item, str) else item)) for item in items]
     with desk.context().transaction(write=True) as tx:
         matches = match_drafts(tx, drafts)
         save_matches(tx, matches)

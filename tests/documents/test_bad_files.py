@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from services.core import limits
-from services.documents.reading import read_document
+from services.documents.formats import read_document
 from storage.errors import InvalidInput, TooLarge
 from tests.support.docx import docx, paragraph, picture, png, table
 

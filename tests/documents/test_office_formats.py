@@ -9,8 +9,8 @@ from email.message import EmailMessage
 
 import pytest
 
+from services.documents.formats import read_document
 from services.documents.office.libreoffice import find_libreoffice
-from services.documents.reading import read_document
 from tests.support.docx import png
 from tests.support.stand_in import standing_in
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from services.documents.formats import read_document
 from services.documents.office.libreoffice import find_libreoffice
-from services.documents.reading import read_document
 from storage.errors import InvalidInput, NeedInput, TooLarge
 from tests.support import mtef
 from tests.support.pdf import SCAN, block, pdf, rule, text

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from services.bank.schemas import Content
-from services.importing.merging import fingerprint_of
+from services.importing.storing.merging import fingerprint_of
 from storage.bank import Question
 
 KEY = "参考答案\n1．甲\n2．乙\n3．丙"

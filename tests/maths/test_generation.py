@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.maths_fuzz import PIECES, exercise
+from services.maths.generating.swapping import can_swap, swap
+from services.maths.generating.templates import draw
 from services.maths.schemas import Check, Exercise, Template
-from services.maths.swapping import can_swap, swap
-from services.maths.templates import draw
-from services.maths.verifier import verify
+from services.maths.verifying.verifier import verify
 from services.variants.library import shipped_templates
 from storage.errors import InvalidInput
 from storage.resources import data_path

@@ -1,7 +1,7 @@
 import pytest
 
 from services.maths.schemas import Check, Exercise
-from services.maths.verifier import verify
+from services.maths.verifying.verifier import verify
 
 # A stem, an answer that is proved, and answers that are disproved.
 DECIDED = [

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from services.papers.filling import fill
+from services.papers.contents.scoring import OBJECTIVE, Claim, share
 from services.papers.headings import bare, printed
-from services.papers.scoring import OBJECTIVE, Claim, share
+from services.papers.outlines.filling import fill
 from storage.errors import InvalidInput
 
 ROWS = st.lists(

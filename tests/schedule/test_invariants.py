@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from services.core.operation import call
-from services.schedule import conflicts, seats
+from services.schedule import clashes, seats
 from services.schedule.changes.review import review_schedule_change
 from services.schedule.changes.submitting import submit_schedule_change
 from storage.errors import Conflict
@@ -29,8 +29,8 @@ def check(db):
         b.student_id for b in stored.bookings if b.status in ("booked", "leave") and b.id not in used
     )
     assert list(owned.values()) == [2] * 4
-    clashes = conflicts.double_bookings(stored.sessions, stored.bookings)
-    assert not [who for who, *_ in clashes if who.startswith("student")]
+    twice = clashes.double_bookings(stored.sessions, stored.bookings)
+    assert not [who for who, *_ in twice if who.startswith("student")]
     return stored
 
 

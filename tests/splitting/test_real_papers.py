@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from benchmarks.split_samples import labelled_papers, score, split_file
-from services.documents.reading import read_document
+from services.documents.formats import read_document
 from services.richtext import plain_text
 
 # Each paper, with the number of its Word equations that convert.

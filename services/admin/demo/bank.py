@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from services.bank.placing import Placement, add_paper
-from services.bank.saving import BANK_LOCK, Draft, match_drafts, save_matches
+from services.bank.saving import BANK_LOCK, NewQuestion, match_drafts, save_matches
 from services.core.context import Context
 from services.files import store
 from storage.resources import data_path
@@ -42,7 +42,9 @@ def _save(ctx: Context, items: list[dict[str, Any]]) -> list[str]:
     matches = match_drafts(
         ctx,
         [
-            Draft.model_validate({"options": [], "passage": "", "subject": "数学", "stage": "junior"} | item)
+            NewQuestion.model_validate(
+                {"options": [], "passage": "", "subject": "数学", "stage": "junior"} | item
+            )
             for item in items
         ],
     )

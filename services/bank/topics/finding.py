@@ -10,7 +10,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from services.bank.reading import viewer_id
+from services.bank.questions import viewer_id
 from services.bank.topics.outline import ARROW, MAX_DEPTH, split_path
 from services.core.context import Context
 from services.core.names import fold

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from services.classics.building.text import Shelf
-from storage.classics.reading import Paragraph
+from storage.classics.corpus import Paragraph
 
 _OPENERS = {
     "shiji": ("^太史公曰", "司马迁"),

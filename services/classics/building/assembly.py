@@ -37,15 +37,15 @@ def assemble(recipe: Path, folder: Path, layers: Collection[str], target: Path) 
     if "gazetteer" in layers:
         ancient += places.gazetteer_places(data[path_of["gazetteer"]], sites)
 
-    with drafting(target) as draft:
+    with drafting(target) as writer:
         for layer in set(layers):
-            draft.add("layers", name=layer)
-        shelf.store(draft)
-        events.store_events(draft, [*named, *idioms, *events.verdict_events(verdicts)])
-        store_persons(draft, persons, verdicts)
-        store_qualities(draft, shelf, table("qualities"), persons, named)
-        places.store_places(draft, shelf, sites, ancient, named)
-        store_translations(draft, shelf, {f.path for f in files if f.layer == "translation"}, text_of)
+            writer.add("layers", name=layer)
+        shelf.store(writer)
+        events.store_events(writer, [*named, *idioms, *events.verdict_events(verdicts)])
+        store_persons(writer, persons, verdicts)
+        store_qualities(writer, shelf, table("qualities"), persons, named)
+        places.store_places(writer, shelf, sites, ancient, named)
+        store_translations(writer, shelf, {f.path for f in files if f.layer == "translation"}, text_of)
     return {
         "chapters": len(shelf.chapters),
         "paragraphs": len(shelf.paragraphs),

@@ -12,8 +12,8 @@ from services.classics.building.appraisals import Verdict
 from services.classics.building.slugs import new_slug
 from services.classics.building.text import Shelf
 from services.classics.folding import around, fold, key_list, opening_of, unfold
-from storage.classics.reading import Paragraph
-from storage.classics.writing import Draft
+from storage.classics.corpus import Paragraph
+from storage.classics.writing import CorpusWriter
 
 _BOOKS = {title: slug for slug, title in TITLES.items()}
 _ORIGIN = re.compile(rf"《({'|'.join(_BOOKS)})([^》]*)》[^“《]{{0,8}}“([^”]+)")
@@ -107,12 +107,12 @@ def _best_source(shared: list[tuple[Paragraph, str]], chapter: str) -> tuple[Par
     return best, around(best.text, *unfold(best.text, start, end))
 
 
-def store_events(draft: Draft, events: Iterable[Event]) -> None:
+def store_events(writer: CorpusWriter, events: Iterable[Event]) -> None:
     taken: set[str] = set()
     for event in events:
         event.slug = event.slug or new_slug(event.title, taken)
         excerpts = [excerpt for _, excerpt in event.sources]
-        event.id = draft.add(
+        event.id = writer.add(
             "events",
             slug=event.slug,
             title=event.title,
@@ -123,9 +123,9 @@ def store_events(draft: Draft, events: Iterable[Event]) -> None:
             name_keys=key_list([event.title, *event.aliases]),
             summary_key=fold(excerpts[0]),
         )
-        draft.index_event(event.id, map(fold, [*event.persons, event.title, *excerpts]))
+        writer.index_event(event.id, map(fold, [*event.persons, event.title, *excerpts]))
         for index, (paragraph, excerpt) in enumerate(event.sources):
             role = "评论" if event.kind == "评价" else "旁证" if index else "主叙"
-            draft.add(
+            writer.add(
                 "event_sources", event_id=event.id, paragraph_id=paragraph.id, role=role, excerpt=excerpt
             )

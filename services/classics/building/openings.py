@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from services.classics.building.text import Chapter
 from services.classics.folding import simplify
-from storage.classics.reading import Paragraph
+from storage.classics.corpus import Paragraph
 
 HISTORIES = ("shiji", "hanshu", "houhanshu", "sanguozhi")
 

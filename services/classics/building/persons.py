@@ -11,8 +11,8 @@ from services.classics.building.relations import find_relations
 from services.classics.building.slugs import new_slug
 from services.classics.building.text import Shelf
 from services.classics.folding import fold, opening_of, sentences
-from storage.classics.reading import Paragraph
-from storage.classics.writing import Draft
+from storage.classics.corpus import Paragraph
+from storage.classics.writing import CorpusWriter
 
 _ERAS = {"shiji": "先秦至西汉", "hanshu": "西汉", "houhanshu": "东汉", "sanguozhi": "汉末三国"}
 # Two books that cover the same years: one name in both is one person, unless the 字 differ.
@@ -113,11 +113,11 @@ def _bound_biographies(shelf: Shelf, persons: list[Person]) -> None:
             person.biographies.append(biography)
 
 
-def store_persons(draft: Draft, persons: list[Person], verdicts: list[Verdict]) -> None:
+def store_persons(writer: CorpusWriter, persons: list[Person], verdicts: list[Verdict]) -> None:
     taken: set[str] = set()
     for person in persons:
         slug = new_slug(person.name, taken)
-        draft.add(
+        writer.add(
             "persons",
             id=person.id,
             slug=slug,
@@ -129,21 +129,21 @@ def store_persons(draft: Draft, persons: list[Person], verdicts: list[Verdict]) 
             profile=person.profile,
         )
         for key in person.keys | {fold(slug)}:
-            draft.add(
+            writer.add(
                 "person_names",
                 key=key,
                 person_id=person.id,
                 is_alias=key not in (fold(person.name), fold(slug)),
             )
         for biography in person.biographies:
-            draft.add("biographies", person_id=person.id, first=biography[0].id, last=biography[-1].id)
+            writer.add("biographies", person_id=person.id, first=biography[0].id, last=biography[-1].id)
         for opening in person.openings:
             for relation in find_relations(opening.text[person.offsets.get(opening.id, 0) :]):
-                draft.add("relations", person_id=person.id, paragraph_id=opening.id, **relation._asdict())
-    _store_appraisals(draft, persons, verdicts)
+                writer.add("relations", person_id=person.id, paragraph_id=opening.id, **relation._asdict())
+    _store_appraisals(writer, persons, verdicts)
 
 
-def _store_appraisals(draft: Draft, persons: list[Person], verdicts: list[Verdict]) -> None:
+def _store_appraisals(writer: CorpusWriter, persons: list[Person], verdicts: list[Verdict]) -> None:
     subjects = defaultdict(list)
     for person in persons:
         for chapter in {(opening.book, opening.seq) for opening in person.openings}:
@@ -160,7 +160,7 @@ def _store_appraisals(draft: Draft, persons: list[Person], verdicts: list[Verdic
             else:
                 aspect, excerpts = "提及此人", [s for s, key in said if any(name in key for name in names)]
             for excerpt in excerpts[:3]:
-                draft.add(
+                writer.add(
                     "appraisals",
                     person_id=person.id,
                     paragraph_id=paragraph.id,

@@ -12,8 +12,8 @@ from services.classics.building.events import Event
 from services.classics.building.text import Shelf
 from services.classics.folding import around, excerpt_of, fold, simplify
 from storage.classics.catalogue import Site
-from storage.classics.reading import Paragraph
-from storage.classics.writing import Draft
+from storage.classics.corpus import Paragraph
+from storage.classics.writing import CorpusWriter
 
 _PEOPLES = "壮|回|藏|满|苗|彝|侗|瑶|白|傣|羌|畲|黎|土家|布依|朝鲜|蒙古|哈尼|傈僳|景颇|仡佬"
 _LEVEL = re.compile(
@@ -114,10 +114,10 @@ def _steps(text: str, outer: Site | None, by_stem: dict[str, list[Site]]) -> Ite
 
 
 def store_places(
-    draft: Draft, shelf: Shelf, sites: list[Site], places: list[Place], events: list[Event]
+    writer: CorpusWriter, shelf: Shelf, sites: list[Site], places: list[Place], events: list[Event]
 ) -> None:
     for site in sites:
-        draft.add("divisions", key=fold(site.parts[-1]), stem=stem_of(site.parts[-1]), **site._asdict())
+        writer.add("divisions", key=fold(site.parts[-1]), stem=stem_of(site.parts[-1]), **site._asdict())
     called: dict[str, list[Place]] = defaultdict(list)
     ids = {}
     for place in places:
@@ -127,12 +127,12 @@ def store_places(
         ):
             called[key].append(place)
             facts = {"ancient": place.ancient, "status": place.status, "doubtful": place.doubtful}
-            ids[place] = draft.add("places", key=key, **facts, **place.site._asdict())
+            ids[place] = writer.add("places", key=key, **facts, **place.site._asdict())
     for event in events:
         paragraph, excerpt = _naming_place(shelf, event)
         for place in called.get(fold(event.place or ""), ()):
             if place.status == "model_drafted":
-                draft.add(
+                writer.add(
                     "place_stories",
                     place_id=ids[place],
                     rank=0,
@@ -146,7 +146,7 @@ def store_places(
         behind = 3 if place.years and len({p.site.city for p in called[fold(place.ancient)]}) > 1 else 0
         for turn, (_, paragraph_id, excerpt) in enumerate(sorted(mentions.values()), 1):
             rank = (turn + behind) * 1000 + standing
-            draft.add(
+            writer.add(
                 "place_stories", place_id=ids[place], rank=rank, paragraph_id=paragraph_id, excerpt=excerpt
             )
 

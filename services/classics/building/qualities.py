@@ -9,8 +9,8 @@ from services.classics.building.openings import surname_of
 from services.classics.building.persons import Person
 from services.classics.building.text import Shelf
 from services.classics.folding import around, fold, key_list, simplify
-from storage.classics.reading import Paragraph
-from storage.classics.writing import Draft
+from storage.classics.corpus import Paragraph
+from storage.classics.writing import CorpusWriter
 
 _SCORES = {"model_drafted": 0.9, "rule_derived": 0.75, "draft": 0.4}
 # 性, 为人 or 少 (in youth) shortly before a cue, with no negation between, describes a character.
@@ -20,7 +20,7 @@ _SOMEONE_ELSE = re.compile("[父母兄弟妻]|子[^，]?，|曰")
 
 
 def store_qualities(
-    draft: Draft, shelf: Shelf, rows: list[dict[str, Any]], persons: list[Person], events: list[Event]
+    writer: CorpusWriter, shelf: Shelf, rows: list[dict[str, Any]], persons: list[Person], events: list[Event]
 ) -> None:
     event_ids = {name: event.id for event in events for name in (*event.aliases, event.title)}
     called = defaultdict(list)
@@ -29,10 +29,10 @@ def store_qualities(
             called[key].append(person)
     for row in rows:
         facts = {key: row[key] for key in ("slug", "name", "polarity", "category", "gloss", "antonym_slug")}
-        draft.add("qualities", **facts, name_keys=key_list([row["name"], row["slug"], *row["aliases"]]))
+        writer.add("qualities", **facts, name_keys=key_list([row["name"], row["slug"], *row["aliases"]]))
         for example in row["examples"]:
             paragraph, quote = shelf.anchored(example)
-            draft.add(
+            writer.add(
                 "evidence",
                 quality=row["slug"],
                 paragraph_id=paragraph.id,
@@ -43,7 +43,7 @@ def store_qualities(
                 status="model_drafted",
                 score=_SCORES["model_drafted"],
             )
-    _store_cues(draft, shelf, rows, persons)
+    _store_cues(writer, shelf, rows, persons)
 
 
 def _identify(namesakes: list[Person], paragraph: Paragraph) -> int | None:
@@ -55,7 +55,9 @@ def _identify(namesakes: list[Person], paragraph: Paragraph) -> int | None:
     )
 
 
-def _store_cues(draft: Draft, shelf: Shelf, rows: list[dict[str, Any]], persons: list[Person]) -> None:
+def _store_cues(
+    writer: CorpusWriter, shelf: Shelf, rows: list[dict[str, Any]], persons: list[Person]
+) -> None:
     meanings = defaultdict(list)
     for row in rows:
         for cue in row["cues"]:
@@ -74,7 +76,7 @@ def _store_cues(draft: Draft, shelf: Shelf, rows: list[dict[str, Any]], persons:
                 person = None
             status = "rule_derived" if described else "draft"
             for quality in meanings[found[0]]:
-                draft.add(
+                writer.add(
                     "evidence",
                     quality=quality,
                     paragraph_id=paragraph.id,

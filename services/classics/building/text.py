@@ -11,8 +11,8 @@ from typing import Any
 from services.classics.books import TITLES
 from services.classics.building.sources import BuildFailed
 from services.classics.folding import around, fold
-from storage.classics.reading import Paragraph
-from storage.classics.writing import Draft
+from storage.classics.corpus import Paragraph
+from storage.classics.writing import CorpusWriter
 
 _YEAR_HEADING = re.compile(r"(?:公元|(?<=，)(?=前))(前)?([0-9零〇○一二三四五六七八九十]+)[年）)]")
 _DIGITS = str.maketrans("零〇○一二三四五六七八九", "000123456789")
@@ -46,9 +46,9 @@ class Shelf:
             raise BuildFailed(f"The tables quote {quote!r}, which is not in {book} {chapter} 段 {para}.")
         return paragraph, around(paragraph.text, start, start + len(quote))
 
-    def store(self, draft: Draft) -> None:
+    def store(self, writer: CorpusWriter) -> None:
         for chapter in self.chapters:
-            chapter_id = draft.add(
+            chapter_id = writer.add(
                 "chapters",
                 book=chapter.book,
                 seq=chapter.seq,
@@ -59,7 +59,7 @@ class Shelf:
                 last=chapter.paragraphs[-1].id,
             )
             for p in chapter.paragraphs:
-                draft.add(
+                writer.add(
                     "paragraphs",
                     id=p.id,
                     chapter_id=chapter_id,
@@ -68,7 +68,7 @@ class Shelf:
                     text=p.text,
                     key=p.key,
                 )
-        draft.index({paragraph.id: paragraph.key for paragraph in self.paragraphs})
+        writer.index({paragraph.id: paragraph.key for paragraph in self.paragraphs})
 
 
 def read_books(rows: list[dict[str, str]], read: Callable[[str], str]) -> Shelf:

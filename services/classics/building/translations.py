@@ -8,8 +8,8 @@ from itertools import accumulate
 
 from services.classics.building.text import Shelf
 from services.classics.folding import fold
-from storage.classics.reading import Paragraph
-from storage.classics.writing import Draft
+from storage.classics.corpus import Paragraph
+from storage.classics.writing import CorpusWriter
 
 _PAIR = re.compile(r"^古文：(.*)\n现代文：(.*)", re.MULTILINE)
 _COMPLETE = 0.95
@@ -18,7 +18,9 @@ _CLOSE = 300
 _REAL_SHARE = 4
 
 
-def store_translations(draft: Draft, shelf: Shelf, paths: set[str], read: Callable[[str], str]) -> None:
+def store_translations(
+    writer: CorpusWriter, shelf: Shelf, paths: set[str], read: Callable[[str], str]
+) -> None:
     by_file: dict[str, list[Paragraph]] = defaultdict(list)
     for chapter in shelf.chapters:
         if chapter.translation_path in paths:
@@ -35,7 +37,7 @@ def store_translations(draft: Draft, shelf: Shelf, paths: set[str], read: Callab
                 if share >= min(length, _REAL_SHARE):
                     found[index].append((share, modern))
         for index, pieces in found.items():
-            draft.add(
+            writer.add(
                 "translations",
                 paragraph_id=paragraphs[index].id,
                 text="".join(modern for _, modern in pieces),

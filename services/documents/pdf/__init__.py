@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from services.documents import symbols
-from services.documents.draft import Draft
+from services.documents.builder import DocumentBuilder
 from services.documents.model import Document, Image, Line
 from services.documents.pdf.figures import find_figures
 from services.documents.pdf.files import draw, open_pdf
@@ -41,7 +41,7 @@ class PdfText:
 
 
 def read_pdf(data: bytes) -> PdfText:
-    draft = Draft()
+    builder = DocumentBuilder()
     with open_pdf(data) as pdf:
         pages = [read_marks(page) for page in pdf]
         unread = [number for number, marks in enumerate(pages, 1) if _is_unread(marks)]
@@ -49,10 +49,10 @@ def read_pdf(data: bytes) -> PdfText:
         rows: list[tuple[int, Row]] = []
         for number, marks in enumerate(pages, 1):
             if number not in unread:
-                rows += [(number, row) for row in _page_rows(pdf[number - 1], marks, running, draft)]
-    _warn(draft, unread, has_text=bool(rows))
+                rows += [(number, row) for row in _page_rows(pdf[number - 1], marks, running, builder)]
+    _warn(builder, unread, has_text=bool(rows))
     return PdfText(
-        draft.finish([_warn_of_symbols(line, draft) for line in _paragraphs(rows)]), len(pages), unread
+        builder.finish([_warn_of_symbols(line, builder) for line in _paragraphs(rows)]), len(pages), unread
     )
 
 
@@ -89,14 +89,16 @@ def _running_matter(pages: list[Marks]) -> set[Glyph]:
     return found
 
 
-def _page_rows(page: Any, marks: Marks, running: set[Glyph], draft: Draft) -> list[Row]:
+def _page_rows(page: Any, marks: Marks, running: set[Glyph], builder: DocumentBuilder) -> list[Row]:
     em, figures = marks.em, find_figures(marks)
     glyphs = [g for g in marks.glyphs if g not in running and not any(map(g.within, figures))]
     paths = [path for path in marks.paths if not any(map(path.meets, figures))]
     runs = runs_of(read_rules(glyphs, paths, em), em)
     for box in figures:
         if min(box.width, box.height) > em / 2 and not _is_in_margin(box, marks.sheet):
-            picture = draft.picture(Image(draw(page, FIGURE_DPI, box), "image/png"), (box.width, box.height))
+            picture = builder.picture(
+                Image(draw(page, FIGURE_DPI, box), "image/png"), (box.width, box.height)
+            )
             runs.append([Glyph(picture, box, _baseline_of(box, glyphs, em), em, "markup")])
     return read_rows(runs, marks.sheet, em) if runs else []
 
@@ -137,10 +139,10 @@ def _paragraphs(rows: list[tuple[int, Row]]) -> list[Line]:
     return lines
 
 
-def _warn_of_symbols(line: Line, draft: Draft) -> Line:
+def _warn_of_symbols(line: Line, builder: DocumentBuilder) -> Line:
     if symbols.UNKNOWN not in line.text:
         return line
-    mark = draft.warn(
+    mark = builder.warn(
         "symbol_unread",
         f"A character of the PDF has no meaning recorded and shows as {symbols.UNKNOWN}. Retype it.",
         f"有符号未能识别，显示为 {symbols.UNKNOWN}，请对照原卷补上。",
@@ -148,9 +150,9 @@ def _warn_of_symbols(line: Line, draft: Draft) -> Line:
     return replace(line, text=line.text + mark)
 
 
-def _warn(draft: Draft, unread: list[int], *, has_text: bool) -> None:
+def _warn(builder: DocumentBuilder, unread: list[int], *, has_text: bool) -> None:
     if has_text:
-        draft.warn(
+        builder.warn(
             "pdf_formulas",
             "A PDF records where characters stand, not formulas, tables or underlining. Check those and the "
             "figures against the pages (convert_pdf), or use the paper's Word file.",
@@ -158,7 +160,7 @@ def _warn(draft: Draft, unread: list[int], *, has_text: bool) -> None:
         )
     if unread:
         listed = ", ".join(map(str, unread))
-        draft.warn(
+        builder.warn(
             "scanned_pages",
             f"These pages are a scan, with no text to read: {listed}. See them with convert_pdf's `pages`.",
             f"第 {listed} 页是扫描图片，没有可读取的文字，未导入。",

@@ -1,7 +1,7 @@
 """Reading .docx files."""
 
 from services.documents import refusals
-from services.documents.draft import Draft
+from services.documents.builder import DocumentBuilder
 from services.documents.model import Document
 from services.documents.word.body import BodyReader
 from services.documents.word.package import Package
@@ -10,8 +10,8 @@ from services.documents.word.package import Package
 def read_word(data: bytes) -> Document:
     """The body of a .docx file as rich text. Whatever could not be kept is a warning."""
     package = Package(data)
-    draft = Draft()
-    document = draft.finish(BodyReader(package, draft).read())
+    builder = DocumentBuilder()
+    document = builder.finish(BodyReader(package, builder).read())
     if document.lines:
         return document
     has_chunk = any(warning.code == "embedded_chunk" for warning in document.warnings)

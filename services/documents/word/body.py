@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from services.documents import refusals, symbols
-from services.documents.draft import Draft
+from services.documents.builder import DocumentBuilder
 from services.documents.markup import Span, is_bold, usual_size, visible, write_line
 from services.documents.mathtype import UnreadableEquation
 from services.documents.model import Line
@@ -62,12 +62,12 @@ class _Paragraph:
 
 
 class BodyReader:
-    def __init__(self, package: Package, draft: Draft) -> None:
-        self._package, self._draft = package, draft
+    def __init__(self, package: Package, builder: DocumentBuilder) -> None:
+        self._package, self._builder = package, builder
         self._part = package.main
         self._styles = Styles(package.xml(package.related(package.main, "styles")))
         self._numbering = Numbering(package.xml(package.related(package.main, "numbering")))
-        self._drawings = DrawingReader(package, draft)
+        self._drawings = DrawingReader(package, builder)
         self._notes: dict[str, dict[str | None, Element]] = {}
 
     def read(self) -> list[Line]:
@@ -80,7 +80,7 @@ class BodyReader:
         return self._blocks(root)
 
     def _warn(self, code: str) -> str:
-        return self._draft.warn(code, *_WARNINGS[code])
+        return self._builder.warn(code, *_WARNINGS[code])
 
     def _blocks(self, container: Element) -> list[Line]:
         lines = []
@@ -223,10 +223,12 @@ class BodyReader:
 
     def _equation(self, element: Element, paragraph: _Paragraph, look: Look) -> None:
         try:
-            mark = self._draft.formula(equations.to_latex(element))
+            mark = self._builder.formula(equations.to_latex(element))
         except UnreadableEquation as error:
             typed = " ".join(equations.characters(element).split())
-            mark = self._draft.lost_formula(f"a Word equation: {error}", "公式为空或已损坏", characters=typed)
+            mark = self._builder.lost_formula(
+                f"a Word equation: {error}", "公式为空或已损坏", characters=typed
+            )
         paragraph.spans.append(Span(mark, ready=True))
         for drawing in element.iter(*DRAWINGS):
             if next(drawing.iterancestors(M + "oMath", *DRAWINGS)) is element:
@@ -256,7 +258,7 @@ class BodyReader:
             if paragraph.fields and paragraph.fields[-1].start is None:
                 _nest(ended, paragraph.fields[-1], paragraph.spans[start:])
                 del paragraph.spans[start:]
-            elif span := ended.computed(self._draft, has_result=len(paragraph.spans) > start):
+            elif span := ended.computed(self._builder, has_result=len(paragraph.spans) > start):
                 paragraph.spans[start:] = [span]
 
     def _ruby(self, element: Element, paragraph: _Paragraph) -> None:

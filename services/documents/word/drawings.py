@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from services.documents import mathtype
-from services.documents.draft import Draft
+from services.documents.builder import DocumentBuilder
 from services.documents.metafiles import is_metafile, lettering, to_png
 from services.documents.model import UnreadablePicture
 from services.documents.word import pictures, placement
@@ -36,8 +36,8 @@ class Drawing:
 
 
 class DrawingReader:
-    def __init__(self, package: Package, draft: Draft) -> None:
-        self._draft = draft
+    def __init__(self, package: Package, builder: DocumentBuilder) -> None:
+        self._builder = builder
         # A drawing asks for its picture and its object several times.
         self._content = lru_cache(4)(package.linked)
         # A paper shows the same formula or figure many times.
@@ -71,7 +71,7 @@ class DrawingReader:
         drawing.text_boxes = [item for item in inside if item.tag == W + "txbxContent"]
         if any(map(_is_drawn, inside)):
             drawing.markup.append(
-                self._draft.warn(
+                self._builder.warn(
                     "drawing_lost",
                     "Lines, shapes or a chart drawn in Word were left out. Add the figure as a picture.",
                     "用 Word 绘制的线条、形状或图表未能保留，请截图补上。",
@@ -97,24 +97,26 @@ class DrawingReader:
             shown = self._to_latex(copy) if copy else None
         # Mostly the object has the very same bytes, and need not be unpacked.
         if shown is not None and copy in embedded:
-            return self._draft.formula(shown)
+            return self._builder.formula(shown)
         try:
             mtef = self._from_object(embedded)
             held = self._to_latex(mtef)
         except mathtype.UnreadableEquation as error:
             if shown is not None:
-                return self._draft.formula(shown)
+                return self._builder.formula(shown)
             kept = "" if preview is None else self._picture(preview, part)
-            return self._draft.lost_formula(f"a MathType object: {error}", "MathType 公式") + kept
+            return self._builder.lost_formula(f"a MathType object: {error}", "MathType 公式") + kept
         if shown is not None:
             differs = _LOOKS.sub(r"\1", shown) != _LOOKS.sub(r"\1", held)
-            return self._draft.formula(shown) + self._stale(held) if differs else self._draft.formula(held)
+            return (
+                self._builder.formula(shown) + self._stale(held) if differs else self._builder.formula(held)
+            )
         if preview is not None and self._contradicts(picture, mtef):
-            return self._draft.pictured_formula() + self._picture(preview, part) + self._stale(held)
-        return self._draft.formula(held)
+            return self._builder.pictured_formula() + self._picture(preview, part) + self._stale(held)
+        return self._builder.formula(held)
 
     def _stale(self, held: str) -> str:
-        return self._draft.warn(
+        return self._builder.warn(
             "formula_stale",
             f"An equation object holds {held or 'nothing'}, but Word shows another formula in its place. "
             "What Word shows was kept. Check it against the original.",
@@ -129,11 +131,11 @@ class DrawingReader:
                 data, whole = self._to_png(data, pictures.unturned_size(item), shown)
             image = pictures.load(data, item, is_cropped=shown is not None)
         except UnreadablePicture as error:
-            return self._draft.lost_picture(error)
-        picture = self._draft.picture(image, pictures.size_in_points(item))
+            return self._builder.lost_picture(error)
+        picture = self._builder.picture(image, pictures.size_in_points(item))
         if whole:
             return picture
-        return picture + self._draft.warn(
+        return picture + self._builder.warn(
             "picture_approximate",
             "Part of a WMF or EMF drawing was skipped or approximated. Compare it with the original.",
             "有 WMF 或 EMF 图形未能完全还原，请对照原卷核对。",

@@ -9,8 +9,8 @@ from services.bank.schemas import CHOICE_TYPES
 from services.bank.stems import ANY_CHOICE
 from services.core import limits
 from services.core.problems import Problem
+from services.documents.builder import LOST_PICTURE
 from services.documents.cropping import cut_figure
-from services.documents.draft import LOST_PICTURE
 from services.documents.markup import picture_markup
 from services.documents.model import Image, Line
 from services.importing.splitting.roles import PaperLine, Role

@@ -9,7 +9,7 @@ from lxml import etree, html
 from lxml.html import defs
 
 from services.core.problems import Problem
-from services.documents.draft import LOST_FORMULA
+from services.documents.builder import LOST_FORMULA
 from services.documents.markup import Span, visible, write_line
 from services.importing.lists.entries import Entry, QuestionList, lost_picture
 

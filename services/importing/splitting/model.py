@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from services.bank.saving import Draft
+from services.bank.saving import NewQuestion
 from services.core.problems import Problem
 
 
-class SplitQuestion(Draft):
+class SplitQuestion(NewQuestion):
     position: int
     # As printed; it may repeat.
     number: str

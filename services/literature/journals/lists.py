@@ -14,9 +14,9 @@ from services.core.operation import operation
 from services.core.schemas import Written
 from services.files import store
 from services.files.schemas import FileRef
+from services.literature.journals.list_file import SkippedRow, read_list
 from services.literature.journals.matching import Matcher
 from services.literature.journals.model import GRADES, Journal
-from services.literature.journals.reading import SkippedRow, read_list
 from storage import literature
 from storage.errors import InvalidInput
 from storage.literature import JournalList

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from services.core.context import Context
 from services.core.names import fold
-from services.schedule import access, conflicts
+from services.schedule import access, clashes
 from services.schedule.times import day_of, day_span
 from storage.schedule import calendar, requests
 from storage.schedule.tables import SEATED, Booking, ChangeRequest, ClassSession, Course, TeachTarget
@@ -185,7 +185,7 @@ def _clashes(move: Move, student: Student) -> bool:
     if move.given_up and move.given_up.status == "booked" and move.given_up.session is move.session:
         return True
     freed = (move.given_up, move.supersedes.to_booking if move.supersedes else None)
-    return conflicts.find_clash(move.session, student.bookings, ignoring=freed) is not None
+    return clashes.find_clash(move.session, student.bookings, ignoring=freed) is not None
 
 
 def _preference(move: Move) -> tuple[bool, bool]:

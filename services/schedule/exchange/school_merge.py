@@ -8,7 +8,7 @@ from functools import cache
 from services.accounts.teachers import ensure_teacher
 from services.core.context import Context
 from services.core.names import fold
-from services.schedule import conflicts, holds, seats
+from services.schedule import clashes, holds, seats
 from services.schedule.exchange.school_export import request_row, timestamp
 from services.schedule.exchange.school_file import (
     CourseRow,
@@ -300,7 +300,7 @@ class SchoolMerge:
 
     def _warn_of_overlaps(self) -> None:
         touched = {item.session if isinstance(item, Booking) else item for item in self.fresh}
-        for who, one, other in conflicts.double_bookings(self.sessions.values(), self.bookings.values()):
+        for who, one, other in clashes.double_bookings(self.sessions.values(), self.bookings.values()):
             if one in touched or other in touched:
                 self.warnings.append(f"Slots {one.id!r} and {other.id!r} overlap for {who}.")
 

@@ -1,0 +1,76 @@
+"""The parts that `health_check` reports, and how each is tried."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from pydantic import Field
+
+from services.classics import library
+from services.core.context import Context
+from services.core.schemas import Model
+from services.documents.office.libreoffice import find_libreoffice
+from services.literature.journals.lists import active_list
+from services.literature.scholar.browser import NO_BROWSER, find_browser
+from services.maths import worker
+from services.maths.schemas import Exercise
+from storage.migrations import stored_revision
+
+
+class Part(Model):
+    status: Literal["ok", "missing", "failed"] = Field(
+        description="`missing` is an optional part that is not installed."
+    )
+    detail: str
+
+
+def _browser(ctx: Context) -> Part:
+    program = find_browser(ctx.settings)
+    return Part(status="ok", detail=program) if program else Part(status="missing", detail=NO_BROWSER)
+
+
+def _corpus(ctx: Context) -> Part:
+    try:
+        with library.existing(ctx.settings) as corpus:
+            layers = ", ".join(corpus.layers()) or "none"
+    except library.CorpusMissing as error:
+        damaged = library.corpus_file(ctx.settings).exists()
+        return Part(status="failed" if damaged else "missing", detail=error.message)
+    return Part(status="ok", detail=f"The classical books are built. Optional layers: {layers}.")
+
+
+def _database(ctx: Context) -> Part:
+    with ctx.transaction() as tx:
+        revision = stored_revision(tx.db.connection())
+    kind = "SQLite" if ctx.service.database.is_sqlite else "PostgreSQL"
+    return Part(status="ok", detail=f"{kind}, schema {revision}")
+
+
+def _journal_list(ctx: Context) -> Part:
+    listed = active_list(ctx)
+    return Part(
+        status="ok", detail=listed.label + "; `teachdesk import journals` adds the full one" * listed.is_core
+    )
+
+
+def _libreoffice(ctx: Context) -> Part:
+    if find_libreoffice():
+        return Part(status="ok", detail=".doc, RTF, ODT and web pages are converted")
+    return Part(status="missing", detail="Install LibreOffice to read .doc, RTF and ODT; .docx needs nothing")
+
+
+def _maths(ctx: Context) -> Part:
+    finding = worker.verify(Exercise("解方程：$2x+1=7$", "$x=3$"))
+    if finding.verdict == "pass":
+        return Part(status="ok", detail="The worker solved a test equation")
+    return Part(status="failed", detail=finding.reason)
+
+
+Check = Callable[[Context], Part]
+CHECKS: dict[str, Check] = {
+    "browser": _browser,
+    "corpus": _corpus,
+    "database": _database,
+    "journal_list": _journal_list,
+    "libreoffice": _libreoffice,
+    "maths": _maths,
+}

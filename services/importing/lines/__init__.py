@@ -1,0 +1,1 @@
+"""The source lines that a paper keeps, and what people fix in them."""

@@ -1,0 +1,140 @@
+"""Whether an answer of the right value is also written as asked: factored, expanded or simplified."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import sympy  # type: ignore[import-untyped]
+
+from services.maths.algebra.exact import Builder, Expr
+from services.maths.notation.tree import Node
+from services.maths.problems import Undecided
+
+
+def in_form(kind: str, answer: Node) -> bool:
+    """Raises `Undecided` where teachers would disagree."""
+    if kind == "factor":
+        return _is_factored(answer)
+    if kind == "expand":
+        return _is_expanded(answer)
+    return kind != "simplify" or _is_simplified(answer)
+
+
+def leaves_brackets(question: Node, answer: Node) -> bool:
+    """A sum may be simplified into a product, but a product of polynomials is not simplified into another."""
+    if not answer.names() or not _value(answer).is_polynomial() or _is_expanded(answer):
+        return False
+    divides = any(below for _, below in _factors(question))
+    return len(_terms(answer)) > 1 or (len(_terms(question)) == 1 and not divides)
+
+
+def _value(node: Node) -> Expr:
+    return Builder().value(node)
+
+
+def _terms(node: Node) -> tuple[Node, ...]:
+    node = node.unsigned()
+    return node.args if node.kind == "sum" else (node,)
+
+
+def _factors(node: Node) -> Iterator[tuple[Node, bool]]:
+    """Each factor, and whether it divides."""
+    node = node.unsigned()
+    if node.kind not in ("product", "fraction"):
+        yield node, False
+        return
+    for mark, part in zip(node.marks or ("*", "/"), node.args, strict=True):
+        yield from ((factor, below != (mark == "/")) for factor, below in _factors(part))
+
+
+def _base(factor: Node) -> Node:
+    return factor.args[0].unsigned() if factor.kind == "power" else factor
+
+
+def _is_factored(answer: Node) -> bool:
+    whole = _value(answer)
+    if not whole.free_symbols or not whole.is_polynomial():
+        raise Undecided("only polynomials are checked for being factored")
+    integral = all(c.is_Integer for c in sympy.Poly(whole, *whole.free_symbols).coeffs())
+    for factor, below in _factors(answer):
+        base = _base(factor)
+        if not base.names():
+            continue
+        if base.kind == "product":
+            if not _is_factored(base):
+                return False
+            continue
+        if below or not _is_expanded(base):
+            return False
+        polynomial = _value(base)
+        content, parts = sympy.factor_list(polynomial, *polynomial.free_symbols)
+        if sum(times for _, times in parts) > 1 or (integral and content.is_Integer and abs(content) > 1):
+            return False
+    return True
+
+
+def _is_expanded(answer: Node) -> bool:
+    terms = _terms(answer)
+    if any(
+        len(_terms(_base(factor))) > 1 and not below for term in terms for factor, below in _factors(term)
+    ):
+        return False
+    return len(terms) == len(sympy.Add.make_args(sympy.expand(_value(answer)))) and all(
+        map(_is_lowest, terms)
+    )
+
+
+def _is_simplified(answer: Node) -> bool:
+    for node in answer.walk():
+        if not (_is_collected(node) and _is_lowest(node) and _is_simplest_root(node)):
+            return False
+    factors = [pair for term in _terms(answer) for pair in _factors(term)]
+    if any(below and factor.has("call") and _has_root(factor) for factor, below in factors):
+        raise Undecided("the answer has the right value but a root in a denominator")
+    if len(_terms(answer)) > 1 and any(below and factor.names() for factor, below in factors):
+        raise Undecided("the answer has the right value but is not one fraction")
+    if any(below and factor.has("fraction") for factor, below in factors):
+        raise Undecided("the answer has the right value but a fraction within a fraction")
+    return True
+
+
+def _has_root(node: Node) -> bool:
+    return any(part.text in ("sqrt", "root") for part in node.walk() if part.kind == "call")
+
+
+def _is_collected(node: Node) -> bool:
+    if node.kind != "sum" or len(node.args) == 1:
+        return True
+    written = sum(len(sympy.Add.make_args(sympy.expand(_value(term)))) for term in node.args)
+    return written == len(sympy.Add.make_args(sympy.expand(_value(node))))
+
+
+def _is_lowest(node: Node) -> bool:
+    """Nothing in a product is left to multiply out or to cancel."""
+    factors = list(_factors(node))
+    if any(f.kind == "power" and (_base(f).kind in ("power", "product")) for f, _ in factors):
+        return False
+    above = [factor for factor, below in factors if not below]
+    under = [factor for factor, below in factors if below]
+    for side in (above, under):
+        numbers = [factor for factor in side if factor.kind == "number" and factor.text != "1"]
+        letters = Counter(_base(factor) for factor in side if _base(factor).kind == "name")
+        roots = [factor for factor in side if factor.text == "sqrt"]
+        if len(numbers) > 1 or len(roots) > 1 or any(times > 1 for times in letters.values()):
+            return False
+    if not under:
+        return True
+    top, bottom = (sympy.expand(sympy.Mul(*map(_value, side))) for side in (above, under))
+    return bool(sympy.gcd(top, bottom) in (1, -1))
+
+
+def _is_simplest_root(node: Node) -> bool:
+    if node.kind != "call" or node.text not in ("sqrt", "root", "abs"):
+        return True
+    inside = _value(node.args[0])
+    if node.text == "abs":
+        return bool(inside.free_symbols)
+    if not inside.is_Rational:
+        squares = inside.free_symbols and inside.is_polynomial() and sympy.factor_list(inside)[1]
+        return not (node.text == "sqrt" and squares and any(times > 1 for _, times in squares))
+    whole_part = _value(node).as_coeff_Mul()[0]
+    return bool(inside.is_Integer and abs(inside) > 1 and abs(whole_part) == 1)

@@ -1,0 +1,1 @@
+"""Figures and stems as pictures, by matplotlib."""

@@ -1,0 +1,1 @@
+"""New questions with computed answers, from a template or by swapping numbers."""

@@ -1,0 +1,1 @@
+"""What a stem asks, what an answer says, and whether the answer is right."""

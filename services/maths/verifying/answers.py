@@ -1,0 +1,107 @@
+"""Reading an answer as a key prints it: a value, a list of solutions or a range."""
+
+import re
+from collections.abc import Sequence
+
+from services.maths.notation.parser import parse
+from services.maths.notation.printed import open_systems, split_list
+from services.maths.notation.tree import Node, number, relation
+from services.maths.problems import Unreadable
+
+_OPENING = re.compile(
+    r"^(?:答案?:|解:|解得:?|(?:原?(?:方程|不等式)组?的)?(?:解集?|根)[是为]:?|原式\s*=|等于|=)\s*"
+)
+_NOTHING = re.compile(
+    r"(?:[原此该]?(?:分式)?(?:方程|不等式)组?)?(?:无|没有)(?:实数?)?[解根]|空集|∅|\\(?:emptyset|varnothing)"
+)
+_EVERYTHING = re.compile(r"(?:全体|一切|任意|所有)实数|R|\\math(?:bb|bf)\s*\{?R\}?")
+_EITHER_SIGN = re.compile(r"\\pm(?![A-Za-z])|±")
+_INTERVAL = re.compile(r"([(\[])(.*)([)\]])")
+_INFINITY = re.compile(r"([+-]?)\s*(?:\\infty|∞)")
+_ALWAYS, _NEVER = relation(number(0), "=", number(0)), relation(number(0), "=", number(1))
+
+
+def trim(answer: str) -> str:
+    return _OPENING.sub("", answer.strip(" \n.。;,"))
+
+
+def read_values(answer: str) -> list[Node]:
+    """Usually one; two for ±."""
+    return [parse(text) for text in _both_signs(re.sub(r"^零$", "0", answer))]
+
+
+def split_steps(answer: str) -> tuple[str | None, str]:
+    """The simplified expression, if it is given, and the value, in an answer to 先化简，再求值."""
+    parts = [trim(part) for part in split_list(re.sub("当[^时]*时", ",", answer))]
+    return (parts[0], parts[1]) if len(parts) == 2 and parse(parts[0]).names() else (None, answer)
+
+
+def read_solutions(answer: str, unknowns: Sequence[str]) -> list[tuple[Node, ...]]:
+    if _NOTHING.fullmatch(answer):
+        return []
+    if re.search(r"\d,\d{3}(?!\d)", answer):
+        raise Unreadable("a comma may part two numbers or group the digits of one")
+    text = re.sub(r"(?<=\\end\{cases\})\s*(?=\\begin)", ";", answer)
+    text = re.sub(r"^\\\{(.*)\\\}$", r"\1", open_systems(text).strip())
+    parts = split_list(re.sub("或者?|和|且|\\bor\\b|\\band\\b", ";", text))
+    if not parts:
+        raise Unreadable("the answer is empty")
+    if len(unknowns) == 1:
+        spelled = [variant for part in parts for variant in _both_signs(part)]
+        return [(_assigned(parse(part, unknowns), unknowns)[1],) for part in spelled]
+    if all(part.startswith("(") and part.endswith(")") for part in parts):
+        tuples = [tuple(map(parse, split_list(part[1:-1]))) for part in parts]
+        if any(len(values) != len(unknowns) for values in tuples):
+            raise Unreadable("a solution does not give every unknown")
+        return tuples
+    pairs = [_assigned(parse(part, unknowns), unknowns) for part in parts]
+    groups = [dict(pairs[start : start + len(unknowns)]) for start in range(0, len(pairs), len(unknowns))]
+    if any(set(group) != set(unknowns) for group in groups):
+        raise Unreadable("a solution does not name every unknown")
+    return [tuple(group[name] for name in unknowns) for group in groups]
+
+
+def read_range(answer: str, unknown: str) -> Node:
+    """The answer as a statement about the unknown."""
+    if _NOTHING.fullmatch(answer):
+        return _NEVER
+    answer = re.sub(rf"^{re.escape(unknown)}\s*(?:\\in(?![a-z])|∈|[为是取])\s*", "", answer)
+    if _EVERYTHING.fullmatch(answer):
+        return _ALWAYS
+    answer = re.sub(rf"^\\?\{{\s*{re.escape(unknown)}\s*(?:\||\\mid)(.*?)\\?\}}$", r"\1", answer)
+    if re.search(r"[<>=≤≥≠⩽⩾]|\\(?:[lgn]e|[lg]t)", answer):
+        return parse(re.sub(r",\s*(?=[或且])", "", answer), [unknown])
+    pieces = re.split(r"\\cup|∪", answer)
+    return Node("or", tuple(_interval(piece.strip(), Node("name", text=unknown)) for piece in pieces))
+
+
+def _interval(text: str, unknown: Node) -> Node:
+    found = _INTERVAL.fullmatch(text)
+    if not found or len(ends := split_list(found[2], ",")) != 2:
+        raise Unreadable("the answer is neither an inequality nor an interval")
+    bounds = [_ALWAYS]
+    for end, mark, direction in zip(ends, (found[1], found[3]), "><", strict=True):
+        if not (infinite := _INFINITY.fullmatch(end)):
+            bounds.append(relation(unknown, direction + "=" * (mark in "[]"), parse(end)))
+        elif (infinite[1] == "-") != (direction == ">") or mark in "[]":
+            raise Unreadable("an interval's infinite end is miswritten")
+    return Node("and", tuple(bounds))
+
+
+def _both_signs(text: str) -> list[str]:
+    signs = len(_EITHER_SIGN.findall(text))
+    if signs > 1:
+        raise Unreadable("there is more than one ±")
+    return [_EITHER_SIGN.sub(sign, text) for sign in "+-"] if signs else [text]
+
+
+def _assigned(node: Node, unknowns: Sequence[str]) -> tuple[str, Node]:
+    """The unknown and the value in `x=1`, `x_1=x_2=1` or a bare `1`."""
+    if node.kind != "relation":
+        return "", node
+    *named, value = node.args
+    names = {part.text if part.text in unknowns else part.text.partition("_")[0] for part in named}
+    plain = set(node.marks) == {"="} and all(part.kind == "name" for part in named)
+    if not plain or len(names) != 1 or not names <= set(unknowns):
+        raise Unreadable("the answer does not give the value of an unknown")
+    return names.pop(), value

@@ -1,0 +1,1 @@
+"""Storing and changing what a paper holds: its questions, sections and scores."""

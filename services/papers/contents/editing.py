@@ -1,0 +1,208 @@
+"""Making a paper from chosen questions, and changing one."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import groupby
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from services.bank.placing import lay_out
+from services.bank.questions import viewer_id
+from services.core.context import Context
+from services.core.operation import operation
+from services.core.schemas import Ids, Model
+from services.papers import headings
+from services.papers.contents import arranging
+from services.papers.contents.arranging import Entry
+from services.papers.contents.scoring import OBJECTIVE
+from services.papers.schemas import MAX_QUESTIONS, Name, PaperId, PaperView, Score, TotalScore
+from services.papers.viewing import view
+from storage import given, papers
+from storage.bank import Question, questions
+from storage.errors import InvalidInput, NotFound, TooLarge
+from storage.papers import Paper
+
+_REGROUPED = "Questions that share a passage were moved together."
+
+
+class SectionDraft(Model):
+    title: Annotated[
+        str, Field(max_length=200, description="Such as 选择题; its number and scores are added.")
+    ]
+    question_ids: Annotated[Ids, Field(min_length=1, description="Its questions, in order.")]
+    score: Annotated[Score | None, Field(description="The score of each of its questions.")] = None
+
+
+def _keyed(scores: Any) -> Any:
+    """Agents also send a list: of scores in the paper's order, or of {question_id, score}."""
+    if not isinstance(scores, list):
+        return scores
+    return dict(
+        (str(entry.get("question_id")), entry.get("score"))
+        if isinstance(entry, dict)
+        else (str(number), entry)
+        for number, entry in enumerate(scores, 1)
+    )
+
+
+@operation(access="teacher", write=True)
+def create_paper(
+    ctx: Context,
+    *,
+    name: Annotated[Name, Field(description="The title to print.")],
+    question_ids: Annotated[
+        Ids, Field(min_length=1, description="From search_questions, in the paper's order.")
+    ],
+    total_score: TotalScore = None,
+) -> PaperView:
+    """Make a paper of the questions you chose, in that order. compose_paper chooses them for you.
+
+    Runs of one type become sections. Without total_score, each question has its own score or the usual one
+    for its type. Change it with update_paper and print it with export_paper.
+    """
+    entries = arranging.with_passages_together([Entry(q) for q in _chosen(ctx, question_ids, already=())])
+    arranging.name_sections(entries)
+    arranging.settle_scores(entries, total_score)
+    moved = [entry.question.id for entry in entries] != question_ids
+    return view(ctx, arranging.store_paper(ctx, name, entries).id, [_REGROUPED] * moved)
+
+
+@operation(access="teacher", write=True)
+def update_paper(
+    ctx: Context,
+    *,
+    paper_id: PaperId,
+    name: Annotated[Name | None, Field(description="A new title.")] = None,
+    question_ids: Annotated[
+        Ids | None, Field(min_length=1, description="All of its questions, in their new order.")
+    ] = None,
+    sections: Annotated[
+        list[SectionDraft] | None,
+        Field(min_length=1, description="All of its questions, under your headings."),
+    ] = None,
+    scores: Annotated[
+        dict[str, Score] | None,
+        BeforeValidator(_keyed),
+        Field(
+            description='Scores by question id, printed number or type, as in {"single_choice": 3, "12": 10}.'
+        ),
+    ] = None,
+    total_score: TotalScore = None,
+    minutes: Annotated[
+        int | None, Field(ge=0, le=1440, description="The time allowed; 0 removes it.")
+    ] = None,
+    refresh: Annotated[
+        bool, Field(description="Take the edits made to its questions since an export.")
+    ] = False,
+) -> PaperView:
+    """Change a paper's title, questions, sections, scores or time. What you leave out stays.
+
+    With total_score, the scores that you give stay and the others are shared out to reach it exactly.
+    """
+    ctx.lock("papers")
+    paper = papers.get_paper(ctx.db, paper_id, viewer_id(ctx))
+    warnings = []
+    if question_ids or sections or scores or total_score:
+        asked = _entries(ctx, paper, question_ids, sections)
+        entries = arranging.with_passages_together(asked) if question_ids or sections else asked
+        warnings += [_REGROUPED] * (entries != asked)
+        _apply_scores(entries, scores or {})
+        if total_score:
+            arranging.settle_scores(entries, total_score)
+        _rewrite(ctx, paper, entries)
+    if name and name != paper.name and paper.source_name is None:
+        paper.fingerprint = None
+    paper.name, paper.updated_at = name or paper.name, ctx.now()
+    if minutes is not None:
+        paper.minutes = minutes or None
+    for item in paper.items if refresh else ():
+        item.pinned_version = None
+    arranging.keep_figures(ctx, paper)
+    return view(ctx, paper.id, warnings)
+
+
+def _chosen(ctx: Context, ids: Sequence[str], already: Collection[str]) -> list[Question]:
+    """A question that the paper has may stay even if it has since been deleted or withdrawn."""
+    if len(ids) > max(MAX_QUESTIONS, len(already)):
+        raise TooLarge(f"A paper has at most {MAX_QUESTIONS} questions; this would have {len(ids)}.")
+    if repeated := [question_id for question_id, count in Counter(ids).items() if count > 1]:
+        raise InvalidInput(f"A paper holds a question once, but these are repeated: {', '.join(repeated)}.")
+    found = questions.visible_by_id(ctx.db, ids, viewer_id(ctx)) | questions.by_id(ctx.db, already)
+    if missing := [question_id for question_id in ids if question_id not in found]:
+        raise NotFound(f"No question that you may see has the id {', '.join(missing[:20])}.")
+    return [found[question_id] for question_id in ids]
+
+
+def _entries(
+    ctx: Context, paper: Paper, ids: list[str] | None, sections: list[SectionDraft] | None
+) -> list[Entry]:
+    titles = {section.position: headings.bare(section.title) for section in paper.sections}
+    before = {item.question_id: item for item in paper.items}
+    drafted = {question_id: section for section in sections or () for question_id in section.question_ids}
+    listed = [question_id for section in sections or () for question_id in section.question_ids]
+    if ids and listed and set(ids) != set(listed):
+        raise InvalidInput("question_ids and sections name different questions. Give only sections.")
+    entries = []
+    for question in _chosen(ctx, listed or ids or list(before), already=before):
+        entry, item = Entry(question), before.get(question.id)
+        if item:
+            entry.score, entry.section = item.score, titles[item.section_position]
+        else:
+            entry.score = entry.claim.weight
+        if section := drafted.get(question.id):
+            entry.section, entry.score, entry.fixed = (
+                section.title,
+                section.score or entry.score,
+                bool(section.score),
+            )
+        entries.append(entry)
+    _fit_in(entries, before)
+    return entries
+
+
+def _fit_in(entries: list[Entry], before: Collection[str]) -> None:
+    """A new question joins the section, and takes the objective score, of the paper's others of its type."""
+    peers = {entry.question.type: entry for entry in entries if entry.question.id in before}
+    for entry in entries:
+        peer = peers.get(entry.question.type)
+        if peer and entry.question.id not in before:
+            entry.section = peer.section if entry.section is None else entry.section
+            if entry.question.type in OBJECTIVE and not entry.fixed:
+                entry.score = peer.score or entry.score
+    sections = [entry.section for entry in entries]
+    if None in sections or len(list(groupby(sections))) > len(set(sections)):
+        arranging.name_sections(entries)
+
+
+def _apply_scores(entries: list[Entry], scores: dict[str, float]) -> None:
+    used = set()
+    for number, entry in enumerate(entries, 1):
+        keys = [key for key in (entry.question.id, str(number), entry.question.type) if key in scores]
+        if keys:
+            entry.score, entry.fixed = scores[keys[0]], True
+        used.update(keys)
+    if unknown := sorted(scores.keys() - used):
+        raise InvalidInput(
+            f"scores names {unknown[:10]}, but the paper has no such question id, number or type."
+        )
+
+
+def _rewrite(ctx: Context, paper: Paper, entries: list[Entry]) -> None:
+    """Printed versions and import warnings stay with their questions."""
+    pinned = {item.question_id: item.pinned_version for item in paper.items}
+    was_at = {item.position: item.question_id for item in paper.items}
+    paper.items.clear()
+    paper.sections.clear()
+    ctx.db.flush()
+    lay_out(paper, arranging.placements(entries))
+    now_at = {item.question_id: item.position for item in paper.items}
+    for item in paper.items:
+        item.pinned_version = pinned.get(item.question_id)
+    for warning in [warning for warning in paper.warnings if warning.position]:
+        warning.position = now_at.get(was_at.get(warning.position or 0, ""))
+        if warning.position is None:
+            paper.warnings.remove(warning)
+    paper.fingerprint = None
+    ctx.db.flush()
+    given.replace(ctx.db, paper.id, given.receivers(ctx.db, paper.id), now_at)

@@ -1,0 +1,1 @@
+"""A paper as a file, in each format, edition and version."""

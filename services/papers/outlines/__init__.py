@@ -1,0 +1,1 @@
+"""Making a paper from an outline: which questions fill its rows."""
