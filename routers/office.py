@@ -1,11 +1,11 @@
 from routers.rest import table
-from services.schedule.ledger.attendance import take_attendance
 from services.schedule.ledger.hours import add_hours, get_hours
 from services.schedule.people.enrolment import enroll_students
 from services.schedule.people.listing import list_teach_targets
 from services.schedule.people.roster import import_roster
 from services.schedule.people.targets import create_teach_target, update_teach_target
 from services.schedule.plans.editing import get_plan_detail, upsert_course_plan
+from services.schedule.timetable.attendance import take_attendance
 from services.schedule.timetable.exporting import export_schedule
 from services.schedule.timetable.ical import get_calendar_link
 from services.schedule.timetable.listing import list_schedule

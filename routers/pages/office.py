@@ -7,11 +7,11 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from routers.pages.visit import OpenVisit, TeacherVisit, Visit
 from services.prep.boards import load_session_work
 from services.schedule import boards
-from services.schedule.ledger.attendance import take_attendance
 from services.schedule.ledger.hours import get_hours
 from services.schedule.people.listing import list_teach_targets
 from services.schedule.plans.editing import get_plan_detail
 from services.schedule.timetable import ical, wording
+from services.schedule.timetable.attendance import take_attendance
 from services.schedule.timetable.exporting import export_schedule
 from services.schedule.timetable.scheduling import UNLIMITED
 from services.schedule.timetable.updating import update_session

@@ -17,7 +17,7 @@ from services.papers.given import record_given
 from services.richtext import asset_ids
 from services.schedule import access
 from services.schedule.deadlines import lock_calendar
-from services.schedule.ledger.attendance import require_not_cancelled
+from services.schedule.timetable.attendance import require_not_cancelled
 from storage import files, prep
 from storage.bank import questions
 from storage.base import new_id

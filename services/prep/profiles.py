@@ -14,9 +14,9 @@ from services.core.schemas import Id, Model
 from services.prep import history
 from services.richtext import brief
 from services.schedule import access
-from services.schedule.ledger.attendance import Attendance, attendance_of
 from services.schedule.ledger.hours import Balance, balances_of
 from services.schedule.people.enrolment import members
+from services.schedule.timetable.attendance import Attendance, attendance_of
 from storage.bank import Question, knowledge
 from storage.prep import ReviewSheet
 

@@ -17,7 +17,7 @@ from services.papers.loading import PaperDetail, load_paper
 from services.prep import history, messages, packs
 from services.schedule import access
 from services.schedule.deadlines import lock_calendar
-from services.schedule.ledger import attendance
+from services.schedule.timetable import attendance
 from storage import prep
 from storage.bank import knowledge, questions
 from storage.base import new_id

@@ -12,10 +12,10 @@ from services.core.schemas import Id, Model
 from services.schedule import access
 from services.schedule.deadlines import reading_calendar
 from services.schedule.fields import SessionId
-from services.schedule.ledger import attendance, hours
+from services.schedule.ledger import hours
 from services.schedule.people import enrolment
 from services.schedule.people import listing as targets
-from services.schedule.timetable import holidays
+from services.schedule.timetable import attendance, holidays
 from services.schedule.timetable.listing import (
     OnlyTarget,
     OnlyTeacher,

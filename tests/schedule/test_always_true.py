@@ -13,10 +13,10 @@ from sqlalchemy import select
 from services.core.operation import call
 from services.schedule.changes.review import review_schedule_change
 from services.schedule.changes.submitting import submit_schedule_change
-from services.schedule.ledger.attendance import take_attendance
 from services.schedule.ledger.hours import add_hours
 from services.schedule.people.enrolment import enroll_students
 from services.schedule.people.targets import create_teach_target, update_teach_target
+from services.schedule.timetable.attendance import take_attendance
 from services.schedule.timetable.scheduling import schedule_sessions
 from services.schedule.timetable.updating import update_session
 from storage.audit import RememberedCall

@@ -4,10 +4,10 @@ from datetime import timedelta
 
 from services.core.context import Context
 from services.core.operation import call
-from services.schedule.ledger.attendance import take_attendance
 from services.schedule.ledger.hours import add_hours, get_hours
 from services.schedule.people.targets import create_teach_target
 from services.schedule.plans.editing import upsert_course_plan
+from services.schedule.timetable.attendance import take_attendance
 from services.schedule.timetable.listing import list_schedule
 from services.schedule.timetable.scheduling import schedule_sessions
 from services.schedule.timetable.updating import update_session

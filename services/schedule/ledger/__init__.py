@@ -1,1 +1,1 @@
-"""Roll call, and the lesson hours that it charges."""
+"""Lesson hours: what was bought, what each seat was charged, and what is left."""

@@ -1,1 +1,1 @@
-"""Sessions: making, listing, changing and exporting them."""
+"""Sessions: making, listing, changing and exporting them, and their roll call."""

@@ -13,9 +13,8 @@ from services.core.schemas import Id, labelled
 from services.schedule import access, holds
 from services.schedule.deadlines import lock_calendar
 from services.schedule.fields import Force, Line, SessionId, Text
-from services.schedule.ledger import attendance
 from services.schedule.plans import binding
-from services.schedule.timetable import moving
+from services.schedule.timetable import attendance, moving
 from services.schedule.timetable.outcome import Outcome, SessionUpdated
 from storage.errors import Forbidden, InvalidInput, NotFound
 from storage.schedule import requests, timetable
