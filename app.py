@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 
 from mcp_server import build_mcp, resolve_view
 from routers import failures, openapi, rest
+from routers.api import BINDINGS
 from routers.gate import Gate
 from routers.mcp_mount import McpMount, http_caller
 from routers.pages.site import add_pages
@@ -48,7 +49,7 @@ def create_app(service: Service | None = None, *, with_rest: bool = True, with_m
     app.router.routes[:0] = [
         *(mount.routes if with_mcp else ()),
         *PLAIN_ROUTES,
-        *(rest.routes() if with_rest else ()),
+        *(rest.routes(BINDINGS) if with_rest else ()),
     ]
     add_pages(app)
     for kind in (AppError, HTTPException, RequestValidationError):

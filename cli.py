@@ -16,7 +16,6 @@ import typer
 from routers.commands.base import Commands, open_service
 from services.accounts.identity import local_actor, single_teacher
 from services.core.context import NOBODY, Actor, Context
-from services.core.discovery import modules_with
 from services.core.service import Service
 from services.core.version import VERSION
 from storage.errors import AppError, Conflict
@@ -175,8 +174,10 @@ def _greet(service: Service, host: str, port: int) -> None:
 def main() -> None:
     # Loading every area's commands would slow the start of `mcp`, which clients wait for.
     if sys.argv[1:2] != ["mcp"]:
+        from routers.commands import bank, corpus, doctor, literature, school, upkeep, users
+
         commands = Commands(root)
-        for module in modules_with("register", "routers.commands"):
+        for module in (bank, corpus, doctor, literature, school, upkeep, users):
             module.register(commands)
     try:
         root(prog_name="teachdesk")

@@ -9,8 +9,9 @@ from typing import Literal
 from alembic import context
 from sqlalchemy import Connection
 
-from storage.base import Moment, all_tables
+from storage.base import Moment
 from storage.engine import Database
+from storage.schema import all_tables
 
 _UPGRADE = "import sys, storage.migrations as m; m.migrate(m.Database(sys.argv[1]))"
 

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from mcp_server import TOOLSETS, VIEWS
+from routers.api import BINDINGS
 from routers.json_schemas import input_schema, output_schema
-from routers.rest import bindings
 from routers.tools import routed_operations
 from services.core.operation import Operation
 from settings import Settings, variable_of
@@ -40,7 +40,7 @@ def _argument_rows(schema: dict[str, Any], prefix: str = "") -> Iterator[str]:
 
 
 def _tool(op: Operation) -> Iterator[str]:
-    routes = ", ".join(f"`{binding.method} {binding.path}`" for binding in bindings() if binding.op is op)
+    routes = ", ".join(f"`{binding.method} {binding.path}`" for binding in BINDINGS if binding.op is op)
     yield f"## {op.name}\n\n{op.description}\n"
     yield f"{'Writes' if op.write else 'Reads'}; for {_WHO[op.access]}. REST: {routes}.\n"
     if rows := list(_argument_rows(input_schema(op))):

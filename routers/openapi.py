@@ -5,8 +5,9 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from routers.api import BINDINGS
 from routers.json_schemas import Untitled, input_schema, open_ended
-from routers.rest import BODY_METHODS, Binding, bindings
+from routers.rest import BODY_METHODS, Binding
 from services.core.schemas import Model
 from services.core.version import VERSION
 from services.files.uploads import Uploaded
@@ -23,8 +24,7 @@ _FAILURE = {
 
 
 def describe() -> dict[str, Any]:
-    bound = bindings()
-    results: list[type[Model]] = [Uploaded, *(binding.op.result for binding in bound)]
+    results: list[type[Model]] = [Uploaded, *(binding.op.result for binding in BINDINGS)]
     references, definitions = models_json_schema(
         [(model, "serialization") for model in dict.fromkeys(results)],
         ref_template="#/components/schemas/{model}",
@@ -35,7 +35,7 @@ def describe() -> dict[str, Any]:
         "/api/files": {"post": _UPLOAD | _responses(references[Uploaded, "serialization"])},
     }
     named: set[str] = set()
-    for binding in bound:
+    for binding in BINDINGS:
         name = binding.op.name
         identifier = f"{name}_{binding.method.lower()}" if name in named else name
         named.add(name)

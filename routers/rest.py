@@ -1,7 +1,7 @@
 """Binds operations to REST routes. The operation validates; this only gathers its arguments."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,6 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from routers.threads import invoke_in_thread
-from services.core.discovery import modules_with
 from services.core.operation import OPERATIONS, Operation
 from storage.errors import InvalidInput
 
@@ -37,14 +36,10 @@ def table(tag: str, *rows: tuple[str, str, Callable[..., Any]]) -> list[Binding]
     return [Binding(tag, method, "/api" + path, OPERATIONS[function]) for method, path, function in rows]
 
 
-def bindings() -> list[Binding]:
-    return [binding for module in modules_with("router", "routers") for binding in module.router]
-
-
-def routes() -> list[Route]:
+def routes(bindings: Iterable[Binding]) -> list[Route]:
     """One route a path, so that a 405 names every method; fixed paths come before those with an id."""
     by_path: dict[str, dict[str, Binding]] = {}
-    for binding in sorted(bindings(), key=lambda binding: binding.path.count("{")):
+    for binding in sorted(bindings, key=lambda binding: binding.path.count("{")):
         by_path.setdefault(binding.path, {})[binding.method] = binding
     return [_route(path, methods) for path, methods in by_path.items()]
 

@@ -16,8 +16,8 @@ from fastmcp.tools import Tool, ToolResult
 from mcp_types import ImageContent, TextContent, ToolAnnotations
 from pydantic import Field
 
+from routers.api import BINDINGS
 from routers.json_schemas import input_schema, output_schema
-from routers.rest import bindings
 from routers.threads import invoke_in_thread
 from services.admin.health import health_check, without_database
 from services.core.context import Context, Reporter
@@ -30,7 +30,7 @@ Views = Mapping[str, Sequence[str]]
 @cache
 def routed_operations() -> dict[str, Operation]:
     """Tools are found through their REST routes, so none can lack one."""
-    return {binding.op.name: binding.op for binding in bindings()}
+    return {binding.op.name: binding.op for binding in BINDINGS}
 
 
 class Toolbox(Provider):

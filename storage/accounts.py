@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, bindparam, delete, func, select, update
+from sqlalchemy import ForeignKey, bindparam, delete, func, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from storage.base import Base, all_tables
+from storage.base import Base
 
 FIRST_ADMIN = "admin"  # the id of the built-in account, which the first admin takes over
 
@@ -67,13 +67,3 @@ def revoke(db: Session, account_id: str, *kinds: str) -> None:
 def count_attempts(db: Session, since: datetime, **match: str) -> int:
     query = select(func.count()).select_from(SignInAttempt).filter_by(**match)
     return db.scalar(query.where(SignInAttempt.at > since)) or 0
-
-
-def merge_into(db: Session, source: Account, target: Account) -> None:
-    """Point every record of one account at another, and remove the first."""
-    for table in all_tables().sorted_tables:
-        for key in table.foreign_keys:
-            if key.column.table is Account.__table__:
-                db.execute(update(table).where(key.parent == source.id).values({key.parent: target.id}))
-    db.delete(source)
-    db.flush()

@@ -1,15 +1,11 @@
 """What every table shares."""
 
-import importlib
-import pkgutil
 import secrets
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 from sqlalchemy import DateTime, Dialect, MetaData, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase
-
-import storage
 
 _ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # none that look alike
 
@@ -42,13 +38,6 @@ class Base(DeclarativeBase):
         }
     )
     type_annotation_map: ClassVar[dict[Any, Any]] = {datetime: Moment}
-
-
-def all_tables() -> MetaData:
-    """The tables of every area."""
-    for module in pkgutil.walk_packages(storage.__path__, "storage."):
-        importlib.import_module(module.name)
-    return Base.metadata
 
 
 def new_id(prefix: str) -> str:

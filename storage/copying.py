@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from sqlalchemy import Connection, Table, cast, delete, func, insert, select, text
 from sqlalchemy.dialects.postgresql import REGCLASS
 
-from storage.base import all_tables
 from storage.files import Blob
+from storage.schema import all_tables
 
 _ROWS_AT_ONCE = 1000
 _FOREIGN_KEYS = text(

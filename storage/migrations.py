@@ -1,39 +1,41 @@
 """Brings a database to this release's schema when the service starts."""
 
-import re
 import sqlite3
 from contextlib import closing
 from functools import cache
 from pathlib import Path
 
+from alembic import command
+from alembic.config import Config
+from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, inspect, text
 
 from storage.engine import Database, lock, translated_errors
 from storage.errors import Conflict
 from storage.resources import shipped_folder
 
-_REVISION = re.compile(r'^(down_revision|revision) = "(.+)"$', re.MULTILINE)
+
+def _config() -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(shipped_folder("alembic")).replace("%", "%%"))
+    return config
 
 
 @cache
-def _revisions() -> tuple[set[str], str]:
-    """Every revision and the newest. Read as text, because importing Alembic would slow each start."""
-    scripts = (shipped_folder("alembic") / "versions").glob("*.py")
-    found = [pair for script in scripts for pair in _REVISION.findall(script.read_text(encoding="utf-8"))]
-    known = {name for _, name in found}
-    (head,) = known - {name for key, name in found if key == "down_revision"}
-    return known, head
+def _scripts() -> ScriptDirectory:
+    return ScriptDirectory.from_config(_config())
 
 
 def head_revision() -> str:
-    return _revisions()[1]
+    (head,) = _scripts().get_heads()
+    return head
 
 
 def stored_revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
     revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
-    if revision and revision not in _revisions()[0]:
+    if revision and revision not in {script.revision for script in _scripts().walk_revisions()}:
         raise Conflict(
             f"This data was written by a newer release of teachdesk (schema {revision}). "
             "Upgrade teachdesk to open it. Nothing was changed."
@@ -55,9 +57,6 @@ def migrate(database: Database, target: str = "head") -> None:
 
 
 def _upgrade(database: Database, connection: Connection, target: str) -> None:
-    from alembic import command
-    from alembic.config import Config
-
     if database.is_sqlite:
         # Rebuilding a table with foreign keys on would delete its cascading children.
         connection.connection.cursor().execute("PRAGMA foreign_keys=OFF")
@@ -67,8 +66,8 @@ def _upgrade(database: Database, connection: Connection, target: str) -> None:
         if database.is_sqlite and revision not in (None, head_revision()):
             file = Path(database.url.database or "")
             copy_sqlite(file, file.with_name(f"{file.name}.at-{revision}.bak"))
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(shipped_folder("alembic")).replace("%", "%%"))
+        config = _config()
+        config.attributes["connection"] = connection
         command.upgrade(config, target)
 
 

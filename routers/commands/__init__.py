@@ -1,1 +1,1 @@
-"""The `teachdesk` command: one module an area, each with `register(commands)`."""
+"""The `teachdesk` command: one module an area, each with `register(commands)`, listed in `cli.main`."""

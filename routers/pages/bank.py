@@ -18,7 +18,6 @@ from services.bank.topics.storing import import_kg_tree
 from storage.errors import Conflict, InvalidInput
 
 router = APIRouter()
-NAV = [(30, "题库", "/questions")]
 
 _PAGE_SIZE = 20
 # Filters that come from a link, not from the search form, and how the page names each.

@@ -12,7 +12,6 @@ from services.classics.qualities import query_by_quality
 from services.classics.quotations import find_quotation
 
 router = APIRouter()
-NAV = [(60, "古籍", "/classics")]
 
 _PAGE_SIZE = 20
 _WAYS = {

@@ -7,7 +7,6 @@ from services.faculty.profiles import get_teacher_full_profile, load_saved_teach
 from services.faculty.searching import load_saved_teachers, search_saved_teachers
 
 router = APIRouter()
-NAV = [(72, "导师", "/faculty")]
 _PAGE_SIZE = 20
 
 

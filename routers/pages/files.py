@@ -7,7 +7,6 @@ from routers.pages.visit import TeacherVisit
 from services.files.uploads import download, upload_bytes
 
 router = APIRouter()
-NAV = [(80, "上传", "/upload")]
 
 
 @router.get("/upload")

@@ -1,15 +1,21 @@
 """The home page: each area's card, and the settings to paste into an MCP client."""
 
 import json
+from collections.abc import Callable
 
 from fastapi import APIRouter
 from starlette.responses import Response
 
 from routers.pages.visit import TeacherVisit
-from services.core.discovery import modules_with
+from services.papers.loading import load_papers
+from services.schedule.changes.boards import load_awaiting_review, load_todays_lessons
 
 router = APIRouter()
-NAV = [(0, "首页", "/")]
+CARDS: dict[str, Callable[..., object]] = {
+    "schedule/today_card.html": load_todays_lessons,
+    "schedule/awaiting_card.html": load_awaiting_review,
+    "bank/home_card.html": load_papers,
+}
 VIEW_LABELS = {
     "schedule": "家长调课",
     "office": "教务",
@@ -24,8 +30,7 @@ VIEW_LABELS = {
 
 @router.get("/")
 def home(visit: TeacherVisit) -> Response:
-    entries = [entry for module in modules_with("HOME", "routers.pages") for entry in module.HOME]
-    cards = [(template, visit.call(loader)) for _, template, loader in sorted(entries, key=lambda e: e[0])]
+    cards = [(template, visit.call(loader)) for template, loader in CARDS.items()]
     server: dict[str, object] = {"type": "http", "url": visit.ctx.url("/mcp")}
     if not visit.ctx.actor.builtin:
         server["headers"] = {"Authorization": "Bearer <你的令牌>"}

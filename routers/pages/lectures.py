@@ -12,7 +12,6 @@ from services.lectures.saving import remove_lecture_frag, share_lecture
 from services.lectures.typesetting import export_lecture
 
 router = APIRouter()
-NAV = [(33, "讲义", "/lectures")]
 PAGE_SIZE = 100
 
 

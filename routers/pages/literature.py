@@ -10,7 +10,6 @@ from services.literature.journals.grading import load_journals
 from services.literature.searches import load_search, load_searches
 
 router = APIRouter()
-NAV = [(71, "文献", "/literature")]
 _PAGE_SIZE = 50
 _SOURCES = {"scholar_labs": "Scholar Labs", "openalex": "OpenAlex", "crossref": "Crossref"}
 

@@ -17,7 +17,6 @@ from services.schedule.timetable.scheduling import UNLIMITED
 from services.schedule.timetable.updating import update_session
 
 router = APIRouter()
-NAV = [(10, "课表", "/schedule"), (15, "班级学员", "/targets"), (17, "课时", "/hours")]
 PAGE_SIZE = 100
 Field = Annotated[str | None, Form()]
 

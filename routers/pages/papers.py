@@ -20,8 +20,6 @@ from services.papers.viewing import items_of
 from storage.errors import AppError, Conflict, InvalidInput, NotFound
 
 router = APIRouter()
-NAV = [(31, "试卷", "/papers")]
-HOME = [(30, "bank/home_card.html", load_papers)]
 
 _PAGE_SIZE = 20
 Field = Annotated[str, Form()]

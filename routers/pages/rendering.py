@@ -13,10 +13,24 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from services.core.context import NOBODY
-from services.core.discovery import modules_with
 from services.core.operation import permits
 from services.richtext import to_html
 
+NAVIGATION = [
+    ("首页", "/"),
+    ("课表", "/schedule"),
+    ("班级学员", "/targets"),
+    ("课时", "/hours"),
+    ("调课", "/changes"),
+    ("题库", "/questions"),
+    ("试卷", "/papers"),
+    ("讲义", "/lectures"),
+    ("变式", "/variants"),
+    ("古籍", "/classics"),
+    ("文献", "/literature"),
+    ("导师", "/faculty"),
+    ("上传", "/upload"),
+]
 PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; style-src 'self'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -41,12 +55,6 @@ def _templates(zone: ZoneInfo | None) -> Environment:
     return environment
 
 
-@cache
-def _navigation() -> list[tuple[str, str]]:
-    entries = sorted(entry for module in modules_with("NAV", "routers.pages") for entry in module.NAV)
-    return [(label, href) for _, label, href in entries]
-
-
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     def with_query(**changes: Any) -> str:
         query = {**request.query_params, **changes}
@@ -55,7 +63,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
     ctx = getattr(request.state, "ctx", None)  # none when the gate refused the request
     actor = ctx.actor if ctx else NOBODY
     shared = {
-        "nav": _navigation() if permits(actor, "teacher") else [],
+        "nav": NAVIGATION if permits(actor, "teacher") else [],
         "path": request.scope["path"],
         "actor": None if actor is NOBODY else actor,
         "with_query": with_query,

@@ -9,11 +9,6 @@ from services.schedule.changes import boards
 from services.schedule.changes.review import review_schedule_change
 
 router = APIRouter()
-NAV = [(20, "调课", "/changes")]
-HOME = [
-    (10, "schedule/today_card.html", boards.load_todays_lessons),
-    (20, "schedule/awaiting_card.html", boards.load_awaiting_review),
-]
 
 
 @router.get("/changes")

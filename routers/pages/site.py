@@ -5,12 +5,46 @@ from pathlib import Path
 from fastapi import FastAPI
 from starlette.staticfiles import StaticFiles
 
+from routers.pages import (
+    audit,
+    bank,
+    classics,
+    faculty,
+    files,
+    home,
+    lectures,
+    literature,
+    office,
+    paper_exports,
+    papers,
+    prep,
+    schedule_changes,
+    signing_in,
+    variants,
+)
 from services import richtext
-from services.core.discovery import modules_with
+
+AREAS = (
+    audit,
+    bank,
+    classics,
+    faculty,
+    files,
+    home,
+    lectures,
+    literature,
+    office,
+    paper_exports,
+    papers,
+    prep,
+    schedule_changes,
+    signing_in,
+    variants,
+)
 
 
 def add_pages(app: FastAPI) -> None:
-    for module in modules_with("router", "routers.pages"):
+    for module in AREAS:
         app.include_router(module.router)
     app.mount("/static/katex", StaticFiles(directory=Path(richtext.__file__).parent / "vendor" / "katex"))
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))

@@ -10,7 +10,6 @@ from services.variants.reviewing import decide_variant, load_thread, load_thread
 from services.variants.threads import confirm_variant_chapter
 
 router = APIRouter()
-NAV = [(34, "变式", "/variants")]
 
 _PAGE_SIZE = 20
 

@@ -12,6 +12,7 @@ from services.core.schemas import Model, labelled
 from storage import accounts
 from storage.accounts import FIRST_ADMIN, Account
 from storage.errors import Conflict, NotFound
+from storage.schema import merge_accounts
 
 Role = Annotated[
     Literal["admin", "teacher", "frontdesk"],
@@ -52,7 +53,7 @@ def add_user(ctx: Context, *, name: str, role: Role) -> User:
         raise Conflict(f"{account.name!r} is the built-in admin's name. Choose another, or use --role admin.")
     built_in = ctx.db.get_one(Account, FIRST_ADMIN)
     if role == "admin" and built_in.added_at is None and account is not built_in:
-        accounts.merge_into(ctx.db, account, built_in)
+        merge_accounts(ctx.db, account, built_in)
         built_in.name, built_in.name_key = account.name, account.name_key
         account = built_in
     account.role, account.added_at = role, ctx.now()

@@ -6,8 +6,8 @@ from filelock import FileLock
 from pydantic import ValidationError
 
 from services.accounts.identity import BUILT_IN_ADMIN
+from services.admin import demo
 from services.core.context import Context
-from services.core.discovery import modules_with
 from services.core.service import Service
 from settings import Settings, variable_of
 from storage.errors import InvalidInput
@@ -52,6 +52,5 @@ def _prepare_demo(service: Service) -> None:
         for stale in (stamp, *home.glob("demo.db*")):
             stale.unlink(missing_ok=True)
         migrate(service.database)
-        for module in sorted(modules_with("seed", "services.admin.demo"), key=lambda module: module.ORDER):
-            module.seed(ctx)
+        demo.seed(ctx)
         stamp.write_text(fresh)

@@ -11,7 +11,7 @@ import pytest
 
 from services.classics import library
 from services.classics.building.assembly import assemble
-from storage.base import all_tables
+from storage.schema import all_tables
 from tests.classics.small import write_small
 from tests.support.desk import in_process
 from tests.support.full_school import Stock, fill, outside_sites

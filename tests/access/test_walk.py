@@ -7,10 +7,10 @@ import pytest
 from starlette.routing import Mount
 
 from app import create_app
-from routers.rest import bindings
+from routers.api import BINDINGS
 from services.admin.cleanup import clean_up
 from services.core.operation import call as operate
-from storage.base import all_tables
+from storage.schema import all_tables
 from tests.access import doors
 from tests.access.rules import ACCOUNT, ADMIN, LINK, OPEN, OWNER, PAGES, TOOLS
 from tests.access.school import SECRET, kinds_in, text_of, with_ids
@@ -19,7 +19,7 @@ from tests.access.school import SECRET, kinds_in, text_of, with_ids
 COMMON_TABLES = {"faculty_reads", "site_paces", "site_leases"}
 # What the open-seats query tells anyone, the school's knowledge trees, and what means nothing alone.
 NOT_SECRET = {"course_name", "teacher_name", "tree_name", "topic", "item", "item_hash", "frontdesk_token"}
-ROUTES = {f"{binding.method} {binding.path}": binding for binding in bindings()}
+ROUTES = {f"{binding.method} {binding.path}": binding for binding in BINDINGS}
 
 
 def served(routes):

@@ -19,14 +19,14 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from routers.rest import bindings
+from routers.api import BINDINGS
 from tests.access.rules import TOOLS
 from tests.access.school import full_school, with_ids
 
 EXAMPLES = int(os.environ.get("TEACHDESK_TEST_EXAMPLES", "6"))
 SEED = int(os.environ.get("TEACHDESK_TEST_SEED", "0"))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
-ROUTES = {f"{binding.method} {binding.path}": binding.op.name for binding in bindings()}
+ROUTES = {f"{binding.method} {binding.path}": binding.op.name for binding in BINDINGS}
 ROUTES |= {"GET /health": None, "POST /api/files": None}
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from services.admin.cleanup import clean_up
 from services.core.operation import call
-from storage.base import all_tables
+from storage.schema import all_tables
 from tests.support.desk import ToolFailed
 
 SPLIT = {"line": 5, "role": "question"}

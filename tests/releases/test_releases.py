@@ -11,8 +11,8 @@ from services.accounts.users import renew_token
 from services.admin.backup import back_up, restore
 from services.core.operation import call
 from storage import migrations
-from storage.base import all_tables
 from storage.engine import Database
+from storage.schema import all_tables
 from tests.releases.keep import FOLDER
 
 # Made from the other columns, and made again by a migration; tests/bank/test_upgrading.py checks how.

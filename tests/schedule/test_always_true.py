@@ -20,10 +20,10 @@ from services.schedule.timetable.attendance import take_attendance
 from services.schedule.timetable.scheduling import schedule_sessions
 from services.schedule.timetable.updating import update_session
 from storage.audit import RememberedCall
-from storage.base import all_tables
 from storage.errors import Conflict, InvalidInput, NotFound
 from storage.schedule import school
 from storage.schedule.tables import SEATED, HoursEntry
+from storage.schema import all_tables
 from tests.support.desk import Clock
 
 DAYS = [date(2027, 1, 5) + timedelta(days=n) for n in range(5)]

@@ -6,8 +6,8 @@ After a deliberate addition, run `python -m tests.service.snapshot`. A line that
 from pathlib import Path
 
 from mcp_server import TOOLSETS
+from routers.api import BINDINGS
 from routers.json_schemas import input_schema, output_schema
-from routers.rest import bindings
 from routers.tools import routed_operations
 
 FILE = Path(__file__).with_name("interface.txt")
@@ -24,7 +24,7 @@ def arguments(schema, prefix=""):
 def interface():
     operations = routed_operations()
     lines = [f"view {view} {name}" for view, names in TOOLSETS.items() for name in names]
-    lines += [f"route {b.op.name} {b.method} {b.path}" for b in bindings()]
+    lines += [f"route {b.op.name} {b.method} {b.path}" for b in BINDINGS]
     for name, op in operations.items():
         for path, shape, required in arguments(input_schema(op)):
             lines.append(f"takes {name} {path} {shape.get('type')}{' required' * required}")

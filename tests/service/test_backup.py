@@ -9,8 +9,8 @@ from services.admin.backup import back_up, restore
 from services.admin.cleanup import clean_up
 from services.core.operation import call
 from services.files import store
-from storage.base import all_tables
 from storage.errors import Conflict, InvalidInput
+from storage.schema import all_tables
 
 
 def contents(desk):

@@ -4,10 +4,10 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from storage.base import all_tables
 from storage.engine import Database
 from storage.errors import Conflict
 from storage.migrations import migrate
+from storage.schema import all_tables
 from tests.support.desk import run_cli
 
 

@@ -10,8 +10,6 @@ from services.core.context import Context
 from services.files import store
 from storage.resources import data_path
 
-ORDER = 20
-
 _FOLDER = "demo_bank"
 # The file names its pictures, which have no asset id until they are stored.
 _FIGURE = re.compile(r"figure:([\w-]+\.png)")

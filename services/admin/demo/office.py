@@ -12,7 +12,6 @@ from services.schedule.timetable.listing import list_schedule
 from services.schedule.timetable.scheduling import schedule_sessions
 from services.schedule.timetable.updating import update_session
 
-ORDER = 11
 PACKAGES = (20, 12, 30, 16, 3, 24, 10)
 # By session of data/db.json: who missed it, and how.
 MISSED = {

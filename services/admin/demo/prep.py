@@ -10,7 +10,6 @@ from services.prep.packs import build_prep_pack
 from services.prep.reviewing import submit_review
 from services.schedule.timetable.listing import list_schedule
 
-ORDER = 30
 _RATIONALS = "jm-1-1"
 _PRACTICE = 4
 _LECTURE = {

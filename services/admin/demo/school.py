@@ -6,7 +6,6 @@ from services.core.context import Context
 from services.schedule.exchange import school_file, school_import
 from storage.resources import data_path
 
-ORDER = 10
 # The day in the file that becomes today.
 FILE_TODAY = date(2027, 1, 9)
 

@@ -11,8 +11,6 @@ from services.variants.generating import Candidate, replace_unsaved
 from services.variants.threads import new_thread
 from storage.resources import data_path
 
-ORDER = 40
-
 
 def seed(ctx: Context) -> None:
     demo = json.loads(data_path("demo_variants.json").read_text(encoding="utf-8"))

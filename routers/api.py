@@ -1,0 +1,31 @@
+"""Every REST route. The MCP tools and the API's description are made from this list too."""
+
+from routers import (
+    bank,
+    classics,
+    documents,
+    faculty,
+    lectures,
+    literature,
+    office,
+    papers,
+    prep,
+    schedule,
+    service,
+    variants,
+)
+
+BINDINGS = [
+    *bank.router,
+    *classics.router,
+    *documents.router,
+    *faculty.router,
+    *lectures.router,
+    *literature.router,
+    *office.router,
+    *papers.router,
+    *prep.router,
+    *schedule.router,
+    *service.router,
+    *variants.router,
+]
