@@ -119,7 +119,7 @@ def _start(*, demo: bool, view: str | None = None) -> Service:
         os.environ["TEACHDESK_DEMO"] = "true"
     if view:
         os.environ["TEACHER_MCP_ROLE"] = view
-    service = open_service()
+    service = open_service(create=True)
     resolve_view(service.settings.mcp_view)
     return service
 
@@ -169,6 +169,8 @@ def _greet(service: Service, host: str, port: int) -> None:
         f"  Try:  curl{token} '{base}/api/query-available-slots?{trial}'\n"
         f"{access}"
     )
+    if service.settings.demo:
+        typer.echo("What you store in the demo stays. `teachdesk reset-demo` starts it anew, from today.")
 
 
 def main() -> None:

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import JSON, ForeignKey, select
+from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from storage.base import Base
 
@@ -28,3 +28,8 @@ class RememberedCall(Base):
     arguments_digest: Mapped[str]
     result: Mapped[dict[str, Any]] = mapped_column(JSON)
     at: Mapped[datetime]
+
+
+def any_write(db: Session) -> bool:
+    """Whether anything was ever stored: every write leaves an entry."""
+    return db.scalar(select(AuditEntry.id).limit(1)) is not None

@@ -43,6 +43,14 @@ def stored_revision(connection: Connection) -> str | None:
     return revision
 
 
+def is_set_up(database: Database) -> bool:
+    """Whether a start has ever migrated it. Connecting to a SQLite file that is not there would make it."""
+    if database.is_sqlite and not Path(database.url.database or "").is_file():
+        return False
+    with translated_errors(), database.engine.connect() as connection:
+        return stored_revision(connection) is not None
+
+
 def migrate(database: Database, target: str = "head") -> None:
     """Upgrade in one transaction, so that workers starting together migrate once."""
     with translated_errors():

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from routers.commands.base import Commands, call, show
+from routers.commands.base import Commands, call_creating, show
 from storage.errors import InvalidInput
 
 _LIST_SUFFIXES = (".xlsx", ".xls", ".csv", ".xml")
@@ -31,7 +31,7 @@ def import_paper(
     common = {"knowledge_id": knowledge_id, "dry_run": dry_run}
     if len(files) == 1 and not files[0].is_dir():
         show(
-            call(
+            call_creating(
                 papers.import_paper,
                 file=str(files[0]),
                 answer_file=answers and str(answers),
@@ -72,7 +72,7 @@ def _import_each(files: list[Path], arguments: dict[str, Any], named: list[Path]
     results: dict[str, dict[str, Any]] = {}
     skipped = []
     outcomes = import_together(
-        [Sent(file, str(file)) for file in files], partial(call, import_one_of_many, **arguments)
+        [Sent(file, str(file)) for file in files], partial(call_creating, import_one_of_many, **arguments)
     )
     for outcome in track(outcomes, "Importing", total=len(files), console=console, transient=True):
         file, paper = outcome.sent.file, outcome.paper
@@ -106,7 +106,7 @@ def import_tree(
     """Add a knowledge tree, or update the one of the same name."""
     from services.bank.topics.storing import import_kg_tree
 
-    show(call(import_kg_tree, file=str(file), name=name, prune=prune, dry_run=dry_run))
+    show(call_creating(import_kg_tree, file=str(file), name=name, prune=prune, dry_run=dry_run))
 
 
 def register(commands: Commands) -> None:

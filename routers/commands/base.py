@@ -9,7 +9,7 @@ import typer
 from pydantic_core import to_json
 
 from services.accounts.identity import local_actor
-from services.admin.startup import load_settings, prepare
+from services.admin.startup import load_settings, prepare, require_database
 from services.core import operation
 from services.core.context import Context
 from services.core.service import Service
@@ -36,19 +36,32 @@ class Commands:
 
 
 @cache
-def open_service() -> Service:
-    service = Service.of(load_settings())
-    prepare(service)
-    return service
+def _service() -> Service:
+    return Service.of(load_settings())
 
 
-def context() -> Context:
-    service = open_service()
-    return Context(service, local_actor(service, service.settings.user), local=True)
+@cache
+def open_service(*, create: bool) -> Service:
+    """Without `create`, a missing database is an error: the settings are probably not the service's."""
+    if not create:
+        require_database(_service())
+    prepare(_service())
+    return _service()
 
 
 def call(function: Callable[..., Any], /, **arguments: Any) -> Any:
-    return operation.call(context(), function, **arguments)
+    """Run an operation on the database that is there."""
+    return operation.call(_context(create=False), function, **arguments)
+
+
+def call_creating(function: Callable[..., Any], /, **arguments: Any) -> Any:
+    """Run an operation that may be a new school's first, and make the database if there is none."""
+    return operation.call(_context(create=True), function, **arguments)
+
+
+def _context(*, create: bool) -> Context:
+    service = open_service(create=create)
+    return Context(service, local_actor(service, service.settings.user), local=True)
 
 
 def show(result: object) -> None:

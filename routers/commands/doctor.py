@@ -10,6 +10,7 @@ from routers.commands.base import Commands, call, open_service
 from services.accounts.identity import single_teacher
 from services.admin.checks import Part
 from services.admin.health import health_check
+from storage.errors import NotFound
 
 _SECONDS = 15
 _PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
@@ -26,7 +27,12 @@ def doctor(
     token: Annotated[str | None, typer.Option(help="The bearer token to try it with.")] = None,
 ) -> None:
     """Check the settings, the database and the optional parts; with a URL, an MCP handshake too."""
-    parts = {"settings": _settings(), **call(health_check).parts}
+    try:
+        parts = {"settings": _settings(), **call(health_check).parts}
+    except NotFound as absence:
+        if not url:
+            raise
+        parts = {"database": Part(status="missing", detail=absence.message)}  # the service may run elsewhere
     if url:
         parts["mcp"] = _handshake(_mcp_address(url), token)
     for name, part in parts.items():
@@ -35,7 +41,7 @@ def doctor(
 
 
 def _settings() -> Part:
-    service = open_service()
+    service = open_service(create=False)
     if absent := [str(folder) for folder in service.settings.import_dirs if not folder.is_dir()]:
         return Part(status="failed", detail=f"TEACHDESK_IMPORT_DIRS names no folder at {', '.join(absent)}.")
     mode = "single-teacher mode" if single_teacher(service) else "callers need a token"

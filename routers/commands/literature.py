@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from routers.commands.base import Commands, call, show
+from routers.commands.base import Commands, call_creating, show
 from services.admin.startup import load_settings
 from services.literature.journals.lists import import_journals
 from services.literature.scholar.browser import open_for_sign_in
@@ -19,7 +19,7 @@ def journals(
     file: str, dry_run: Annotated[bool, typer.Option("--dry-run", help="Store nothing.")] = False
 ) -> None:
     """Import a graded journal list from CSV or Excel."""
-    show(call(import_journals, file=file, dry_run=dry_run))
+    show(call_creating(import_journals, file=file, dry_run=dry_run))
 
 
 def login() -> None:

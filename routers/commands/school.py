@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from routers.commands.base import Commands, call, show
+from routers.commands.base import Commands, call, call_creating, show
 
 
 def import_school(
@@ -15,7 +15,7 @@ def import_school(
     """Add students, sessions and requests from a school file, all or nothing."""
     from services.schedule.exchange import school_import
 
-    show(call(school_import.import_school, file=str(file), dry_run=dry_run))
+    show(call_creating(school_import.import_school, file=str(file), dry_run=dry_run))
 
 
 def import_roster(
@@ -26,7 +26,7 @@ def import_roster(
     """Add students from a roster, with their classes and opening balances."""
     from services.schedule.people import roster
 
-    show(call(roster.import_roster, file=str(file), class_id=class_id, dry_run=dry_run))
+    show(call_creating(roster.import_roster, file=str(file), class_id=class_id, dry_run=dry_run))
 
 
 def export_school() -> None:

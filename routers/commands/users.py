@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from routers.commands.base import Commands, call
+from routers.commands.base import Commands, call, call_creating
 from services.accounts import users
 
 
@@ -22,7 +22,7 @@ def add(
     if_first: Annotated[bool, typer.Option("--if-first", help="Do nothing if any user exists.")] = False,
 ) -> None:
     """Make a user and print their bearer token. The first user ends single-teacher mode."""
-    if user := call(users.add_first_user if if_first else users.add_user, name=name, role=role):
+    if user := call_creating(users.add_first_user if if_first else users.add_user, name=name, role=role):
         _print_token(user)
 
 

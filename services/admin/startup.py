@@ -2,16 +2,12 @@
 
 import gc
 
-from filelock import FileLock
 from pydantic import ValidationError
 
-from services.accounts.identity import BUILT_IN_ADMIN
-from services.admin import demo
-from services.core.context import Context
 from services.core.service import Service
 from settings import Settings, variable_of
-from storage.errors import InvalidInput
-from storage.migrations import head_revision, migrate
+from storage.errors import InvalidInput, NotFound
+from storage.migrations import is_set_up, migrate
 
 
 def load_settings() -> Settings:
@@ -36,21 +32,18 @@ def prepare(service: Service) -> None:
             f"Cannot make the data folder {home}: {error.strerror}. Set TEACHDESK_HOME."
         ) from error
     if service.settings.demo:
-        _prepare_demo(service)
-    else:
-        migrate(service.database)
+        from services.admin.demo.seeding import ensure_demo  # it loads every area
+
+        ensure_demo(service)
+    migrate(service.database)
 
 
-def _prepare_demo(service: Service) -> None:
-    """The demo's dates count from today, so the first start of each day makes it anew."""
-    home = service.settings.home
-    ctx = Context(service, BUILT_IN_ADMIN, action="demo")
-    stamp, fresh = home / "demo.stamp", f"{ctx.today()} {head_revision()}"
-    with FileLock(home / "demo.lock"):
-        if (home / "demo.db").exists() and stamp.exists() and stamp.read_text() == fresh:
-            return
-        for stale in (stamp, *home.glob("demo.db*")):
-            stale.unlink(missing_ok=True)
-        migrate(service.database)
-        demo.seed(ctx)
-        stamp.write_text(fresh)
+def require_database(service: Service) -> None:
+    """For commands that must not make a database where they find none. It touches nothing."""
+    database = service.database
+    if not is_set_up(database):
+        where = database.url.database if database.is_sqlite else database.url.render_as_string()
+        raise NotFound(
+            f"There is no teachdesk database at {where}, and none was made. Set TEACHDESK_HOME or "
+            "TEACHDESK_DATABASE_URL as the service has them; for the demo, TEACHDESK_DEMO=true."
+        )

@@ -28,8 +28,9 @@ def test_migrating_an_empty_database_gives_the_models(database):
 
 def test_processes_that_start_together_all_come_up(database, tmp_path):
     options = {"home": tmp_path, "database_url": database.url.render_as_string(hide_password=False)}
+    first_start = ["user", "add", "admin", "--role", "admin", "--if-first"]
     with ThreadPoolExecutor() as pool:
-        runs = list(pool.map(lambda _: run_cli(options, "user", "list"), range(3)))
+        runs = list(pool.map(lambda _: run_cli(options, *first_start), range(3)))
     assert [(run.returncode, run.stderr) for run in runs] == [(0, "")] * 3
 
 
