@@ -41,7 +41,7 @@ def shared():
     """The folder of real sample files that lies beside the checkout."""
     folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("needs the sample files in ../shared/data")
+        lacking("the sample files in ../shared/data")
     return folder
 
 
@@ -76,10 +76,11 @@ def new_options(tmp_path_factory, migrated_file):
 
 
 @pytest.fixture
-def make_desk(new_options):
+def make_desk(new_options, request):
     """Starts services in this process, each with a clock that the test sets."""
+    over_mcp = request.node.get_closest_marker("over_mcp") is not None
     with ExitStack() as stack:
-        yield lambda **options: stack.enter_context(in_process(new_options(options)))
+        yield lambda **options: stack.enter_context(in_process(new_options(options), over_mcp=over_mcp))
 
 
 @pytest.fixture

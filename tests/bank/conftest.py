@@ -71,7 +71,7 @@ class Quiz:
     word_file = staticmethod(word_file)
 
     def upload(self, desk, text=f"{PAPER}\n{KEY}"):
-        return desk.http.post("/api/files", files={"file": ("小测.docx", word_file(text))}).json()["file"]
+        return desk.upload("小测.docx", word_file(text))
 
     def send(self, desk, text=f"{PAPER}\n{KEY}", **arguments):
         return desk.call("import_paper", file=self.upload(desk, text), **arguments)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import select
 import socket
 import subprocess
 import sys
@@ -10,20 +11,27 @@ import threading
 import time
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import cached_property, partial
 from pathlib import Path
 
 import httpx
 import uvicorn
 from anyio.from_thread import start_blocking_portal
 from fastmcp import Client
+from pydantic_core import to_jsonable_python
 
 from app import create_app
-from services.accounts.identity import local_actor
+from mcp_server import VIEWS, resolve_view
+from routers.tools import routed_operations
+from services.accounts.identity import holder_of, local_actor, single_teacher
 from services.accounts.users import add_user
-from services.core.context import Context
-from services.core.operation import call
+from services.admin.startup import prepare
+from services.core.context import NOBODY, Context
+from services.core.operation import call, invoke
 from services.core.service import Service
+from services.files.uploads import upload_bytes
 from settings import Settings, variable_of
+from storage.errors import AppError
 
 ROOT = Path(__file__).parents[2]
 
@@ -51,19 +59,29 @@ class Clock:
 
 
 class Desk:
-    def __init__(self, url, service, options, stack, *, token=None, name=None, path="/mcp", process=None):
+    """`call` uses the real MCP client if `over_mcp`; otherwise it runs the same operation in this process."""
+
+    def __init__(
+        self, url, service, options, stack, *, over_mcp, token=None, name=None, path="/mcp", process=None
+    ):
         self.url, self.service, self.options, self.process = url, service, options, process
-        self.token, self.name, self.path = token, name, path
+        self.token, self.name, self.path, self.over_mcp = token, name, path, over_mcp
         self.clock = service.clock
         self.headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._stack, self._client, self._connecting = stack, None, threading.Lock()
-        self.http = stack.enter_context(
-            httpx.Client(base_url=url, headers=self.headers, timeout=120, trust_env=False, verify=False)
+
+    @cached_property
+    def http(self):
+        client = httpx.Client(
+            base_url=self.url, headers=self.headers, timeout=120, trust_env=False, verify=False
         )
+        return self._stack.enter_context(client)
 
     def _as(self, **changes):
         same = {"token": self.token, "name": self.name, "path": self.path, "process": self.process}
-        return Desk(self.url, self.service, self.options, self._stack, **same | changes)
+        return Desk(
+            self.url, self.service, self.options, self._stack, over_mcp=self.over_mcp, **same | changes
+        )
 
     def view(self, name):
         return self._as(path=f"/mcp/{name}")
@@ -102,12 +120,28 @@ class Desk:
         return self.mcp("call_tool_mcp", tool, arguments)
 
     def call(self, tool, /, **arguments):
-        return unwrap(self.raw(tool, **arguments))
+        return unwrap(self.raw(tool, **arguments)) if self.over_mcp else self._invoke(tool, arguments)
+
+    def _invoke(self, tool, arguments):
+        """With arguments and result as JSON would carry them."""
+        view = resolve_view(self.path.removeprefix("/mcp").strip("/") or self.service.settings.mcp_view)
+        assert tool in VIEWS[view], f"the view {view} does not offer {tool}"
+        try:
+            result = invoke(routed_operations()[tool], self._caller(view), to_jsonable_python(arguments))
+        except AppError as error:
+            raise ToolFailed(error.body) from error
+        return json.loads(result.model_dump_json())
+
+    def _caller(self, view="all"):
+        actor = holder_of(self.service, "token", self.token) if self.token else single_teacher(self.service)
+        return Context(self.service, actor or NOBODY, self.url, view=view)
 
     def tools(self):
         return {tool.name: tool for tool in self.mcp("list_tools")}
 
     def upload(self, name, data):
+        if not self.over_mcp:
+            return call(self._caller(), upload_bytes, filename=name, data=data).file
         return self.http.post("/api/files", files={"file": (name, data)}).raise_for_status().json()["file"]
 
     def cli(self, *arguments, input=None):
@@ -165,25 +199,32 @@ def answers(url):
 
 
 @contextmanager
-def in_process(options):
+def in_process(options, *, over_mcp=True):
+    """The port is open at once. The web application starts when someone first connects to it."""
     service = Service.of(Settings(_env_file=None, **options), Clock())
-    config = uvicorn.Config(
-        create_app(service), log_config=None, access_log=False, timeout_graceful_shutdown=2
-    )
-    server = uvicorn.Server(config)
+    prepare(service)
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    thread = threading.Thread(target=lambda: asyncio.run(server.serve([listener])), daemon=True)
+    quiet = {"log_config": None, "access_log": False, "timeout_graceful_shutdown": 2}
+    server = uvicorn.Server(uvicorn.Config(partial(create_app, service), factory=True, **quiet))
+    ended, end = socket.socketpair()
+
+    def serve_when_asked():
+        with listener, ended:
+            if ended not in select.select([listener, ended], [], [])[0]:
+                asyncio.run(server.serve([listener]))
+
+    thread = threading.Thread(target=serve_when_asked, daemon=True)
     thread.start()
-    wait_until(lambda: server.started or not thread.is_alive())
-    assert server.started, "the service did not start"
     try:
         with ExitStack() as stack:
-            yield Desk(url, service, options, stack)
+            yield Desk(url, service, options, stack, over_mcp=over_mcp)
     finally:
         server.should_exit = True
+        end.close()
         thread.join(10)
+        service.database.close()
 
 
 @contextmanager
@@ -197,7 +238,7 @@ def in_subprocess(options, workers=1, port=None, log=None):
         wait_until(lambda: process.poll() is not None or answers(url))
         assert process.poll() is None, "the service did not start"
         with ExitStack() as stack:
-            yield Desk(url, service, options, stack, process=process)
+            yield Desk(url, service, options, stack, over_mcp=True, process=process)
     finally:
         process.terminate()
         process.wait(60)
