@@ -2,14 +2,13 @@
 
 from datetime import datetime
 
-from sqlalchemy import func, or_, select
-
+from services.admin.trail_wording import actions_saying, sentence, words_in
 from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import operation
 from services.core.schemas import Listing, Model, Page, PageSize
-from storage.accounts import Account
-from storage.audit import AuditEntry
+from services.richtext import brief, plain_text
+from storage import trail
 
 
 class Act(Model):
@@ -17,20 +16,32 @@ class Act(Model):
     actor: str | None
     action: str
     detail: str
+    sentence: str
 
 
 @operation(access="admin")
 def list_audit_entries(
     ctx: Context, *, keyword: str = "", page: Page = 1, page_size: PageSize = 50
 ) -> Listing[Act]:
-    """Who did what and when, newest first. The keyword finds a user, an operation or a detail."""
-    query = select(AuditEntry.at, Account.name.label("actor"), AuditEntry.action, AuditEntry.detail)
-    query = query.select_from(AuditEntry).outerjoin(Account)
-    if word := keyword.strip():
-        found = (column.contains(word, autoescape=True) for column in (AuditEntry.action, AuditEntry.detail))
-        query = query.where(or_(Account.name_key == fold(word), *found))
-    total = ctx.db.scalar(select(func.count()).select_from(query.subquery())) or 0
-    rows = ctx.db.execute(
-        query.order_by(AuditEntry.id.desc()).offset((page - 1) * page_size).limit(page_size)
+    """Who did what and when, newest first. The keyword finds a user, a student, a class or an act."""
+    word = keyword.strip()
+    total, rows = trail.list_entries(
+        ctx.db,
+        word=word,
+        name_key=fold(word),
+        actions=actions_saying(word),
+        offset=(page - 1) * page_size,
+        limit=page_size,
     )
-    return Listing[Act](total=total, items=[Act(**row) for row in rows.mappings()])
+    names = _names(ctx, {word for row in rows for word in words_in(row.detail)})
+    acts = [Act(**row._mapping, sentence=sentence(row.action, row.detail, names)) for row in rows]
+    return Listing[Act](total=total, items=acts)
+
+
+def _names(ctx: Context, ids: set[str]) -> dict[str, str]:
+    """Records are named as they are today."""
+    names = {key: plain_text(brief(title, 30)) for key, title in trail.find_titles(ctx.db, ids).items()}
+    for session in trail.find_sessions(ctx.db, ids):
+        start = session.starts_at.astimezone(ctx.zone)
+        names[session.id] = f"{session.target.name} {start.month}月{start.day}日 {start:%H:%M} 的课"
+    return names | {request.id: request.student_name for request in trail.find_requests(ctx.db, ids)}

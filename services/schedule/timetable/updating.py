@@ -118,7 +118,10 @@ def update_session(
     for each in outcome.sessions:
         each.content = each.content if content is None else content
         _write_note(each, note, replace=action == "note")
-    ctx.audit(f"{action} {' '.join(s.id for s in outcome.sessions)}" + ", forced" * bool(outcome.forced))
+    whose = f" for {student_id}" if student_id else ""
+    ctx.audit(
+        f"{action} {' '.join(s.id for s in outcome.sessions)}{whose}" + ", forced" * bool(outcome.forced)
+    )
     return outcome.report(ctx, session)
 
 

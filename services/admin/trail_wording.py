@@ -1,0 +1,164 @@
+"""An audit row as a Chinese sentence. Rows hold ids and English, so those of every release read alike."""
+
+import re
+from collections.abc import Mapping
+
+ACTS = {
+    "sign_in": "登录",
+    "sign_out": "退出登录",
+    "add_user": "添加账号",
+    "add_first_user": "添加账号",
+    "renew_token": "生成令牌",
+    "set_password": "设置密码",
+    "set_disabled": "停用或启用账号",
+    "upload_file": "上传文件",
+    "upload_bytes": "上传文件",
+    "upload_image": "上传图片",
+    "clean_up": "清理过期文件",
+    "restore": "从备份恢复",
+    "demo": "建立演示数据",
+    "import_school": "导入学校数据",
+    "create_teach_target": "新建学员或班级",
+    "update_teach_target": "修改学员或班级资料",
+    "import_roster": "导入名单",
+    "enroll_students": "调整班级名单",
+    "schedule_sessions": "排课",
+    "update_session": "调整课次",
+    "take_attendance": "点名",
+    "add_hours": "登记课时",
+    "submit_schedule_change": "申请调课",
+    "review_schedule_change": "审核调课",
+    "export_schedule": "导出课表",
+    "get_calendar_link": "获取日历订阅链接",
+    "upsert_course_plan": "保存教学计划",
+    "import_paper": "导入试卷",
+    "import_one_of_many": "导入试卷",
+    "resplit_paper": "重新拆分试卷",
+    "dismiss_warnings": "核对试卷的提醒",
+    "correct_item": "修改试卷中的题目",
+    "update_passage": "修改阅读材料",
+    "ingest_items": "录入题目",
+    "ingest_question": "录入题目",
+    "update_question": "修改题目",
+    "label_question": "标注题目",
+    "delete_questions": "删除题目",
+    "import_kg_tree": "导入知识点",
+    "compose_paper": "自动组卷",
+    "create_paper": "新建试卷",
+    "update_paper": "修改试卷",
+    "export_paper": "导出试卷",
+    "save_lecture_frag": "保存讲义",
+    "remove_lecture_frag": "移除或恢复讲义",
+    "share_lecture": "设置讲义共享",
+    "export_lecture": "导出讲义",
+    "build_prep_pack": "整理备课包",
+    "render_prep_pack": "打印备课包",
+    "submit_review": "登记批改结果",
+    "build_mistake_paper": "生成错题卷",
+    "make_variants": "开始出变式题",
+    "confirm_variant_chapter": "确认变式题的知识点",
+    "generate_variants": "生成变式题",
+    "verify_variant": "验算变式题",
+    "edit_variant": "修改变式题",
+    "compose_variant_figure": "为变式题作图",
+    "decide_variant": "审核变式题",
+    "persist_variants": "把变式题存入题库",
+    "import_journals": "导入期刊目录",
+    "search_papers": "检索文献",
+    "scholar_labs_search": "检索文献",
+    "export_papers": "导出文献",
+}
+
+# What a detail says, if it has this form. `{1}` is the first group, with its ids as names.
+_FORMS = {
+    r"roll call of (\S+): \{\}": "{1}，未登记缺勤或请假",
+    r"roll call of (\S+): (.*)": "{1}，{2}",
+    r"leave (.*) for (\S+)": "{2} 请假，{1}",
+    r"join (\S+): (.*)": "{2} 加入 {1}",
+    r"leave (\S+): (.*)": "{2} 退出 {1}",
+    r"leave (.*)": "请假，{1}",
+    r"(reschedule|substitute|cancel|mark_done|rebind|lock|unlock|note) (.*)": "{1}，{2}",
+    r"\S+: (-?[\d.]+) hours for (\S+)": "{2}，{1} 课时",
+    r"(\d+) sessions for (.*)": "{2}，{1} 次",
+    r"roster: (\d+) created, (\d+) updated": "新增 {1} 人，更新 {2} 人",
+    r"repeated request (\S+)": "{1}，重复提交",
+    r"request (\S+): (PENDING_AUDIT|SUCCESS|REJECTED|CANCELLED|EXPIRED)": "{1}，{2}",
+    r"request (\S+): .*": "{1}，未能调课",
+    r"imported paper (\S+): (\d+) new, (\d+) reused": "{1}，新增 {2} 题，已有 {3} 题",
+    r"ingested \d+ items: (\d+) new, (\d+) failed": "新增 {1} 题，失败 {2} 题",
+    r"timetable from ([\d-]+) to ([\d-]+)": "{1} 至 {2}",
+}
+# These hold a name as it was typed.
+_NAMING = re.compile(
+    r"(added|disabled|enabled|restored|made a token for|set the password of) (.+?)(?: as (\w+))?"
+)
+_WORDS = {
+    "present": "出勤",
+    "absent": "缺勤",
+    "leave": "请假",
+    "reschedule": "改时间或教室",
+    "substitute": "换老师",
+    "cancel": "停课",
+    "mark_done": "记为已上课",
+    "rebind": "更换教学内容",
+    "lock": "锁定教学内容",
+    "unlock": "解锁教学内容",
+    "note": "写备注",
+    "forced": "（已忽略冲突）",
+    "PENDING_AUDIT": "等待审核",
+    "SUCCESS": "已调课",
+    "REJECTED": "已拒绝",
+    "CANCELLED": "已取消",
+    "EXPIRED": "已过期",
+    "disabled": "已停用",
+    "enabled": "已启用",
+    "admin": "管理员",
+    "teacher": "教师",
+    "frontdesk": "前台",
+}
+_WORD = re.compile(r"[\w.-]+")
+_OWN_ID = re.compile(r"(?:st|cl|se|p|q|k|pl|rv)_[a-z2-9]{12}")
+_LISTED = 8
+
+
+def words_in(detail: str) -> list[str]:
+    return _WORD.findall(detail)
+
+
+def actions_saying(word: str) -> list[str]:
+    return [action for action, act in ACTS.items() if word in act]
+
+
+def sentence(action: str, detail: str, names: Mapping[str, str]) -> str:
+    act, particulars = ACTS.get(action, "其他操作"), (_particular(part, names) for part in detail.split("; "))
+    said = "；".join(dict.fromkeys(filter(None, particulars)))
+    return f"{act}：{said}" if said else act
+
+
+def _particular(detail: str, names: Mapping[str, str]) -> str:
+    if (named := _NAMING.fullmatch(detail)) and not re.search("the demo|lecture fragments", detail):
+        state = _WORDS.get(named[3] or named[1])
+        return f"{named[2]}（{state}）" if state else named[2]
+    for form, template in _FORMS.items():
+        if found := re.fullmatch(form, detail):
+            return template.format("", *(_in_chinese(group, names) for group in found.groups()))
+    return _listed([name for word in words_in(detail) if (name := _name(word, names))])
+
+
+def _in_chinese(text: str, names: Mapping[str, str]) -> str:
+    """Names and known words. A word such as `absent` goes with the name before it."""
+    items: list[str] = []
+    for word in words_in(text):
+        if word in _WORDS and items:
+            items[-1] += _WORDS[word]
+        else:
+            items.append(_name(word, names) or _WORDS.get(word, word))
+    return _listed(items)
+
+
+def _name(word: str, names: Mapping[str, str]) -> str:
+    return names.get(word) or ("（已删除）" if _OWN_ID.fullmatch(word) else "")
+
+
+def _listed(items: list[str]) -> str:
+    return "、".join(items[:_LISTED]) + (f" 等 {len(items)} 项" if items[_LISTED:] else "")
