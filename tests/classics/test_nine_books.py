@@ -56,8 +56,7 @@ def test_every_stored_quote_is_in_its_paragraph_and_nothing_claims_review(rows):
 def test_gold_questions_are_answered_and_no_absent_quotation_is_found(books, shared):
     cases = json.loads((shared / "classics" / "gold-dev.json").read_bytes())
     failed = [case for case in cases if not passes(books.call, case)]
-    assert len(failed) <= 3, failed
-    assert not [case for case in failed if case["expect"].get("not_found")]
+    assert (len(cases), failed) == (60, [])
 
 
 def test_shared_names_ask_which_is_meant(books):

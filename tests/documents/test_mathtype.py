@@ -39,6 +39,8 @@ def down(text):
         ([template(9, 0x12, "0,1")], "[0,1)"),
         ([template(10, 1, "x", "3")], r"\sqrt[3]{x}"),
         ([template(11, 2, "a+b", "c")], "(a+b)/c"),
+        ([template(11, 2, "1", "2x")], "1/(2x)"),
+        ([template(11, 2, "2π", "12.5")], r"2\pi/12.5"),
         ([template(31, 2, "AB"), chars("a", m.VECTOR)], r"\overrightarrow{AB}\boldsymbol{a}"),
         ([template(34, 0, "AB")], r"\overset{\frown}{AB}"),
         ([template(16, 0x70, "a", "i=1", "n", chars("∑"))], r"\sum\limits_{i=1}^{n} a"),
@@ -151,4 +153,4 @@ def test_real_objects_of_every_template_are_drawn(shared):
 
 def test_real_objects_match_their_labels(shared):
     count, wrong = mismatches(shared / "papers")
-    assert len(wrong) <= count / 100
+    assert (count, len(wrong)) == (308, 0)

@@ -10,11 +10,14 @@ from email.message import EmailMessage
 import pytest
 
 from services.documents.formats import read_document
-from services.documents.office.libreoffice import find_libreoffice
 from tests.support.docx import png
 from tests.support.stand_in import standing_in
 
-pytestmark = pytest.mark.skipif(not find_libreoffice(), reason="needs LibreOffice")
+
+@pytest.fixture(autouse=True)
+def libreoffice(needs):
+    needs("soffice")
+
 
 LOST = "〔图片未能读取〕"
 ODF = " ".join(
@@ -102,7 +105,7 @@ def test_a_binary_doc_fetches_no_linked_picture(tmp_path):
         (tmp_path / "a.html").write_text(f"<html><p>1. {pictures}</html>")
         options = ["--headless", "--infilter=HTML (StarWriter)", "--convert-to", "doc:MS Word 97", "a.html"]
         profile = f"-env:UserInstallation={tmp_path.as_uri()}/profile"
-        subprocess.run([find_libreoffice(), profile, *options], cwd=tmp_path, check=True)
+        subprocess.run(["soffice", profile, *options], cwd=tmp_path, check=True)
         site.seen.clear()
         document = read_document("a.doc", (tmp_path / "a.doc").read_bytes())
     assert (site.seen, document.images, document.text.count(LOST)) == ([], {}, 2)

@@ -96,9 +96,9 @@ def test_without_libreoffice_a_doc_is_refused_with_the_way_out(shared, monkeypat
         "physics_2023_gaokao_legacy.doc",
     ],
 )
-def test_a_real_paper_gives_its_questions(shared, name):
-    if name.endswith(".doc") and not find_libreoffice():
-        pytest.skip("LibreOffice is not installed")
+def test_a_real_paper_gives_its_questions(shared, needs, name):
+    if name.endswith(".doc"):
+        needs("soffice")
     truth = json.loads((shared / "papers" / "truth.json").read_text("utf-8"))["files"][name]
     document = read_document(name, (shared / "papers" / name).read_bytes())
     questions = split_paper(document.text).questions

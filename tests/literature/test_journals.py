@@ -116,8 +116,7 @@ def test_any_text_gets_a_verdict_and_a_longer_title_is_another_journal(text, hos
 def test_development_cases(shared):
     journals, cases = load(shared / "literature")
     found, listed, false = score(cases, by_matcher(Matcher(journals)))
-    assert found >= 0.85 * listed
-    assert len(false) <= 2
+    assert (found, listed, len(false)) == (84, 84, 0)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

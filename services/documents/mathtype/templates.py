@@ -26,6 +26,7 @@ _INTEGRALS = (r"\int", r"\int", r"\iint", r"\iiint", r"\oint", r"\oint", r"\oiin
 _TALL = re.compile(r"\\(?:frac|sqrt|begin|left|sum|prod|coprod|big|o?i+nt|overset|underset|overrightarrow)")
 _LIMIT_WORD = re.compile(r"\\(?:lim|max|min|sup|inf)")
 _TAKES_LIMITS = re.compile(r"\\(?:sum|prod|coprod|bigcup|bigcap|o?i+nt)")
+_ONE_FACTOR = re.compile(r"(?:[\d.]+|[A-Za-z]|\\[A-Za-z]+(?:\{[^{}]*\})?|\([^()]*\))(?:[_^]\{[^{}]*\})*")
 _STACKED = 0x40
 
 _EMBELLISHMENTS = {
@@ -149,8 +150,9 @@ def _fenced(left: str, body: str, right: str) -> str:
 
 
 def _slashed(top: str, bottom: str) -> str:
-    """On one line, a sum needs the brackets that the slanted layout stood for."""
-    return "/".join(f"({side})" if re.search(r".[-+]", side) else side for side in (top, bottom))
+    """On one line, a sum above and several factors below need the brackets that the slant stood for."""
+    top = f"({top})" if re.search(r".[-+]", top) else top
+    return f"{top}/{bottom}" if _ONE_FACTOR.fullmatch(bottom) else f"{top}/({bottom})"
 
 
 def _arrow(variation: int, *, above: str, below: str) -> str:
