@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, bindparam, delete, func, select
+from sqlalchemy import Connection, ForeignKey, Row, bindparam, delete, func, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from storage.base import Base
@@ -52,18 +52,35 @@ def list_accounts(db: Session) -> list[Account]:
 
 
 _COLUMNS = (Account.id, Account.name, Account.role)
-BY_CREDENTIAL = (
+_BY_CREDENTIAL = (
     select(*_COLUMNS, Credential.expires_at)
     .join(Credential, Credential.account_id == Account.id)
     .where(Credential.digest == bindparam("digest"), Credential.kind == bindparam("kind"), ~Account.disabled)
 )
-ANY_USER = select(Account.id).where(Account.added_at.is_not(None))
+_ANY_USER = select(Account.id).where(Account.added_at.is_not(None))
+
+
+def find_holder(connection: Connection, kind: str, digest: str) -> Row[str, str, str, datetime | None] | None:
+    """The id, name and role of a credential's account, and when it expires. Asked at every request."""
+    return connection.execute(_BY_CREDENTIAL, {"digest": digest, "kind": kind}).first()
+
+
+def has_users(db: Session | Connection) -> bool:
+    return db.scalar(_ANY_USER) is not None
 
 
 def revoke(db: Session, account_id: str, *kinds: str) -> None:
     db.execute(delete(Credential).where(Credential.account_id == account_id, Credential.kind.in_(kinds)))
 
 
+def forget_cookie(db: Session, digest: str) -> None:
+    db.execute(delete(Credential).filter_by(digest=digest, kind="cookie"))
+
+
 def count_attempts(db: Session, since: datetime, **match: str) -> int:
     query = select(func.count()).select_from(SignInAttempt).filter_by(**match)
     return db.scalar(query.where(SignInAttempt.at > since)) or 0
+
+
+def forget_attempts(db: Session, name_key: str) -> None:
+    db.execute(delete(SignInAttempt).where(SignInAttempt.name_key == name_key))

@@ -7,6 +7,9 @@ from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from storage.base import Base
 
+# The ids of the questions that someone has had, as a part of another query.
+Had = Select[str]
+
 
 class GivenQuestion(Base):
     __tablename__ = "given_questions"
@@ -32,7 +35,7 @@ def receivers(db: Session, record_id: str) -> set[str]:
     return set(db.scalars(select(GivenQuestion.target_id).where(GivenQuestion.record_id == record_id)))
 
 
-def given_to(target_id: str, *, but_for: str | None = None) -> Select[str]:
+def given_to(target_id: str, *, but_for: str | None = None) -> Had:
     """The ids of the questions that a target has had, leaving one record out of account."""
     had = select(GivenQuestion.question_id).where(GivenQuestion.target_id == target_id)
     return had.where(GivenQuestion.record_id != but_for) if but_for else had

@@ -1,13 +1,15 @@
 """Imported journal lists, saved searches, and the Scholar search under way on a profile."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, or_, select
+from sqlalchemy import JSON, ForeignKey, func, or_, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from storage.accounts import Account
 from storage.base import Base
+from storage.upsert import upsert
 
 
 class JournalList(Base):
@@ -52,3 +54,21 @@ def find_list(db: Session, account_id: str) -> JournalList | None:
     return db.scalar(
         usable.order_by((Account.id == account_id).desc(), JournalList.imported_at.desc()).limit(1)
     )
+
+
+def save_search(db: Session, *, searched_at: datetime, **values: Any) -> None:
+    """One that is stored already only gets the new time."""
+    row = upsert(db, LiteratureSearch).values(searched_at=searched_at, **values)
+    db.execute(row.on_conflict_do_update(index_elements=["id"], set_={"searched_at": searched_at}))
+
+
+def list_searches(
+    db: Session, owner_id: str, *, page: int, page_size: int
+) -> tuple[int, Sequence[LiteratureSearch]]:
+    """The total and one page, the latest first."""
+    own = LiteratureSearch.owner_id == owner_id
+    latest = (
+        select(LiteratureSearch).where(own).order_by(LiteratureSearch.searched_at.desc(), LiteratureSearch.id)
+    )
+    rows = db.scalars(latest.offset((page - 1) * page_size).limit(page_size)).all()
+    return db.execute(select(func.count()).where(own)).scalar_one(), rows

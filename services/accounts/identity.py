@@ -34,7 +34,7 @@ def issue(ctx: Context, account_id: str, kind: Kind, expires_at: datetime | None
 
 def holder_of(service: Service, kind: Kind, secret: str) -> Actor:
     with translated_errors(), service.database.engine.connect() as connection:
-        row = connection.execute(accounts.BY_CREDENTIAL, {"digest": digest(secret), "kind": kind}).first()
+        row = accounts.find_holder(connection, kind, digest(secret))
     if row is None or (row.expires_at and row.expires_at <= service.clock()):
         return NOBODY
     return Actor(row.id, row.name, row.role)
@@ -45,7 +45,7 @@ def single_teacher(service: Service) -> Actor | None:
     if service.settings.public_url:
         return None
     with translated_errors(), service.database.engine.connect() as connection:
-        if connection.scalar(accounts.ANY_USER):
+        if accounts.has_users(connection):
             return None
     return BUILT_IN_ADMIN
 

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import delete
 
 from services.accounts.identity import actor_of
 from services.core.context import Actor, Context
@@ -37,7 +36,7 @@ def check(ctx: Context, name: str, password: str, address: str) -> Actor:
             zh="用户名或密码不对。",
         )
     with ctx.transaction(write=True, audited=False) as tx:
-        tx.db.execute(delete(SignInAttempt).where(SignInAttempt.name_key == name_key))
+        accounts.forget_attempts(tx.db, name_key)
     return actor_of(account)
 
 

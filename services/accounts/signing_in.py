@@ -5,14 +5,13 @@ from datetime import timedelta
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import delete
 
 from services.accounts import identity, passwords
 from services.core.context import NOBODY, Context
 from services.core.names import fold
 from services.core.operation import operation
 from services.core.schemas import Model
-from storage.accounts import Credential
+from storage import accounts
 from storage.errors import InvalidInput, Unauthenticated
 
 COOKIE_LIFE = timedelta(days=30)
@@ -63,4 +62,4 @@ def sign_in(ctx: Context, *, username: str, password: str, token: str, address: 
 @operation(access="frontdesk", write=True)
 def sign_out(ctx: Context, *, cookie: str) -> None:
     """Forget a cookie."""
-    ctx.db.execute(delete(Credential).filter_by(digest=identity.digest(cookie), kind="cookie"))
+    accounts.forget_cookie(ctx.db, identity.digest(cookie))

@@ -66,7 +66,7 @@ def add_first_user(ctx: Context, *, name: str, role: Role) -> User | None:
     """`add_user`, unless there is a user already. Replicas that start together make one between them."""
     with ctx.transaction(write=True, audited=False) as tx:
         tx.lock("accounts")
-        return None if tx.db.scalar(accounts.ANY_USER) else add_user(tx, name=name, role=role)
+        return None if accounts.has_users(tx.db) else add_user(tx, name=name, role=role)
 
 
 @operation(access="admin")

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
-from sqlalchemy.orm import Session
-
 from services.core.service import Service
 from settings import Settings
 from storage import engine
 from storage.audit import AuditEntry
+from storage.base import Db
 
 Reporter = Callable[[float, float | None, str], None]
 DEFAULT_BASE_URL = "http://127.0.0.1:8000"
@@ -51,12 +50,12 @@ class Context:
     action: str = ""
     reporter: Reporter | None = None
     switch_account: Callable[[Actor], None] | None = None  # only a stdio session has one
-    session: Session | None = None
+    session: Db | None = None
     writing: bool = False
     notes: list[str] = field(default_factory=list)
 
     @property
-    def db(self) -> Session:
+    def db(self) -> Db:
         if self.session is None:
             raise RuntimeError("no transaction is open: use `with ctx.transaction(...) as tx`")
         return self.session

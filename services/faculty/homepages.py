@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sqlalchemy import delete
-
 from services.core.context import Context
 from services.faculty.errors import CacheMiss, SectionNotFound
 from services.faculty.hashing import digest
-from services.faculty.saved import Key, Obtained, Reader, is_upstream
+from services.faculty.saved import Obtained, Reader, is_upstream
 from services.faculty.schemas import Blocks, Content, Failure, Homepage, Provenance, Section, SectionName
+from storage import faculty
 from storage.errors import AppError
-from storage.faculty import SavedRead
+from storage.faculty import Key
 
 if TYPE_CHECKING:
     from services.faculty.zju.site import FacultySite
@@ -138,5 +137,4 @@ def _forget_removed(ctx: Context, alias: str, home: Obtained[Homepage]) -> None:
         remaining = [name.section_id for name in home.content.sections if same_teacher]
         with ctx.transaction(write=True, audited=False) as tx:
             tx.lock("faculty cache")
-            sections = delete(SavedRead).filter_by(kind="section", teacher_ref=alias)
-            tx.db.execute(sections.where(SavedRead.key.not_in(remaining)))
+            faculty.forget_sections(tx.db, alias, but_for=remaining)

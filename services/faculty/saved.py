@@ -4,9 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, Generic, NamedTuple, TypeVar
-
-from sqlalchemy import Select, select
+from typing import Any, Generic, TypeVar
 
 from services.core.context import Context
 from services.core.names import fold
@@ -16,16 +14,9 @@ from services.faculty.hashing import digest
 from services.faculty.schemas import Failure, Provenance
 from storage import faculty
 from storage.errors import AppError
-from storage.faculty import SavedRead
-from storage.upsert import upsert
+from storage.faculty import Key
 
 M = TypeVar("M", bound=Model)
-
-
-class Key(NamedTuple):
-    kind: str
-    teacher_ref: str = ""
-    key: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,7 +36,7 @@ class Reader:
     def obtain(self, key: Key, model: type[M], fetch: Callable[[], M], url: str) -> Obtained[M]:
         now, failure = self.ctx.now(), None
         with self.ctx.transaction() as tx:
-            saved = tx.db.scalar(kept(tx).filter_by(**key._asdict()))
+            saved = faculty.find_read(tx.db, key, oldest_kept(tx))
         copy = model.model_validate(saved.content) if saved else None
         if self.freshness == "live":
             try:
@@ -73,15 +64,11 @@ def is_upstream(error: AppError) -> bool:
     return error.code.startswith("UPSTREAM_")
 
 
-def kept(ctx: Context) -> Select[SavedRead]:
-    return select(SavedRead).where(SavedRead.fetched_at >= _oldest_kept(ctx))
-
-
 def prune(ctx: Context) -> int:
-    return faculty.prune(ctx.db, _oldest_kept(ctx), ctx.now())
+    return faculty.prune(ctx.db, oldest_kept(ctx), ctx.now())
 
 
-def _oldest_kept(ctx: Context) -> datetime:
+def oldest_kept(ctx: Context) -> datetime:
     return ctx.now() - timedelta(hours=ctx.settings.zju_cache_retention_hours)
 
 
@@ -116,8 +103,7 @@ def _save(ctx: Context, key: Key, content: Model) -> str:
     with ctx.transaction(write=True, audited=False) as tx:
         tx.lock("faculty cache")
         prune(tx)
-        row = upsert(tx.db, SavedRead).values(**key._asdict(), **values)
-        tx.db.execute(row.on_conflict_do_update(index_elements=Key._fields, set_=values))
+        faculty.save_read(tx.db, key, values)
     return mark
 
 

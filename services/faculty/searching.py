@@ -11,7 +11,7 @@ from services.core.operation import operation
 from services.core.schemas import Listing, Model, Page, PageSize, labelled
 from services.faculty.errors import SearchUnavailable
 from services.faculty.hashing import digest
-from services.faculty.saved import Key, Reader, kept, searchable
+from services.faculty.saved import Reader, oldest_kept, searchable
 from services.faculty.schemas import (
     AllowStale,
     Blocks,
@@ -22,7 +22,8 @@ from services.faculty.schemas import (
     Provenance,
     Query,
 )
-from storage.faculty import SavedRead
+from storage import faculty
+from storage.faculty import Key, SavedRead
 
 _QUOTE_LENGTH = 400
 
@@ -112,9 +113,8 @@ def search_saved_teachers(
     Each hit quotes its block and says when it was fetched. A miss says nothing about pages not yet read.
     """
     terms = searchable(query).split() or [query]
-    homepages = {row.teacher_ref: row for row in ctx.db.scalars(kept(ctx).filter_by(kind="homepage"))}
-    matching = kept(ctx).where(*(SavedRead.search_text.contains(term, autoescape=True) for term in terms))
-    rows = ctx.db.scalars(matching.order_by(SavedRead.teacher_ref, SavedRead.kind, SavedRead.key))
+    homepages = {row.teacher_ref: row for row in faculty.list_homepages(ctx.db, oldest_kept(ctx))}
+    rows = faculty.list_containing(ctx.db, terms, oldest_kept(ctx))
     hits = [
         hit
         for row in rows
@@ -131,7 +131,7 @@ def search_saved_teachers(
 @operation(access="teacher")
 def load_saved_teachers(ctx: Context, *, page: Page = 1, page_size: PageSize = 20) -> Hits:
     """The saved homepages, the latest read first."""
-    rows = ctx.db.scalars(kept(ctx).filter_by(kind="homepage").order_by(SavedRead.fetched_at.desc())).all()
+    rows = faculty.list_homepages(ctx.db, oldest_kept(ctx))
     shown = [
         hit for row in rows[(page - 1) * page_size : page * page_size] for hit in _hits(ctx, row, row, [""])
     ]

@@ -5,12 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from sqlalchemy import delete, func, select
-
 from services.core.context import Context
 from services.fetching.errors import UpstreamTimeout
 from storage.base import new_id
-from storage.fetching import SiteLease, SitePace
+from storage.fetching import SiteLease, SitePace, count_leases, end_lease
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 5
@@ -49,9 +47,7 @@ def turn(ctx: Context, manners: Manners, deadline: float) -> Iterator[Callable[[
     finally:
         sent()
         with ctx.transaction(write=True, audited=False) as tx:
-            tx.db.execute(
-                delete(SiteLease).where((SiteLease.id == lease) | (SiteLease.expires < time.time()))
-            )
+            end_lease(tx.db, lease, time.time())
 
 
 def slow_down(ctx: Context, manners: Manners) -> None:
@@ -76,7 +72,5 @@ def _take(ctx: Context, manners: Manners, lease: str) -> bool:
 
 def _is_free(ctx: Context, manners: Manners) -> bool:
     pace, now = ctx.db.get(SitePace, manners.site), time.time()
-    under_way = select(func.count()).where(SiteLease.site == manners.site, SiteLease.expires > now)
-    return (pace is None or pace.next_start <= now) and ctx.db.execute(
-        under_way
-    ).scalar_one() < manners.concurrency
+    is_due = pace is None or pace.next_start <= now
+    return is_due and count_leases(ctx.db, manners.site, now) < manners.concurrency

@@ -3,15 +3,12 @@
 import hashlib
 from datetime import datetime
 
-from sqlalchemy import func, select
-
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Listing, Model, Page, PageSize
 from services.literature.schemas import SearchResult
 from storage.errors import NotFound
-from storage.literature import LiteratureSearch
-from storage.upsert import upsert
+from storage.literature import LiteratureSearch, list_searches, save_search
 
 
 class PastSearch(Model):
@@ -26,14 +23,14 @@ def save(ctx: Context, result: SearchResult) -> SearchResult:
     """The id comes from the content, so repeating a search stores it once."""
     search_id = "ls_" + hashlib.sha256((ctx.actor.id + result.model_dump_json()).encode()).hexdigest()[:16]
     with ctx.transaction(write=True) as tx:
-        row = upsert(tx.db, LiteratureSearch).values(
+        save_search(
+            tx.db,
             id=search_id,
             owner_id=tx.actor.id,
             searched_at=tx.now(),
             result=result.model_dump(mode="json"),
             **result.model_dump(include={"query", "source", "qualified_count"}),
         )
-        tx.db.execute(row.on_conflict_do_update(index_elements=["id"], set_={"searched_at": tx.now()}))
         tx.audit(f"search {search_id}")
     return result.model_copy(update={"search_id": search_id, "view_url": ctx.url(f"/literature/{search_id}")})
 
@@ -50,12 +47,6 @@ def load_search(ctx: Context, *, search_id: str) -> SearchResult:
 @operation(access="teacher")
 def load_searches(ctx: Context, *, page: Page = 1, page_size: PageSize = 20) -> Listing[PastSearch]:
     """The caller's searches, the latest first."""
-    own = LiteratureSearch.owner_id == ctx.actor.id
-    latest = (
-        select(LiteratureSearch).where(own).order_by(LiteratureSearch.searched_at.desc(), LiteratureSearch.id)
-    )
-    rows = ctx.db.scalars(latest.offset((page - 1) * page_size).limit(page_size))
+    total, rows = list_searches(ctx.db, ctx.actor.id, page=page, page_size=page_size)
     items = [PastSearch.model_validate(row, from_attributes=True) for row in rows]
-    return Listing[PastSearch](
-        total=ctx.db.execute(select(func.count()).where(own)).scalar_one(), items=items
-    )
+    return Listing[PastSearch](total=total, items=items)

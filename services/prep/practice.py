@@ -1,21 +1,18 @@
 """Choosing unseen questions to follow a mistake."""
 
-from sqlalchemy import Select
-
 from services.bank.questions import viewer_id
 from services.core.context import Context
 from services.papers.outlines.likeness import Likeness, near_duplicates
 from storage.bank import Question, questions
 from storage.bank.questions import Filters
 from storage.bank.sampling import Candidate, sample
+from storage.given import Had
 from storage.prep import list_verified_variants
 
 _SPARE = 20
 
 
-def followers(
-    ctx: Context, missed: Question, wanted: int, had: Select[str], taken: set[str]
-) -> list[Question]:
+def followers(ctx: Context, missed: Question, wanted: int, had: Had, taken: set[str]) -> list[Question]:
     """Its verified variants, then others on its topics: those of its type and difficulty first."""
     variants = list_verified_variants(ctx.db, missed.id, Filters(viewer_id(ctx)), had)
     chosen = [variant for variant in variants if variant.id not in taken][:wanted]

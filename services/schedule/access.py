@@ -2,9 +2,8 @@
 
 from urllib.parse import quote
 
-from sqlalchemy import ColumnElement
-
 from services.core.context import Context
+from storage.base import Condition
 from storage.errors import InvalidInput, NotFound
 from storage.schedule import people, timetable
 from storage.schedule.tables import ClassSession, CoursePlan, Enrolment, PlanLesson, TargetKind, TeachTarget
@@ -22,7 +21,7 @@ def may_act_on(ctx: Context, enrolment: Enrolment) -> bool:
     return scope is None or scope in (owner_id, enrolment.tutor_id)
 
 
-def visible_targets(ctx: Context) -> ColumnElement[bool]:
+def visible_targets(ctx: Context) -> Condition:
     return people.seen_by(teacher_scope(ctx), ctx.today())
 
 

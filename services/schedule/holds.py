@@ -4,11 +4,9 @@ import secrets
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy.orm import Session
-
 from services.core.names import fold
 from services.schedule import clashes, seats
-from storage.base import new_id
+from storage.base import Db, new_id
 from storage.schedule import calendar, requests
 from storage.schedule.tables import Booking, ChangeRequest, RequestStatus
 
@@ -45,7 +43,7 @@ def set_expiry(request: ChangeRequest) -> None:
         request.expires_at = min(held.session.starts_at, given_up.session.starts_at)
 
 
-def find_obstacle(db: Session, request: ChangeRequest) -> str | None:
+def find_obstacle(db: Db, request: ChangeRequest) -> str | None:
     """Checks both ends again before an approval. Returns a reason code when one no longer holds."""
     held, given_up = request.to_booking, request.from_booking
     if held is None or held.status != "held" or held.session.status != "scheduled":
@@ -65,7 +63,7 @@ def approve(request: ChangeRequest, at: datetime) -> None:
 
 
 def close(
-    db: Session, request: ChangeRequest, status: RequestStatus, at: datetime, reason: str | None = None
+    db: Db, request: ChangeRequest, status: RequestStatus, at: datetime, reason: str | None = None
 ) -> None:
     """Ends a request without a move: the held seat is freed, and the student keeps what they had."""
     held = request.to_booking
@@ -76,7 +74,7 @@ def close(
         seats.release(db, held)
 
 
-def undo(db: Session, bookings: Sequence[Booking], at: datetime, reason: str) -> None:
+def undo(db: Db, bookings: Sequence[Booking], at: datetime, reason: str) -> None:
     """Removes a run of bookings, each the replacement of the one before, and cancels their requests."""
     for request in requests.list_standing(db, bookings[0].student_id):
         if request.to_booking in bookings:

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy.orm import Session
-
-from storage.base import new_id
+from storage.base import Db, new_id
 from storage.errors import Conflict
 from storage.schedule.tables import SEATED, Booking, BookingStatus, ClassSession, TeachTarget
 
 
 def book(
-    db: Session,
+    db: Db,
     session: ClassSession,
     student: TeachTarget,
     *,
@@ -52,7 +50,7 @@ def confirm(held: Booking, given_up: Booking | None) -> None:
         set_status(given_up, "moved")
 
 
-def release(db: Session, booking: Booking) -> None:
+def release(db: Db, booking: Booking) -> None:
     """Removes a booking that never came to anything, and frees its seat."""
     if booking.status in SEATED:
         booking.session.seats_taken -= 1

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, and_, func, select
 from sqlalchemy.orm import Session, aliased, joinedload
 
 from storage.schedule.tables import Booking, ClassSession, Course, Enrolment, HoursEntry, TeachTarget
@@ -34,6 +34,14 @@ def list_entries(
         .limit(page_size)
     ).all()
     return db.execute(select(func.count()).where(theirs)).scalar_one(), rows
+
+
+def among(student_ids: Collection[str], *seen: ColumnElement[bool]) -> ColumnElement[bool]:
+    return and_(TeachTarget.id.in_(student_ids), *seen)
+
+
+def not_archived(seen: ColumnElement[bool]) -> ColumnElement[bool]:
+    return seen & ~TeachTarget.archived
 
 
 def _students(which: ColumnElement[bool]) -> Select[Any]:

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import Select
 
 from services.bank.matching import search_terms
 from services.bank.origin import Origin, origin_of
@@ -21,6 +20,7 @@ from storage import given
 from storage.bank import knowledge
 from storage.bank.questions import Filters
 from storage.bank.sampling import Candidate, sample
+from storage.given import Had
 
 _SPARE = 20
 _MOST_CANDIDATES = 4000  # a row; only a bank full of near-duplicates makes a row look this far
@@ -76,9 +76,7 @@ def choose(
     return rows, ["The bank had too few different questions, so some differ only in their numbers."]
 
 
-def _candidates(
-    ctx: Context, row: OutlineRow, seed: str, wanted: int, had: Select[str] | None
-) -> list[Candidate]:
+def _candidates(ctx: Context, row: OutlineRow, seed: str, wanted: int, had: Had | None) -> list[Candidate]:
     if row.knowledge_id:
         knowledge.get_node(ctx.db, row.knowledge_id)
     terms = search_terms(row.keyword)

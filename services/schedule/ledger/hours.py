@@ -7,7 +7,6 @@ from decimal import Decimal
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import ColumnElement
 
 from services.core.context import Context
 from services.core.operation import operation
@@ -19,6 +18,7 @@ from services.schedule.fields import Amount, Name, Text
 from services.schedule.ledger import entries
 from services.schedule.people.courses import ensure_course
 from services.schedule.times import slot_time
+from storage.base import Condition
 from storage.errors import InvalidInput
 from storage.schedule import ledger, people
 from storage.schedule.tables import EntryKind, HoursEntry, TeachTarget
@@ -83,7 +83,7 @@ def add_hours(
         course = ensure_course(ctx, course_name)
         ctx.db.flush()
         entry = entries.add(ctx, student.id, course.id, "purchase" if hours > 0 else "refund", hours, note)
-        balance = ledger.sum_hours(ctx.db, TeachTarget.id == student.id)[student.id, course.id]
+        balance = ledger.sum_hours(ctx.db, ledger.among([student.id]))[student.id, course.id]
         warnings = []
         if taken and course.name not in taken:
             warnings.append(f"{student.name} takes {'、'.join(taken)}, not {course.name}. Check the name.")
@@ -140,15 +140,15 @@ def statement_of(ctx: Context, student: TeachTarget, *, page: int, page_size: in
 
 def balances_of(ctx: Context, student_ids: Collection[str]) -> list[Balance]:
     """Of these students, those whom the caller sees."""
-    return _balances(ctx, TeachTarget.id.in_(student_ids) & access.visible_targets(ctx))
+    return _balances(ctx, ledger.among(student_ids, access.visible_targets(ctx)))
 
 
 def all_balances(ctx: Context) -> list[Balance]:
     """Those of every student whom the caller sees, except the archived."""
-    return _balances(ctx, access.visible_targets(ctx) & ~TeachTarget.archived)
+    return _balances(ctx, ledger.not_archived(access.visible_targets(ctx)))
 
 
-def _balances(ctx: Context, which: ColumnElement[bool]) -> list[Balance]:
+def _balances(ctx: Context, which: Condition) -> list[Balance]:
     hours, leaves = ledger.sum_hours(ctx.db, which), ledger.list_leaves(ctx.db, which)
     owed = Counter(pair for pair, makeup in leaves if makeup is None)
     pending = Counter(pair for pair, makeup in leaves if makeup == "held")
