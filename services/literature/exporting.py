@@ -1,7 +1,8 @@
 """A search's kept papers as a reference list."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -31,6 +32,7 @@ _TEX = {sign: "\\" + sign for sign in "&%$#_"} | {
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
 }
+_TEXT = "text/plain; charset=utf-8"
 _PARTICLES = {"van", "von", "de", "der", "den", "del", "da", "di", "la", "le", "du"}
 
 
@@ -52,21 +54,22 @@ def export_papers(
     """Write a search's qualified papers to a file. Scholar gives no volume, pages or DOI."""
     with ctx.transaction() as tx:
         search = load_search(tx, search_id=search_id)
-    papers = search.qualified_papers
-    if format == "xlsx":
-        data, suffix, media_type = _workbook(search), "xlsx", XLSX
-    elif papers:
-        write, suffix = {"bibtex": (_bibtex, "bib"), "ris": (_ris, "ris"), "gbt7714": (_gbt, "txt")}[format]
-        data = "".join(write(paper, number) for number, paper in enumerate(papers, 1)).encode()
-        media_type = "text/plain; charset=utf-8"
-    else:
-        raise InvalidInput(
-            "This search kept no paper. xlsx lists its exclusions.", zh="这次检索没有入选的文献。"
-        )
+    write, suffix, media_type = _FORMATS[format]
+    data = write(search)
     with ctx.transaction(write=True) as tx:
         exported = store.export(tx, data, name=f"{search.query[:50]}.{suffix}", media_type=media_type)
         tx.audit(f"exported search {search_id}")
-    return ExportedList(**dict(exported), count=len(papers), view_url=ctx.url(f"/literature/{search_id}"))
+    return ExportedList(
+        **dict(exported), count=len(search.qualified_papers), view_url=ctx.url(f"/literature/{search_id}")
+    )
+
+
+def _references(write: Callable[[Paper, int], str], search: SearchResult) -> bytes:
+    if not search.qualified_papers:
+        raise InvalidInput(
+            "This search kept no paper. xlsx lists its exclusions.", zh="这次检索没有入选的文献。"
+        )
+    return "".join(write(paper, number) for number, paper in enumerate(search.qualified_papers, 1)).encode()
 
 
 def _names(paper: Paper) -> Iterator[tuple[str, str]]:
@@ -194,3 +197,12 @@ def _workbook(search: SearchResult) -> bytes:
             "排除": [["原位次", "题名", "出处", "原因", "可能的期刊"], *excluded],
         }
     )
+
+
+# Each format's writer, suffix and media type.
+_FORMATS: dict[str, tuple[Callable[[SearchResult], bytes], str, str]] = {
+    "bibtex": (partial(_references, _bibtex), "bib", _TEXT),
+    "ris": (partial(_references, _ris), "ris", _TEXT),
+    "gbt7714": (partial(_references, _gbt), "txt", _TEXT),
+    "xlsx": (_workbook, "xlsx", XLSX),
+}

@@ -1,6 +1,5 @@
 """A paper as a file."""
 
-from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
@@ -11,16 +10,13 @@ from services.core.operation import operation
 from services.core.schemas import Written, labelled
 from services.files import store
 from services.files.schemas import Exported
-from services.papers.blueprint_table import load_blueprint
 from services.papers.contents.arranging import keep_figures
-from services.papers.exports.moodle import moodle_xml
-from services.papers.exports.shuffling import in_version
-from services.papers.exports.typesetting import Edition, printout
-from services.papers.loading import PaperDetail, Section, load_paper
+from services.papers.exports.formats import WRITERS
+from services.papers.exports.typesetting import Edition
+from services.papers.loading import PaperDetail, load_paper
 from services.papers.schemas import PaperId
-from services.papers.viewing import items_of, outdated_notice
-from services.printing import MEDIA_TYPES, Printed, PrintWarning, print_out
-from services.sheets import XLSX, write_workbook
+from services.papers.viewing import items_of
+from services.printing import PrintWarning
 from storage import papers
 
 Format = Annotated[
@@ -61,31 +57,17 @@ def export_paper(
     """
     with ctx.transaction() as tx:
         paper = load_paper(tx, paper_id=paper_id)
-    sections = in_version(paper, version)
-    warnings = _warnings(paper, sections, answered=edition != "student" or format == "moodle_xml")
-    if format == "xlsx":
-        with ctx.transaction() as tx:
-            made = Printed(write_workbook(load_blueprint(tx, paper_id=paper_id)), None, [])
-        name, media_type, sections, warnings = f"{paper.name}（双向细目表）.xlsx", XLSX, paper.sections, []
-    elif format == "moodle_xml":
-        notice = PrintWarning(
-            code="holds_answers", message="Moodle XML holds the answers. Do not hand it out."
-        )
-        made = Printed(moodle_xml(paper.name, sections, partial(store.read, ctx)), None, [notice])
-        name, media_type = f"{paper.name}.xml", "application/xml"
-    else:
-        out = printout(paper, sections, edition, version)
-        made, name, media_type = print_out(ctx, [out], format), f"{out.title}.{format}", MEDIA_TYPES[format]
+    file = WRITERS[format](ctx, paper, edition, version)
     with ctx.transaction(write=True) as tx:
-        if format != "xlsx":
+        if file.holds_questions:
             pin_versions(tx, paper)
-        exported = store.export(tx, made.data, name=name, media_type=media_type)
+        exported = store.export(tx, file.data, name=file.name, media_type=file.media_type)
         tx.audit(f"exported paper {paper_id} as {format}, {edition}")
     return ExportedPaper(
         **dict(exported),
-        pages=made.pages,
-        warnings=warnings + made.warnings,
-        order=[item.position for section in sections for item in section.items],
+        pages=file.pages,
+        warnings=file.warnings,
+        order=[item.position for section in file.sections for item in section.items],
         view_url=ctx.url(f"/papers/{paper_id}"),
     )
 
@@ -98,18 +80,3 @@ def pin_versions(ctx: Context, printed: PaperDetail) -> None:
     for item in paper.items:
         item.pinned_version = item.pinned_version or versions.get(item.question_id)
     keep_figures(ctx, paper)
-
-
-def _warnings(paper: PaperDetail, sections: list[Section], *, answered: bool) -> list[PrintWarning]:
-    warnings = []
-    if notice := outdated_notice(paper):
-        warnings.append(
-            PrintWarning(code="outdated", message=notice, zh="有题目在首次导出后修改过，仍按旧版印出。")
-        )
-    for number, item in enumerate((item for section in sections for item in section.items), 1):
-        if answered and not item.question.answer:
-            message = f"Question {number} has no answer in the bank."
-            warnings.append(
-                PrintWarning(code="no_answer", message=message, number=str(number), zh="没有答案。")
-            )
-    return warnings
