@@ -9,6 +9,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from routers.failures import failure_response
+from routers.replaying import replaying
 from services.accounts import identity
 from services.core import limits
 from services.core.context import NOBODY, Actor, Context
@@ -150,9 +151,4 @@ async def _within_limit(request: Request, receive: Receive) -> Receive:
             f"{what} may be at most {stated // limits.MB} MB.{advice}",
             zh=f"内容超过 {stated // limits.MB} MB 的上限。",
         )
-    early.reverse()
-
-    async def replay() -> Message:
-        return early.pop() if early else await receive()
-
-    return replay
+    return replaying(early, receive)

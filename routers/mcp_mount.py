@@ -9,8 +9,9 @@ from fastmcp.server.dependencies import get_http_request
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.routing import Route
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
+from routers.replaying import replaying
 from routers.tools import routed_operations
 from services.core.context import Context
 
@@ -43,11 +44,7 @@ class McpMount:
         headers = MutableHeaders(scope=inner)
         accept = headers.setdefault("accept", "application/json")
         body = await Request(scope, receive).body()
-        unread: list[Message] = [{"type": "http.request", "body": body}]
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
-
+        replay = replaying([{"type": "http.request", "body": body}], receive)
         plain_will_do = "application/json" in accept and _is_quick_call(body)
         await (self.streamed if "text/event-stream" in accept and not plain_will_do else self.plain)(
             inner, replay, send

@@ -16,7 +16,7 @@ from services.bank.schemas import DIFFICULTY_NAMES, TYPE_NAMES, Option, Question
 from services.bank.topics.finding import load_trees
 from services.core import limits
 from services.files.uploads import upload_bytes
-from services.richtext import line_width
+from services.printing.widths import line_width
 from storage.errors import AppError
 
 # The widest option, in Chinese characters, that still lets this many stand side by side.

@@ -3,6 +3,7 @@
 from pathlib import PurePath
 
 from services.core import limits
+from services.core.text import decoded
 from services.documents import office, refusals
 from services.documents.model import Document
 from services.documents.pdf import read_pdf
@@ -49,14 +50,12 @@ def _read_text_layer(data: bytes) -> Document:
 
 
 def _read_text(data: bytes) -> Document:
-    from charset_normalizer import from_bytes
-
     if len(data) > limits.JSON_BYTES:
         most = limits.JSON_BYTES // limits.MB
         raise TooLarge(
             f"The text is over {most} MB. Split it into several files.", zh=f"文本超过 {most} MB，请拆分。"
         )
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030"]).best()
-    if match is None or "\0" in str(match):
+    text = decoded(data)
+    if text is None:
         raise refusals.invalid("unknown")
-    return read_text(str(match))
+    return read_text(text)

@@ -3,6 +3,7 @@
 import unicodedata
 
 from services.printing.formulas import Unprintable, read_formula
+from services.printing.lines import one_line
 from services.printing.model import TEXT_SIZE
 from services.printing.parts import Part
 from services.richtext import Node
@@ -11,6 +12,11 @@ _UNSIZED_PICTURE = 120
 _BLANK = 4.5
 _SCRIPT = 0.7
 _BRACKETS = "()[]{}|,;"
+
+
+def line_width(text: str) -> float:
+    """How wide rich text is when set on one line, in Chinese characters."""
+    return natural_width(Node("cell", children=one_line(text))) / TEXT_SIZE
 
 
 def natural_width(node: Node) -> float:

@@ -1,7 +1,7 @@
 """The one text format of questions and lectures: Markdown with `$LaTeX$`, one paragraph a line."""
 
 from services.richtext.blocks import parse
-from services.richtext.extracts import asset_ids, brief, escape, formulas, line_width, plain_text
+from services.richtext.extracts import asset_ids, brief, escape, formulas, plain_text
 from services.richtext.html import to_html
 from services.richtext.katex import KATEX_DIR, katex_errors
 from services.richtext.skeleton import Skeleton
@@ -19,7 +19,6 @@ __all__ = [
     "escape",
     "formulas",
     "katex_errors",
-    "line_width",
     "parse",
     "plain_text",
     "standardise",

@@ -14,9 +14,6 @@ _MARKUP = re.compile(
 )
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 _STYLE_COMMAND = re.compile(r"\\(?:math[a-z]+|text[a-z]*|rm|left|right)\b")
-_POINTS_A_CHARACTER = 12
-_UNSIZED_PICTURE_WIDTH = 15
-_FORMULA_SIGN_WIDTH = 0.7
 
 
 def formulas(text: str, prose: bool = False) -> list[str]:
@@ -52,19 +49,6 @@ def _words(node: Node) -> Iterator[str]:
     for child in node.children:
         yield from _words(child)
     yield "\n" if node.kind in _ENDS_LINE else " " if node.kind == "cell" else ""
-
-
-def line_width(text: str) -> float:
-    """Roughly how wide the text is when set on one line, in Chinese characters."""
-    width = 0.0
-    for node in parse(text).walk():
-        if node.kind == "picture":
-            width += node.size[0] / _POINTS_A_CHARACTER if node.size else _UNSIZED_PICTURE_WIDTH
-        elif node.kind in (*_FORMULAS, "blank"):
-            width += _width(node) * _FORMULA_SIGN_WIDTH
-        else:
-            width += sum(0.5 if character.isascii() else 1 for character in node.text)
-    return width
 
 
 def brief(text: str, length: int = 80) -> str:

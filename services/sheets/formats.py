@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from services.core.text import decoded
 from services.core.workers import run_isolated
 from services.sheets.model import Sheet, sheet_of
 from services.sheets.workbooks import OLE, ZIP, read_workbook
@@ -18,15 +19,13 @@ _AS_TEXT = re.compile(r'="(.*)"')  # how exports keep Excel from dropping leadin
 
 
 def decode_text(name: str, data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(data, cp_isolation=["utf_8", "gb18030", "utf_16"], threshold=1).best()
-    if match is None or "\0" in str(match):
+    text = decoded(data)
+    if text is None:
         raise InvalidInput(
             f"{name} is not text in UTF-8, GBK or UTF-16. Save it as .xlsx or as UTF-8.",
             zh="无法读取这个文件，请另存为 .xlsx 或 UTF-8 文本。",
         )
-    return str(match).lstrip("\ufeff")
+    return text
 
 
 def read_sheets(name: str, data: bytes) -> list[Sheet]:

@@ -1,11 +1,11 @@
 """Excel files for people to open."""
 
 import io
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from services.core.text import xml_text
+
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _WIDEST = 60
 
 
@@ -22,9 +22,7 @@ def write_workbook(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
         widths: dict[int, int] = {}
         for row, values in enumerate(rows, 1):
             for column, value in enumerate(values, 1):
-                cell = sheet.cell(
-                    row, column, _NOT_IN_XML.sub("", value) if isinstance(value, str) else value
-                )
+                cell = sheet.cell(row, column, xml_text(value) if isinstance(value, str) else value)
                 if isinstance(value, str):
                     cell.data_type = "s"
                 if row == 1:

@@ -9,11 +9,11 @@ from lxml import etree
 
 from services.bank.schemas import QuestionDetail
 from services.bank.stems import verdict_of
+from services.core.text import xml_text
 from services.files.schemas import StoredFile
 from services.papers.loading import Section
 from services.richtext import BLANK, asset_ids, plain_text, to_html
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FORMULA = re.compile(r'<(span|div) class="math( display)?">(.*?)</\1>', re.DOTALL)
 _SHORT_ANSWER = 30
 ReadFile = Callable[[str], StoredFile]
@@ -67,7 +67,7 @@ def _answers(element: etree._Element, question: QuestionDetail, read: ReadFile) 
 
 
 def _plain(parent: etree._Element, tag: str, text: str) -> None:
-    etree.SubElement(parent, tag).text = _NOT_IN_XML.sub("", text)
+    etree.SubElement(parent, tag).text = xml_text(text)
 
 
 def _rich(parent: etree._Element, tag: str, text: str, read: ReadFile, passage: str = "") -> etree._Element:

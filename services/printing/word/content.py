@@ -1,7 +1,6 @@
 """Rich text as Word paragraphs, runs and tables."""
 
 import io
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Pt
 from docx.text.paragraph import Paragraph
 
+from services.core.text import xml_text
 from services.printing.lines import with_room_to_answer
 from services.printing.model import TEXT_WIDTH
 from services.printing.supplies import MISSING_PICTURE, Supplies
@@ -20,7 +20,6 @@ from services.printing.tables import column_widths, placed_cells
 from services.printing.word.equations import omml
 from services.richtext import Node
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FONT_SWITCHES = {
     "bold": "bold",
     "italic": "italic",
@@ -31,10 +30,6 @@ _FONT_SWITCHES = {
 }
 _BLANK = "_" * 10
 _LIST_INDENT = 18
-
-
-def xml_text(text: str) -> str:
-    return _NOT_IN_XML.sub("", text)
 
 
 @dataclass

@@ -8,6 +8,7 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Pt
 from docx.text.paragraph import Paragraph
 
+from services.core.text import xml_text
 from services.printing.lines import one_line
 from services.printing.model import (
     HANG,
@@ -25,7 +26,7 @@ from services.printing.model import (
 from services.printing.supplies import Supplies
 from services.printing.widths import natural_width
 from services.printing.word.blank import blank_document
-from services.printing.word.content import Content, xml_text
+from services.printing.word.content import Content
 from services.richtext import Node, parse
 
 _ROOM = TEXT_WIDTH - HANG
