@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from services.bank import matching
-from services.bank.origin import Origin, Stage, Subject, Year, origin_of
+from services.bank.origin import Origin, origin_of
 from services.bank.questions import get_visible, summary, viewer_id
 from services.bank.schemas import Difficulty, QuestionSummary, QuestionType
 from services.core.context import Context
 from services.core.names import fold
-from services.core.operation import operation
+from services.core.operation import Spread, operation
 from services.core.schemas import Id, Listing, Page, PageSize, labelled
 from storage import papers
 from storage.bank import Question, knowledge, questions
@@ -28,6 +28,10 @@ Lack = Annotated[
     Literal["topic", "difficulty", "answer", "subject"],
     labelled({name: lack for lack, name in LACK_NAMES.items()}),
 ]
+
+
+class SoughtOrigin(Origin):
+    source: Annotated[str, Field(max_length=200, description="Only sources that contain this.")] = ""
 
 
 @operation(access="teacher")
@@ -47,10 +51,7 @@ def search_questions(
     type: Annotated[QuestionType | None, Field(description="Only this type of question.")] = None,
     difficulty: Annotated[Difficulty | None, Field(description="1 基础, 2 中等, 3 较难 or 4 压轴.")] = None,
     tag: Annotated[str, Field(description="Only questions with this tag.")] = "",
-    subject: Subject = "",
-    stage: Stage = None,
-    year: Year = None,
-    source: Annotated[str, Field(max_length=200, description="Only sources that contain this.")] = "",
+    origin: Spread[SoughtOrigin],
     missing: Annotated[list[Lack] | None, Field(description="Only questions that lack all of these.")] = None,
     paper_id: Annotated[Id | None, Field(description="Only this paper's questions, in its order.")] = None,
     similar_to: Annotated[
@@ -82,7 +83,7 @@ def search_questions(
         type=type,
         difficulty=difficulty,
         folded_tag=fold(tag),
-        origin=origin_of(Origin(subject=subject, stage=stage, year=year, source=source)),
+        origin=origin_of(origin),
         missing=missing or (),
         paper_id=paper_id,
         status=status,

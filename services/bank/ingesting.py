@@ -12,13 +12,13 @@ from services.bank import fields
 from services.bank.checks import Caution
 from services.bank.editing import page_of, require_sharer
 from services.bank.intake import ExternalKey, QuestionInput, draft_from, problems_of
-from services.bank.origin import Origin, Source, Stage, Subject, Year, read_origin
+from services.bank.origin import Origin, Stage, Subject, read_origin
 from services.bank.placing import Placement, add_paper
 from services.bank.questions import figures
 from services.bank.saving import BANK_LOCK, NewQuestion, duplicate_problems, match_drafts, save_matches
 from services.core.arguments import explain
 from services.core.context import Context
-from services.core.operation import operation
+from services.core.operation import Spread, operation
 from services.core.problems import Problem
 from services.core.schemas import Id, Model, Written
 from services.files import store
@@ -149,16 +149,13 @@ def ingest_question(
     knowledge_ids: fields.Topics | None = None,
     knowledge_id: Annotated[Id | None, Field(description="Short for `knowledge_ids` with one id.")] = None,
     tags: fields.Tags | None = None,
-    subject: Subject = "",
-    stage: Stage = None,
-    source: Source = "",
-    year: Year = None,
+    origin: Spread[Origin],
     status: fields.Status = "published",
     shared: fields.Shared = False,
     external_key: ExternalKey = None,
 ) -> IngestedQuestion:
     """Store one question, or reuse the equal one that you already have. For several, use ingest_items."""
-    given = {name: value for name, value in locals().items() if name != "ctx"}
+    given = {name: value for name, value in locals().items() if name not in ("ctx", "origin")} | dict(origin)
     batch = _ingest(ctx, _prepare(ctx, [QuestionInput.model_validate(given)], None, Origin()), None, "")
     if batch.failures:
         raise batch.failures[1]

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_type_hints
 
 from pydantic import create_model
 
@@ -19,6 +19,10 @@ log = logging.getLogger("teachdesk")
 Access = Literal["anyone", "frontdesk", "teacher", "admin"]
 _RANK = {"anyone": 0, "frontdesk": 1, "teacher": 2, "admin": 3}
 F = TypeVar("F", bound=Callable[..., Any])
+M = TypeVar("M", bound=Model)
+_SPREAD = object()
+# A parameter `origin: Spread[Origin]` is, to callers, one argument for each field of the model.
+Spread = Annotated[M, _SPREAD]
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,25 @@ class Operation:
     def arguments(self) -> type[Model]:
         hints = get_type_hints(self.function, include_extras=True)
         _, *parameters = inspect.signature(self.function).parameters.values()
-        fields: dict[str, Any] = {
-            p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters
-        }
+        fields: dict[str, Any] = {}
+        for p in parameters:
+            if model := self._spread.get(p.name):
+                fields |= {name: (field.annotation, field) for name, field in model.model_fields.items()}
+            else:
+                fields[p.name] = (hints[p.name], ... if p.default is p.empty else p.default)
         return create_model(self.name.title().replace("_", "") + "Arguments", __base__=Model, **fields)
+
+    @cached_property
+    def _spread(self) -> dict[str, type[Model]]:
+        hints = get_type_hints(self.function, include_extras=True)
+        return {name: get_args(hint)[0] for name, hint in hints.items() if _SPREAD in get_args(hint)}
+
+    def parameters(self, raw: Mapping[str, Any]) -> dict[str, Any]:
+        """What the function is called with, for a caller's arguments."""
+        taken = validate(self.arguments, raw)
+        for name, model in self._spread.items():
+            taken[name] = model.model_construct(**{field: taken.pop(field) for field in model.model_fields})
+        return taken
 
     @cached_property
     def result(self) -> type[Model]:
@@ -101,7 +120,7 @@ def invoke(op: Operation, ctx: Context, raw: Mapping[str, Any]) -> Any:
     ctx.trace.events.append(op.name)
     try:
         require(ctx.actor, op.access, op.name)
-        arguments = validate(op.arguments, raw)
+        arguments = op.parameters(raw)
         if op.manual:
             return op.function(ctx, **arguments)
         with ctx.transaction(write=op.write) as tx:

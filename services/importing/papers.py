@@ -5,11 +5,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from services.bank import origin
 from services.bank.origin import Origin, origin_of
 from services.bank.placing import add_paper
 from services.core.context import Context
-from services.core.operation import operation
+from services.core.operation import Spread, operation
 from services.core.problems import Problem
 from services.core.schemas import Id
 from services.core.workers import run_isolated
@@ -70,10 +69,7 @@ def import_paper(
         ),
     ] = "",
     knowledge_id: Annotated[Id | None, Field(description="A topic for the questions that have none.")] = None,
-    subject: origin.Subject = "",
-    stage: origin.Stage = None,
-    year: origin.Year = None,
-    source: origin.Source = "",
+    origin: Spread[Origin],
     keep_lines: Annotated[
         bool,
         Field(description="Store the paper even if no question is found, to mark them with resplit_paper."),
@@ -87,7 +83,7 @@ def import_paper(
     Read `warnings`: each is something lost or doubtful. Mend a wrong split with get_paper_lines and
     resplit_paper. Give the teacher `view_url`, which shows every question beside its lines and warnings.
     """
-    told = Origin(subject=subject, stage=stage, year=year, source=source.strip())
+    told = origin.model_copy(update={"source": origin.source.strip()})
     return import_file(ctx, file, answer_file, name.strip(), knowledge_id, told, keep_lines, dry_run)
 
 

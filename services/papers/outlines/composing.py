@@ -6,11 +6,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from services.bank.origin import STAGE_NAMES, Origin, Source, Stage, Subject, Year, origin_of
+from services.bank.origin import STAGE_NAMES, Origin, origin_of
 from services.bank.placing import add_paper
 from services.bank.schemas import TYPE_NAMES
 from services.core.context import Context
-from services.core.operation import operation
+from services.core.operation import Spread, operation
 from services.core.retries import KEYLESS_WINDOW
 from services.core.schemas import Id, Model
 from services.papers.contents import arranging
@@ -46,10 +46,7 @@ def compose_paper(
     ],
     name: Annotated[Name | None, Field(description="The title to print.")] = None,
     total_score: TotalScore = None,
-    subject: Subject = "",
-    stage: Stage = None,
-    year: Year = None,
-    source: Source = "",
+    origin: Spread[Origin],
     for_target_id: Annotated[
         Id | None,
         Field(description="A student or class: leaves out what they have had, and records this paper."),
@@ -63,8 +60,7 @@ def compose_paper(
     found, nothing is stored and paper_id is null. Print the paper with export_paper. `subject`, `stage`,
     `year` and `source` (any part of it) narrow every row that names none of its own.
     """
-    narrowing = origin_of(Origin(subject=subject, stage=stage, year=year, source=source))
-    outline = [row.model_copy(update=narrowing | origin_of(row)) for row in outline]
+    outline = [row.model_copy(update=origin_of(origin) | origin_of(row)) for row in outline]
     if sum(row.count for row in outline) > MAX_QUESTIONS:
         raise TooLarge(f"A paper has at most {MAX_QUESTIONS} questions. Ask for fewer.")
     title = name or f"{ctx.today().month}月{ctx.today().day}日练习"
