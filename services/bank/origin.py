@@ -1,7 +1,6 @@
 """Where a question comes from: subject, school stage, year and source, and what a title says of them.
 
-Inputs, results, edits and filters all take these fields from `Origin`. A new one needs its line there, a
-column, and its place in the tools and pages that list their fields.
+Inputs, results, edits and filters all take these fields from `Origin`. CONTRIBUTING.md says how to add one.
 """
 
 import re

@@ -1,6 +1,9 @@
 import pytest
 
-from services.bank.origin import origin_of, read_origin
+from routers.tools import routed_operations
+from services.bank.origin import Origin, origin_of, read_origin
+from services.importing.lists.columns import COLUMNS
+from storage.bank import Question
 
 
 @pytest.mark.parametrize(
@@ -93,3 +96,12 @@ def test_a_question_names_only_the_papers_that_the_caller_may_see(desk):
     assert (papers(desk), papers(other)) == ([("内部卷", True), ("周练", False)], [("周练", False)])
     assert "内部卷" in desk.http.get(f"/questions/{key}").text
     assert "内部卷" not in other.http.get(f"/questions/{key}").text
+
+
+@pytest.mark.parametrize("tool", ["ingest_question", "import_paper", "search_questions", "compose_paper"])
+def test_a_tool_takes_every_field_of_an_origin(tool):
+    assert Origin.model_fields.keys() <= routed_operations()[tool].arguments.model_fields.keys()
+
+
+def test_every_field_of_an_origin_has_a_column_and_a_heading_in_lists():
+    assert Origin.model_fields.keys() <= set(Question.__table__.columns.keys()) & COLUMNS.keys()
