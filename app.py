@@ -60,7 +60,7 @@ def create_app(service: Service | None = None, *, with_rest: bool = True, with_m
 
 
 async def _keep_tidy(service: Service) -> None:
-    await sleep(60)  # a start has better things to do
+    await sleep(cleanup.FIRST_AFTER.total_seconds())
     while True:
         await to_thread.run_sync(cleanup.clean_up_unattended, service)
         await sleep(cleanup.INTERVAL.total_seconds())

@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 import threading
+import time
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
@@ -15,6 +16,7 @@ import typer
 
 from routers.commands.base import Commands, open_service
 from services.accounts.identity import local_actor, single_teacher
+from services.admin import cleanup
 from services.core.context import NOBODY, Actor, Context
 from services.core.service import Service
 from services.core.version import VERSION
@@ -89,6 +91,7 @@ def mcp(
     session = _StdioSession(service, base_url, service.settings.user)
     session.context()  # an unknown TEACHDESK_USER stops the start, not the first call
     threading.Thread(target=_serve_pages_on_demand, args=(service, listener), daemon=True).start()
+    threading.Thread(target=_tidy_up_once, args=(service,), daemon=True).start()
     server = build_mcp(session.context, caller_blocks=True)
     gc.freeze()
     gc.enable()
@@ -137,6 +140,12 @@ def _serve_pages_on_demand(service: Service, listener: socket.socket) -> None:
 
     select.select([listener], [], [])
     _serve_without_rest(service, listener, with_mcp=False)
+
+
+def _tidy_up_once(service: Service) -> None:
+    """Someone who only ever uses stdio has no server to do it."""
+    time.sleep(cleanup.FIRST_AFTER.total_seconds())
+    cleanup.clean_up_unattended(service)
 
 
 def _serve_without_rest(service: Service, listener: socket.socket, *, with_mcp: bool) -> None:

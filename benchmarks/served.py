@@ -1,13 +1,18 @@
 """What the benchmarks of the running service share."""
 
+import base64
 import json
+import subprocess
 import tempfile
+from contextlib import contextmanager
 from datetime import date, timedelta
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tests.support.desk import run_cli
+import psutil
+
+from tests.support.desk import answers, command, environment, free_port, run_cli, wait_until
 
 COURSES = 20
 
@@ -47,7 +52,7 @@ class Wire:
     """Calls tools over one connection with next to no work on the client's side."""
 
     def __init__(self, url, token=None, accept="application/json, text/event-stream"):
-        self.connection = HTTPConnection(urlsplit(url).netloc, timeout=120)
+        self.connection = HTTPConnection(urlsplit(url).netloc, timeout=1200)
         self.headers = {"Content-Type": "application/json", "Accept": accept}
         self.headers |= {"Authorization": f"Bearer {token}"} if token else {}
 
@@ -63,3 +68,22 @@ class Wire:
         if result.get("isError"):
             raise RuntimeError(result["content"][0]["text"])
         return result.get("structuredContent")
+
+    def upload(self, name, data):
+        return self.call("upload_file", filename=name, content_base64=base64.b64encode(data).decode())["file"]
+
+
+@contextmanager
+def serving(checkout):
+    """The server of any checkout, such as an older one, on an empty home: a Wire to it, and its process."""
+    with tempfile.TemporaryDirectory() as home:
+        port = free_port()
+        url, variables = f"http://127.0.0.1:{port}", environment({"home": home}) | {"PYTHONPATH": "."}
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        server = psutil.Popen(command("serve", "--port", port), cwd=checkout, env=variables, **quiet)
+        try:
+            wait_until(lambda: answers(url))
+            yield Wire(url), server
+        finally:
+            server.terminate()
+            server.wait(60)

@@ -4,7 +4,7 @@ import ipaddress
 from urllib.parse import urlsplit
 
 from anyio import to_thread
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -40,7 +40,10 @@ class Gate:
             receive = await _within_limit(request, receive)
         except AppError as error:
             return await _refusal(request, error)(scope, receive, send)
-        return await self.app(scope, receive, send)
+        try:
+            return await self.app(scope, receive, send)
+        except ClientDisconnect:  # before its body was whole. Nobody reads this reply, but it is logged
+            return await Response(status_code=400)(scope, receive, send)
 
     async def _caller(self, request: Request) -> Actor:
         try:

@@ -33,3 +33,7 @@ class RememberedCall(Base):
 def any_write(db: Session) -> bool:
     """Whether anything was ever stored: every write leaves an entry."""
     return db.scalar(select(AuditEntry.id).limit(1)) is not None
+
+
+def find_remembered(db: Session, actor_id: str, action: str, key: str) -> RememberedCall | None:
+    return db.get(RememberedCall, {"actor_id": actor_id, "action": action, "key": key})

@@ -140,6 +140,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
             time.sleep(0.02)
     connection.execute("PRAGMA synchronous=FULL")
     connection.execute("PRAGMA foreign_keys=ON")
+    connection.execute("PRAGMA secure_delete=ON")  # a removed roster must not linger in free pages
 
 
 def _begin_sqlite(connection: Connection) -> None:

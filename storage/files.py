@@ -1,12 +1,14 @@
 """Uploads, pictures and exports, each stored once under its SHA-256."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, or_, select, union
+from sqlalchemy import ColumnElement, ForeignKey, case, delete, exists, or_, select, union
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from storage.base import Base
+from storage.upsert import upsert
 
 
 class Blob(Base):
@@ -41,6 +43,35 @@ class FileUse(Base):
     shared: Mapped[bool]
 
 
+@dataclass(frozen=True)
+class StoredFile:
+    name: str
+    media_type: str
+    data: bytes
+
+
+def add_all(db: Session, files: Mapping[str, StoredFile], owner_id: str, at: datetime) -> None:
+    """Store files, given by SHA-256, as the owner's. Bytes that are known to be a picture stay one."""
+    in_order = sorted(files.items())  # so that two writers lock rows in the same order
+    blob = upsert(db, Blob)
+    sent = blob.excluded.media_type
+    # Updating also locks the row, so that a clean-up cannot remove it under us.
+    better = {"media_type": case((sent.startswith("image/"), sent), else_=Blob.media_type)}
+    db.execute(
+        blob.on_conflict_do_update(index_elements=["sha256"], set_=better),
+        [
+            {"sha256": sha256, "media_type": file.media_type, "size": len(file.data), "data": file.data}
+            for sha256, file in in_order
+        ],
+    )
+    owner = upsert(db, FileOwner)
+    renewed = {"name": owner.excluded.name, "stored_at": owner.excluded.stored_at}
+    db.execute(
+        owner.on_conflict_do_update(index_elements=["sha256", "owner_id"], set_=renewed),
+        [{"sha256": sha256, "owner_id": owner_id, "name": f.name, "stored_at": at} for sha256, f in in_order],
+    )
+
+
 def readable(db: Session, sha256s: Collection[str], reader_id: str | None) -> set[str]:
     """Those of the files that an account may read; with no account, those that exist."""
     if reader_id is None:
@@ -56,3 +87,42 @@ def find_name(db: Session, sha256: str, reader_id: str) -> str | None:
     """The reader's own name for a file, else the latest that anyone gave it."""
     order = ((FileOwner.owner_id == reader_id).desc(), FileOwner.stored_at.desc())
     return db.scalar(select(FileOwner.name).where(FileOwner.sha256 == sha256).order_by(*order).limit(1))
+
+
+def list_used_by(db: Session, kind: str, record_id: str) -> Sequence[str]:
+    return db.scalars(select(FileUse.sha256).filter_by(kind=kind, record_id=record_id)).all()
+
+
+def add_uses(
+    db: Session, kind: str, record_id: str, sha256s: Collection[str], *, owner_id: str, shared: bool
+) -> None:
+    use = {"kind": kind, "record_id": record_id, "owner_id": owner_id, "shared": shared}
+    if sha256s:
+        db.execute(upsert(db, FileUse).on_conflict_do_nothing(), [use | {"sha256": s} for s in sha256s])
+
+
+def remove_uses(db: Session, kind: str, record_id: str) -> None:
+    db.execute(delete(FileUse).filter_by(kind=kind, record_id=record_id))
+
+
+def remove_unused(db: Session, stored_before: datetime) -> int:
+    """Remove the files that no record uses and that nobody has stored since. Returns how many."""
+    _remove_owners(db, FileOwner.stored_at < stored_before)
+    return _remove_blobs(db)
+
+
+def remove_if_unused(db: Session, sha256: str, owner_id: str) -> bool:
+    """Take a file from its owner unless a record uses it. The bytes go with their last owner."""
+    removed = _remove_owners(db, FileOwner.sha256 == sha256, FileOwner.owner_id == owner_id)
+    _remove_blobs(db, Blob.sha256 == sha256)
+    return bool(removed)
+
+
+def _remove_owners(db: Session, *which: ColumnElement[bool]) -> int:
+    used = exists(select(FileUse.sha256).where(FileUse.sha256 == FileOwner.sha256))
+    return db.connection().execute(delete(FileOwner).where(*which, ~used)).rowcount
+
+
+def _remove_blobs(db: Session, *which: ColumnElement[bool]) -> int:
+    unwanted = (~exists(select(by.sha256).where(by.sha256 == Blob.sha256)) for by in (FileOwner, FileUse))
+    return db.connection().execute(delete(Blob).where(*which, *unwanted)).rowcount

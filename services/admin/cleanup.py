@@ -3,39 +3,39 @@
 import logging
 from datetime import timedelta
 
-from sqlalchemy import Delete, delete, exists, select
-
+from services.admin import scratch
 from services.core.context import NOBODY, Context
 from services.core.operation import operation
 from services.core.retries import KEYLESS
 from services.core.service import Service
 from services.faculty import saved
-from storage.accounts import Credential, SignInAttempt
-from storage.audit import RememberedCall
+from services.files import exports
+from services.schedule.people import roster_upload
+from storage import expiry, files
 from storage.errors import AppError
-from storage.files import Blob, FileOwner, FileUse
 
 UNUSED_FILE_LIFE = timedelta(days=30)
+FIRST_AFTER = timedelta(minutes=1)  # a start has better things to do
 INTERVAL = timedelta(hours=6)
 
 
 @operation(access="admin", write=True, slow=True, destructive=True)
 def clean_up(ctx: Context) -> dict[str, int]:
     """Remove old uploads and exports that no record uses, and expired sign-ins and caches."""
-    now, yesterday = ctx.now(), ctx.now() - timedelta(days=1)
+    now, yesterday, long_ago = ctx.now(), ctx.now() - timedelta(days=1), ctx.now() - UNUSED_FILE_LIFE
+    removed = {
+        "export copies": exports.remove_copies(ctx, long_ago),
+        "abandoned drafts": scratch.remove_abandoned(ctx.settings.home),
+    }
     with ctx.transaction(write=True, audited=False) as tx:
         tx.lock("clean-up")
-        removed = {
-            "files": _unused_files(tx),
+        removed |= {
+            "files": files.remove_unused(tx.db, long_ago),
+            "read rosters": expiry.remove_remembered(tx.db, roster_upload.KEY_PREFIX, long_ago),
             "faculty pages": saved.prune(tx),
-            "sign-ins": _removed(tx, delete(Credential).where(Credential.expires_at < now)),
-            "sign-in attempts": _removed(tx, delete(SignInAttempt).where(SignInAttempt.at < yesterday)),
-            "remembered calls": _removed(
-                tx,
-                delete(RememberedCall).where(
-                    RememberedCall.key.startswith(KEYLESS), RememberedCall.at < yesterday
-                ),
-            ),
+            "sign-ins": expiry.remove_sign_ins(tx.db, now),
+            "sign-in attempts": expiry.remove_sign_in_attempts(tx.db, yesterday),
+            "remembered calls": expiry.remove_remembered(tx.db, KEYLESS, yesterday),
         }
         if removed["files"]:
             tx.audit(f"removed {removed['files']} unused files")
@@ -47,16 +47,3 @@ def clean_up_unattended(service: Service) -> None:
         clean_up(Context(service, NOBODY, action="clean_up"))
     except AppError as error:
         logging.getLogger("teachdesk").warning("clean-up will be tried again later: %s", error.message)
-
-
-def _removed(ctx: Context, statement: Delete) -> int:
-    return ctx.db.connection().execute(statement).rowcount
-
-
-def _unused_files(ctx: Context) -> int:
-    used = exists(select(FileUse.sha256).where(FileUse.sha256 == FileOwner.sha256))
-    _removed(ctx, delete(FileOwner).where(FileOwner.stored_at < ctx.now() - UNUSED_FILE_LIFE, ~used))
-    wanted = [
-        exists(select(holder.sha256).where(holder.sha256 == Blob.sha256)) for holder in (FileOwner, FileUse)
-    ]
-    return _removed(ctx, delete(Blob).where(*(~condition for condition in wanted)))

@@ -12,7 +12,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from services.classics.building.sources import BuildFailed, download, pinned_files
 from services.core.context import Context
-from services.core.workers import run_isolated
+from services.core.workers import CONVERTING
 from settings import Settings
 from storage.classics.corpus import Corpus
 from storage.errors import AppError, Conflict
@@ -140,7 +140,7 @@ def _build_unattended(ctx: Context, lock: BaseFileLock) -> None:
     settings = ctx.settings
     try:
         folder = _downloaded(settings, (), lambda done, total: None)
-        run_isolated(assemble, RECIPE, folder, (), corpus_file(settings), seconds=900)
+        CONVERTING.run(assemble, RECIPE, folder, (), corpus_file(settings), seconds=900)
         _failure_file(settings).unlink(missing_ok=True)
     except Exception as error:
         log.warning("building the classical books failed: %s", error)

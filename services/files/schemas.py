@@ -22,13 +22,6 @@ class InputFile:
     data: bytes
 
 
-@dataclass(frozen=True)
-class StoredFile:
-    name: str
-    media_type: str
-    data: bytes
-
-
 class Exported(Model):
     file: str = Field(description="A handle that any `file` argument takes.")
     url: str = Field(description="Where to download it.")

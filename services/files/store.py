@@ -3,17 +3,16 @@
 import hashlib
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
-
-from sqlalchemy import delete, select
 
 from services.core import limits
 from services.core.context import Context
-from services.files.schemas import Exported, InputFile, StoredFile
+from services.files import exports
+from services.files.schemas import Exported, InputFile
 from storage import files
-from storage.errors import Forbidden, InvalidInput, NotFound, StorageFull, TooLarge
-from storage.files import Blob, FileOwner, FileUse
-from storage.upsert import upsert
+from storage.errors import Forbidden, InvalidInput, NotFound, TooLarge
+from storage.files import Blob, StoredFile
 
 _HANDLE = re.compile(r"(?:upload|asset):(.*)", re.DOTALL)
 _UNFIT_IN_NAME = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]')
@@ -35,16 +34,18 @@ def safe_name(name: str) -> str:
 
 def put(ctx: Context, data: bytes, *, name: str, media_type: str) -> str:
     """Store bytes as the caller's, and return their SHA-256."""
-    sha256 = hashlib.sha256(data).hexdigest()
-    with ctx.transaction(write=True, audited=False) as tx:
-        blob = upsert(tx.db, Blob).values(sha256=sha256, media_type=media_type, size=len(data), data=data)
-        # Updating also locks the row, so that a clean-up cannot remove it under us.
-        better = {"media_type": media_type if media_type.startswith("image/") else Blob.media_type}
-        tx.db.execute(blob.on_conflict_do_update(index_elements=["sha256"], set_=better))
-        naming = {"name": safe_name(name), "stored_at": tx.now()}
-        owner = upsert(tx.db, FileOwner).values(sha256=sha256, owner_id=tx.actor.id, **naming)
-        tx.db.execute(owner.on_conflict_do_update(index_elements=["sha256", "owner_id"], set_=naming))
-    return sha256
+    return put_all(ctx, [StoredFile(name, media_type, data)])[0]
+
+
+def put_all(ctx: Context, given: Iterable[StoredFile]) -> list[str]:
+    """Store files as the caller's, in two statements for all, and return each one's SHA-256."""
+    named = [
+        (hashlib.sha256(file.data).hexdigest(), replace(file, name=safe_name(file.name))) for file in given
+    ]
+    if named:
+        with ctx.transaction(write=True, audited=False) as tx:
+            files.add_all(tx.db, dict(named), tx.actor.id, tx.now())
+    return [sha256 for sha256, _ in named]
 
 
 def readable(ctx: Context, sha256s: Collection[str]) -> set[str]:
@@ -68,23 +69,19 @@ def attach(
 ) -> None:
     """Say which files a record uses from now on. Naming a file never gains the right to read it."""
     wanted = set(sha256s)
-    this_record = (FileUse.kind == kind, FileUse.record_id == record_id)
-    kept = wanted and wanted & set(ctx.db.scalars(select(FileUse.sha256).where(*this_record)))
+    kept = wanted and wanted & set(files.list_used_by(ctx.db, kind, record_id))
     if missing := wanted - kept - readable(ctx, wanted - kept):
         raise NotFound(
             f"There is no picture asset:{min(missing)}. Store it with upload_image first.",
             zh="找不到引用的图片。",
         )
-    ctx.db.execute(delete(FileUse).where(*this_record))
-    use = {"kind": kind, "record_id": record_id, "owner_id": owner_id, "shared": shared}
-    if wanted:
-        ctx.db.execute(upsert(ctx.db, FileUse), [use | {"sha256": sha256} for sha256 in wanted])
+    files.remove_uses(ctx.db, kind, record_id)
+    files.add_uses(ctx.db, kind, record_id, wanted, owner_id=owner_id, shared=shared)
 
 
 def lend(ctx: Context, kind: str, record_id: str, sha256s: Iterable[str]) -> None:
     """Let the caller read files of a record that they may see. Check first that its owner may read them."""
-    use = {"kind": kind, "record_id": record_id, "owner_id": ctx.actor.id, "shared": False}
-    ctx.db.execute(upsert(ctx.db, FileUse).on_conflict_do_nothing(), [use | {"sha256": s} for s in sha256s])
+    files.add_uses(ctx.db, kind, record_id, set(sha256s), owner_id=ctx.actor.id, shared=False)
 
 
 def url_of(ctx: Context, sha256: str) -> str:
@@ -93,21 +90,20 @@ def url_of(ctx: Context, sha256: str) -> str:
 
 def export(ctx: Context, data: bytes, *, name: str, media_type: str) -> Exported:
     sha256 = put(ctx, data, name=name, media_type=media_type)
-    path = None
-    if ctx.local:
-        path = ctx.settings.home / "exports" / sha256[:12] / safe_name(name)
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
-        except OSError as error:
-            raise StorageFull(f"Could not write {path}: {error.strerror}.") from error
-    return Exported(file=f"upload:{sha256}", url=url_of(ctx, sha256), path=str(path) if path else None)
+    path = str(exports.write_copy(ctx, safe_name(name), data)) if ctx.local else None
+    return Exported(file=f"upload:{sha256}", url=url_of(ctx, sha256), path=path)
+
+
+def sha256_of(file: str) -> str | None:
+    """The stored file that a `file` argument names; None for a path."""
+    handle = _HANDLE.fullmatch(file.strip())
+    return handle[1] if handle else None
 
 
 def read_input(ctx: Context, file: str) -> InputFile:
     """The bytes that a `file` argument names."""
-    if handle := _HANDLE.fullmatch(file.strip()):
-        stored = read(ctx, handle[1])
+    if (sha256 := sha256_of(file)) is not None:
+        stored = read(ctx, sha256)
         return InputFile(stored.name, stored.data)
     if re.match(r"(?i)(https?|ftp)://", file):
         raise InvalidInput("The server fetches no URL. Download the file, then send it with upload_file.")

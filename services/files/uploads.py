@@ -11,8 +11,8 @@ from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Written
 from services.files import store
-from services.files.schemas import StoredFile
 from storage.errors import InvalidInput
+from storage.files import StoredFile
 
 
 class Uploaded(Written):

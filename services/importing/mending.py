@@ -11,7 +11,7 @@ from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import operation
 from services.core.schemas import Id, Model, Page, PageSize
-from services.core.workers import run_isolated
+from services.core.workers import CONVERTING
 from services.documents.model import Image
 from services.importing import reporting
 from services.importing.converting.conversion import CONVERSION_SECONDS, convert_paper, split_source
@@ -200,7 +200,7 @@ def _open(ctx: Context, paper_id: str) -> _Opened:
         if source := stored_source(paper):
             return _Opened(source, revision_of(paper))
         file = original_of(tx, paper)
-    converted = run_isolated(convert_paper, file, None, seconds=CONVERSION_SECONDS)
+    converted = CONVERTING.run(convert_paper, file, None, seconds=CONVERSION_SECONDS)
     return _Opened(converted.source, 0, converted.split, converted.images)
 
 

@@ -11,7 +11,7 @@ from services.core.context import Context
 from services.core.operation import Spread, operation
 from services.core.problems import Problem
 from services.core.schemas import Id
-from services.core.workers import run_isolated
+from services.core.workers import CONVERTING
 from services.files import store
 from services.files.schemas import FileRef, InputFile
 from services.importing import reporting
@@ -105,7 +105,7 @@ def import_file(
     sent = store.read_input(ctx, file)
     key = store.read_input(ctx, answer_file) if answer_file else None
     ctx.progress(0, 2, f"Reading {sent.name}")
-    converted = run_isolated(convert_paper, sent, key, seconds=CONVERSION_SECONDS)
+    converted = CONVERTING.run(convert_paper, sent, key, seconds=CONVERSION_SECONDS)
     if doubt and converted.source.key:
         converted.source.key.problems.append(doubt)
         converted.split = split_source(converted.source)

@@ -1,7 +1,7 @@
 """Whether a file has been imported before, and as which paper."""
 
 from services.core.context import Context
-from services.core.workers import run_isolated
+from services.core.workers import CONVERTING
 from services.files import store
 from services.files.schemas import InputFile
 from services.importing.converting.conversion import CONVERSION_SECONDS, ConvertedPaper, convert_paper
@@ -36,8 +36,10 @@ def find_first_copy(ctx: Context, converted: ConvertedPaper) -> str | None:
         files = [original_of(tx, paper) for paper in likely]
     for file in files:
         try:
-            copy = run_isolated(convert_paper, file, None, seconds=CONVERSION_SECONDS)
-        except AppError:
+            copy = CONVERTING.run(convert_paper, file, None, seconds=CONVERSION_SECONDS)
+        except AppError as error:
+            if error.retryable:
+                raise
             continue  # it is then no copy of the file that has just been read
         same_text = copy.source.paper.text_digest == reading.text_digest
         if same_text or outline_of(copy.source, copy.split) == outline:

@@ -9,7 +9,7 @@ from services.bank.topics.finding import Place, load_lineage
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model
-from services.core.workers import run_isolated
+from services.core.workers import CONVERTING
 from services.documents.formats import read_document
 from services.files import store
 from services.files.schemas import FileRef
@@ -53,7 +53,7 @@ def convert_lecture_docx(ctx: Context, *, file: FileRef, knowledge_id: Knowledge
     with ctx.transaction() as tx:
         node = load_lineage(tx, knowledge_id=knowledge_id)[-1]
     source = store.read_input(ctx, file)
-    document = run_isolated(read_document, source.name, source.data, seconds=_SECONDS)
+    document = CONVERTING.run(read_document, source.name, source.data, seconds=_SECONDS)
     if len(document.text) > _LONGEST:
         raise TooLarge(
             f"{source.name} has more than {_LONGEST:,} characters. Convert it a chapter at a time."

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from services.core.workers import run_isolated
+from services.core.workers import PRINTING
 from services.maths.schemas import Figure
 
 _SECONDS = 30
 
 
 def draw_figures(figures: Sequence[Figure | None]) -> list[bytes | None]:
-    return run_isolated(_figures, figures, seconds=_SECONDS) if any(figures) else [None] * len(figures)
+    return PRINTING.run(_figures, figures, seconds=_SECONDS) if any(figures) else [None] * len(figures)
 
 
 def draw_stem(stem: str) -> bytes:
-    return run_isolated(_stem, stem, seconds=_SECONDS)
+    return PRINTING.run(_stem, stem, seconds=_SECONDS)
 
 
 def _figures(figures: Sequence[Figure | None]) -> list[bytes | None]:

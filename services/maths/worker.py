@@ -1,39 +1,33 @@
 """The processes in which sympy runs. A thread could not be stopped; these are killed and replaced."""
 
-import atexit
 import importlib
 import logging
 import sys
-import threading
 import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from services.core.workers import FRESH_PROCESSES, settle_in
+from services.core.workers import Busy, Crashed, Pool
 from services.maths.schemas import Exercise, Finding, Template
-from storage.errors import AppError, InvalidInput
-
-if TYPE_CHECKING:
-    from pebble import ProcessPool
+from storage.errors import AppError, InvalidInput, TooLarge
 
 ITEM_SECONDS = 3.0
 CALL_SECONDS = 20.0
 MEMORY_BYTES = 512 * 2**20
 _DRAWING_SECONDS = 12.0
-_PROCESSES = 2
 _log = logging.getLogger(__name__)
-_starting = threading.Lock()
-_pool: "ProcessPool | None" = None
 
 
 class Stopped(Exception):
     """The work ran out of time or memory, or sympy gave up on it."""
 
 
-def verify(exercise: Exercise, seconds: float = ITEM_SECONDS) -> Finding:
+def verify(exercise: Exercise, within: float = CALL_SECONDS) -> Finding:
     try:
-        finding: Finding = _run("verifying.verifier.verify", seconds, exercise)
+        finding: Finding = _run(
+            "verifying.verifier.verify", min(ITEM_SECONDS, within), exercise, within=within
+        )
     except Stopped as error:
         return Finding("degrade", f"Cannot tell: {error}.", "验算未能完成。")
     return finding
@@ -45,7 +39,10 @@ def verify_all(exercises: Sequence[Exercise], started: float) -> list[Finding]:
     findings = []
     for exercise in exercises:
         left = started + CALL_SECONDS - time.monotonic()
-        findings.append(verify(exercise, min(ITEM_SECONDS, left)) if left > 0 else late)
+        try:
+            findings.append(verify(exercise, left) if left > 0 else late)
+        except Busy:
+            findings.append(late)
     return findings
 
 
@@ -76,14 +73,13 @@ def swap(mother: Exercise, count: int, seed: int, taken: Collection[str]) -> lis
     return swapped
 
 
-def _run(job: str, seconds: float, *arguments: Any) -> Any:
-    from pebble import ProcessExpired
-
+def _run(job: str, seconds: float, *arguments: Any, within: float = CALL_SECONDS) -> Any:
+    """It computes for `seconds` at most, and ends `within` that many, its wait for a process included."""
     try:
-        return _running_pool().schedule(_perform, args=[job, *arguments], timeout=seconds).result()
-    except TimeoutError:
+        return _POOL.run(_perform, job, *arguments, seconds=seconds, grace=within - seconds)
+    except TooLarge:
         raise Stopped(f"the computation was stopped after {seconds:.0f} seconds") from None
-    except (ProcessExpired, MemoryError):
+    except (Crashed, MemoryError):
         raise Stopped("the computation ran out of memory") from None
     except AppError:
         raise
@@ -100,7 +96,6 @@ def _perform(job: str, *arguments: Any) -> Any:
 
 
 def _prepare() -> None:
-    settle_in()
     if sys.platform == "linux":
         import resource
 
@@ -109,12 +104,4 @@ def _prepare() -> None:
     _perform("verifying.verifier.verify", Exercise(r"化简：$\sin^2 x+\cos^2 x$", "1"))
 
 
-def _running_pool() -> "ProcessPool":
-    from pebble import ProcessPool
-
-    global _pool
-    with _starting:
-        if _pool is None or not _pool.active:
-            _pool = ProcessPool(max_workers=_PROCESSES, initializer=_prepare, context=FRESH_PROCESSES)
-            atexit.register(_pool.stop)
-        return _pool
+_POOL = Pool(_prepare, keeps_spare=True)

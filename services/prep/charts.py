@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from services.core.context import Context
 from services.core.operation import operation
-from services.core.workers import run_isolated
+from services.core.workers import PRINTING
 from services.prep.profiles import Mastery, ReviewScore, TargetId, get_student_profile
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ def draw_chart(ctx: Context, *, target_id: TargetId, chart: Literal["mastery", "
     with ctx.transaction() as tx:
         profile = get_student_profile(tx, target_id=target_id)
     if chart == "mastery":
-        return run_isolated(draw_mastery, profile.mastery[:_TOPICS_DRAWN])
-    return run_isolated(draw_trend, profile.trend)
+        return PRINTING.run(draw_mastery, profile.mastery[:_TOPICS_DRAWN])
+    return PRINTING.run(draw_trend, profile.trend)
 
 
 def draw_mastery(topics: Sequence[Mastery]) -> bytes:

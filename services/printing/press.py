@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from services.core.context import Context
-from services.core.workers import run_isolated
+from services.core.workers import PRINTING
 from services.files import store
 from services.printing.model import Block, Printed, Printout, Question, Text
 from services.richtext import asset_ids
@@ -22,7 +22,7 @@ def print_out(ctx: Context, printouts: Sequence[Printout], format: Format) -> Pr
     wanted = {sha256 for out in printouts for block in out.blocks for sha256 in _pictures(block)}
     with ctx.transaction() as tx:
         pictures = {sha256: store.read(tx, sha256).data for sha256 in store.readable(tx, wanted)}
-    return run_isolated(render, printouts, format, pictures, seconds=_SECONDS)
+    return PRINTING.run(render, printouts, format, pictures, seconds=_SECONDS)
 
 
 def render(printouts: Sequence[Printout], format: Format, pictures: dict[str, bytes]) -> Printed:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from services.core.text import decoded
-from services.core.workers import run_isolated
+from services.core.workers import CONVERTING
 from services.sheets.model import Sheet, sheet_of
 from services.sheets.workbooks import OLE, ZIP, read_workbook
 from storage.errors import InvalidInput
@@ -31,7 +31,7 @@ def decode_text(name: str, data: bytes) -> str:
 def read_sheets(name: str, data: bytes) -> list[Sheet]:
     """The visible sheets that hold anything. A text file is one sheet."""
     if data.startswith((ZIP, OLE)):
-        sheets = run_isolated(read_workbook, name, data, seconds=_WORKBOOK_SECONDS)
+        sheets = CONVERTING.run(read_workbook, name, data, seconds=_WORKBOOK_SECONDS)
     else:
         sheets = [_read_separated(name, decode_text(name, data))]
     if filled := [sheet for sheet in sheets if sheet.rows]:

@@ -13,7 +13,7 @@ from services.core.schemas import Id, Written
 from services.documents.model import UnreadablePicture
 from services.documents.rasters import open_raster
 from services.files import store
-from services.files.schemas import FileRef, StoredFile
+from services.files.schemas import FileRef
 from services.maths import figures, worker
 from services.maths.schemas import Exercise
 from services.variants import items
@@ -22,6 +22,7 @@ from services.variants.schemas import MAX_VARIANTS, Mother, ThreadId
 from storage.bank import knowledge, questions
 from storage.base import new_id
 from storage.errors import InvalidInput, NeedInput
+from storage.files import StoredFile
 from storage.variants import VariantThread
 
 _SHOWN_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP")

@@ -1,5 +1,4 @@
 import contextlib
-import time as clock
 from datetime import date, time
 from typing import Annotated, Literal
 
@@ -11,7 +10,6 @@ from services.core.arguments import validate
 from services.core.dates import parse_day, parse_time
 from services.core.retries import once
 from services.core.schemas import Ids, Model, labelled
-from services.core.workers import run_isolated
 from storage.errors import Conflict, InvalidInput, TooLarge
 
 FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
@@ -87,9 +85,3 @@ def test_a_retry_does_not_double_and_a_second_act_needs_a_key(any_desk):
     any_desk.clock.advance(minutes=11)
     attempt(None)
     assert len(acts) == 3
-
-
-def test_isolated_work_is_killed_at_its_deadline_and_the_next_runs():
-    with pytest.raises(TooLarge, match="stopped"):
-        run_isolated(clock.sleep, 600, seconds=0.2)
-    assert run_isolated(abs, -3) == 3

@@ -9,14 +9,13 @@ from pydantic import Field, model_validator
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Illustrated, Model, Picture, Written
-from services.core.workers import run_isolated
+from services.core.workers import CONVERTING
 from services.documents.cropping import cut_figure
 from services.documents.markup import picture_markup
 from services.documents.model import Image
 from services.files import store
 from services.files.schemas import FileRef
-from storage.files import Blob, FileOwner
-from storage.upsert import upsert
+from storage.files import StoredFile
 
 
 class Crop(Model):
@@ -60,7 +59,7 @@ def upload_image(
     """
     source = store.read_input(ctx, file)
     page, box = (crop.page, tuple(crop.box)) if crop else (1, None)
-    image, size = run_isolated(cut_figure, source.data, page, box)
+    image, size = CONVERTING.run(cut_figure, source.data, page, box)
     asset_id = hashlib.sha256(image.data).hexdigest()
     with ctx.transaction(write=True) as tx:
         reused = bool(store.readable(tx, [asset_id]))
@@ -78,21 +77,7 @@ def upload_image(
 
 
 def keep_images(ctx: Context, images: dict[str, Image]) -> None:
-    """Store a document's pictures as the caller's, as `store.put` would, but in two statements for all."""
-    if not images:
-        return
-    blobs = [
-        {"sha256": sha256, "media_type": image.media_type, "size": len(image.data), "data": image.data}
-        for sha256, image in images.items()
-    ]
-    with ctx.transaction(write=True, audited=False) as tx:
-        owned = {"owner_id": tx.actor.id, "stored_at": tx.now()}
-        owners = [
-            owned | {"sha256": sha256, "name": image.media_type.replace("/", ".")}
-            for sha256, image in images.items()
-        ]
-        for table, rows, renewed in (Blob, blobs, ["media_type"]), (FileOwner, owners, ["name", "stored_at"]):
-            insert = upsert(tx.db, table)
-            changes = {column: insert.excluded[column] for column in renewed}
-            key = table.__table__.primary_key
-            tx.db.execute(insert.on_conflict_do_update(index_elements=key, set_=changes), rows)
+    """Store a document's pictures as the caller's."""
+    store.put_all(
+        ctx, (StoredFile(i.media_type.replace("/", "."), i.media_type, i.data) for i in images.values())
+    )

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Illustrated, Model, Picture
-from services.core.workers import run_isolated
+from services.core.workers import CONVERTING
 from services.documents.pdf import PdfText, read_pdf
 from services.documents.pdf.files import draw, open_pdf, page_at
 from services.files import store
@@ -73,7 +73,7 @@ def convert_pdf(
     if pages and len(pages) > MOST_PAGES:
         raise TooLarge(f"Ask for at most {MOST_PAGES} pages a call.")
     source = store.read_input(ctx, file)
-    pdf, images = run_isolated(_read, source.data, pages, dpi, seconds=CONVERSION_SECONDS)
+    pdf, images = CONVERTING.run(_read, source.data, pages, dpi, seconds=CONVERSION_SECONDS)
     part = keep_text(ctx, source.name, pdf.document)
     return ConvertedPdf(
         page_count=pdf.page_count,

@@ -10,7 +10,7 @@ from services.core import limits
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model
-from services.core.workers import run_isolated
+from services.core.workers import CONVERTING
 from services.documents.formats import read_document
 from services.documents.model import Document
 from services.files import store
@@ -98,7 +98,7 @@ def convert_doc(
             ctx, place[1], store.read(ctx, place[1]).data.decode(errors="replace"), int(place[2])
         )
     source = store.read_input(ctx, file)
-    document = run_isolated(read_document, source.name, source.data, seconds=CONVERSION_SECONDS)
+    document = CONVERTING.run(read_document, source.name, source.data, seconds=CONVERSION_SECONDS)
     return keep_text(ctx, source.name, document)
 
 
@@ -147,7 +147,7 @@ def parse_paper_text(
     if bool(file) == bool(text and text.strip()):
         raise InvalidInput("Give either `text` or `file`.")
     source = store.read_input(ctx, file) if file else InputFile("text", (text or "").encode(errors="replace"))
-    converted = run_isolated(convert_paper, source, None, seconds=CONVERSION_SECONDS)
+    converted = CONVERTING.run(convert_paper, source, None, seconds=CONVERSION_SECONDS)
     split = converted.split
     if len(split.questions) > limits.ITEMS:
         raise TooLarge(

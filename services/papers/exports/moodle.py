@@ -10,9 +10,9 @@ from lxml import etree
 from services.bank.schemas import QuestionDetail
 from services.bank.stems import verdict_of
 from services.core.text import xml_text
-from services.files.schemas import StoredFile
 from services.papers.loading import Section
 from services.richtext import BLANK, asset_ids, plain_text, to_html
+from storage.files import StoredFile
 
 _FORMULA = re.compile(r'<(span|div) class="math( display)?">(.*?)</\1>', re.DOTALL)
 _SHORT_ANSWER = 30

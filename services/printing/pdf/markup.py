@@ -1,5 +1,6 @@
 """Rich text as Typst markup."""
 
+import hashlib
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -131,7 +132,7 @@ class Markup:
         figure = self.supplies.figure(node, room)
         if figure is None:
             return f"#{self.literal(MISSING_PICTURE)};"
-        name = f"{node.target}.{figure.suffix}"
+        name = f"{hashlib.sha256(figure.data).hexdigest()}.{figure.suffix}"
         self.files[name] = figure.data
         drop = figure.height / 2 - TEXT_SIZE * 0.3 if figure.height <= _IN_LINE_HEIGHT else 0
         return f"#picture({string('/' + name)},{figure.width:.1f}pt,{figure.height:.1f}pt,{drop:.1f}pt);"

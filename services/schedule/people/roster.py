@@ -13,13 +13,13 @@ from services.core.names import fold
 from services.core.operation import operation
 from services.core.schemas import Id, Model, Written
 from services.files.schemas import FileRef
-from services.files.store import read_input
 from services.schedule import access, clashes
 from services.schedule.deadlines import lock_calendar
 from services.schedule.ledger import entries
 from services.schedule.people import enrolment
 from services.schedule.people.courses import ensure_course, ensure_enrolled
-from services.schedule.people.roster_file import Pupil, Roster, RosterRow, read_roster
+from services.schedule.people.roster_file import Pupil, Roster, RosterRow
+from services.schedule.people.roster_upload import discard_unread, open_roster
 from services.schedule.people.targets import new_target
 from storage.errors import Conflict
 from storage.schedule import calendar, ledger, people
@@ -70,8 +70,7 @@ def import_roster(
     recognised by name together with phone, student number or class, so importing again adds nobody. Show the
     teacher `skipped` (by spreadsheet row) and `warnings`.
     """
-    source = read_input(ctx, file)
-    roster = read_roster(source.name, source.data)
+    roster = open_roster(ctx, file)
     with suppress(_Rehearsed), ctx.transaction(write=True) as tx:
         lock_calendar(tx)
         merge = RosterMerge(tx, roster, access.get_target(tx, class_id, "class") if class_id else None)
@@ -79,6 +78,7 @@ def import_roster(
         tx.audit(f"roster: {result.created} created, {result.updated} updated")
         if dry_run:
             raise _Rehearsed
+        result.warnings += discard_unread(tx, file, roster)
     return result
 
 

@@ -74,6 +74,7 @@ class RosterRow:
 class Roster:
     rows: list[RosterRow]
     warnings: list[str]
+    holds_more: bool  # the file has columns or sheets that were not read
 
 
 def read_roster(name: str, data: bytes) -> Roster:
@@ -95,9 +96,13 @@ def read_roster(name: str, data: bytes) -> Roster:
         rows += [_row(sheet.name, record) for record in table.records]
         if unread := [h for i, h in enumerate(table.headers) if h and i not in table.columns.values()]:
             warnings.append(f"These columns were not stored: {', '.join(unread)}.")
+    holds_more = any(
+        table is None or len(set(table.columns.values())) < max(len(row.cells) for row in sheet.rows)
+        for sheet, table in tables
+    )
     if not rows:
         warnings.append(f"{name} has a header but no students.")
-    return Roster(rows, list(dict.fromkeys(warnings)))
+    return Roster(rows, list(dict.fromkeys(warnings)), holds_more)
 
 
 def _row(sheet: str, record: Record) -> RosterRow:
