@@ -18,7 +18,8 @@ def write_copy(ctx: Context, name: str, data: bytes) -> Path:
     try:
         path = next(path for path in names if not path.exists() or _is_unedited(path))
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+        if not path.exists():  # an equal copy may be open in Word, which then forbids writing
+            path.write_bytes(data)
         os.utime(path, (ctx.now().timestamp(),) * 2)
     except OSError as error:
         raise StorageFull(f"Could not write {first}: {error.strerror}.") from error
