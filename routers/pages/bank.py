@@ -4,18 +4,20 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
-from routers.pages.bank_forms import PARTS, Editor, Typed, TypedForm, open_editor, upload
-from routers.pages.visit import TeacherVisit
+from routers.failures import in_chinese
+from routers.pages.bank_forms import PARTS, Typed, TypedForm, open_editor, upload
+from routers.pages.visit import Shown, TeacherVisit, Visit
 from services.bank.editing import delete_questions, update_question
 from services.bank.finding import LACK_NAMES, search_questions
 from services.bank.formatting import format_question
 from services.bank.intake import problems_of
 from services.bank.origin import Origin
-from services.bank.questions import QuestionPage, load_question, load_subjects, load_tags
+from services.bank.questions import load_question, load_subjects, load_tags
+from services.bank.saving import BANK_LOCK
 from services.bank.topics.finding import list_kg_tree, load_lineage
 from services.bank.topics.outline import MAX_DEPTH
 from services.bank.topics.storing import import_kg_tree
-from storage.errors import Conflict, InvalidInput
+from storage.errors import InvalidInput
 
 router = APIRouter()
 
@@ -60,7 +62,7 @@ def preview(visit: TeacherVisit, typed: TypedForm) -> Response:
     try:
         question = visit.call(format_question, **typed.content())
     except InvalidInput as error:
-        return visit.render("bank/preview.html", problems=[{"zh": error.zh or error.message}], **PARTS)
+        return visit.render("bank/preview.html", problems=[{"zh": in_chinese(error)}], **PARTS)
     return visit.render("bank/preview.html", question=question, problems=problems_of(question), **PARTS)
 
 
@@ -68,24 +70,34 @@ def preview(visit: TeacherVisit, typed: TypedForm) -> Response:
 def question_page(visit: TeacherVisit, question_id: str, edit: bool = False) -> Response:
     loaded = visit.call(load_question, question_id=question_id)
     typed = Typed.of(loaded.question, loaded.question.score) if edit and loaded.editable else None
-    return _question(visit, loaded, open_editor(visit, typed) if typed else None)
+    return visit.render(
+        "bank/question.html",
+        loaded=loaded,
+        question=loaded.question,
+        problems=problems_of(loaded.question),
+        editor=open_editor(visit, typed) if typed else None,
+        **PARTS,
+    )
 
 
 @router.post("/questions/{question_id}")
 def save_question(visit: TeacherVisit, question_id: str, typed: TypedForm) -> Response:
-    try:
-        return visit.redirect(visit.call(update_question, items=[typed.change(question_id)]).view_url)
-    except (InvalidInput, Conflict) as error:
-        loaded = visit.call(load_question, question_id=question_id)
-        return _question(visit, loaded, open_editor(visit, typed, error))
+    def as_stored(now: Visit) -> Typed:
+        question = now.call(load_question, question_id=question_id).question
+        return Typed.of(question, question.score)
+
+    change = typed.change(question_id, visit.sent.changed())
+    saved = visit.call_if_current(Shown(BANK_LOCK, as_stored), update_question, items=[change])
+    return visit.redirect(saved.view_url)
 
 
 @router.post("/questions/{question_id}/state")
 def change_state(visit: TeacherVisit, question_id: str, act: Annotated[Act, Form()]) -> Response:
+    shown = Shown(BANK_LOCK, lambda now: now.call(load_question, question_id=question_id))
     if act == "delete":
-        visit.call(delete_questions, ids=[question_id])
+        visit.call_if_current(shown, delete_questions, ids=[question_id])
     else:
-        visit.call(update_question, items=[{"question_id": question_id, **_ACTS[act]}])
+        visit.call_if_current(shown, update_question, items=[{"question_id": question_id, **_ACTS[act]}])
     return visit.redirect(f"/questions/{question_id}")
 
 
@@ -105,16 +117,4 @@ def tree_page(visit: TeacherVisit, knowledge_id: str) -> Response:
         "bank/knowledge.html",
         nodes=visit.call(list_kg_tree, root_id=knowledge_id, depth=MAX_DEPTH).nodes,
         lineage=visit.call(load_lineage, knowledge_id=knowledge_id),
-    )
-
-
-def _question(visit: TeacherVisit, loaded: QuestionPage, editor: Editor | None) -> Response:
-    question = loaded.question
-    return visit.render(
-        "bank/question.html",
-        loaded=loaded,
-        question=question,
-        problems=problems_of(question),
-        editor=editor,
-        **PARTS,
     )

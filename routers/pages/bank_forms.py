@@ -1,7 +1,7 @@
 """What the bank's pages share: their words, sent files, and the form in which a question is edited."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from string import ascii_uppercase
@@ -17,7 +17,6 @@ from services.bank.topics.finding import load_trees
 from services.core import limits
 from services.files.uploads import upload_bytes
 from services.printing.widths import line_width
-from storage.errors import AppError
 
 # The widest option, in Chinese characters, that still lets this many stand side by side.
 _COLUMN_WIDTHS = {4: 9, 2: 20}
@@ -50,7 +49,7 @@ def upload(visit: Visit, sent: UploadFile) -> str:
 
 
 class Typed(BaseModel):
-    """The editor's fields as text, so that a refused edit can be shown again as it was typed."""
+    """The editor's fields, as text."""
 
     question_id: str = ""
     version: str = ""
@@ -99,18 +98,20 @@ class Typed(BaseModel):
         texts = self.model_dump(include={"stem", "answer", "analysis", "passage"})
         return {**texts, "options": options, "type": self.type or None}
 
-    def change(self, question_id: str) -> dict[str, Any]:
-        """An item for update_question."""
-        numbers = self.model_dump(include={"version", "difficulty", "score", "year", "stage"})
-        return {
+    def change(self, question_id: str, changed: Collection[str]) -> dict[str, Any]:
+        """An item for update_question, of the `changed` fields only."""
+        numbers = self.model_dump(include={"difficulty", "score", "year", "stage"})
+        item = {
             **self.content(),
             **{name: value for name, value in numbers.items() if value.strip()},
-            "question_id": question_id,
             "source": self.source.strip(),
             "subject": self.subject,
             "tags": re.split("[;；]", self.tags),
-            "knowledge_ids": f"{self.topic} {self.other_topics}".split(),
         }
+        item = {name: value for name, value in item.items() if name in changed}
+        if "topic" in changed:
+            item["knowledge_ids"] = f"{self.topic} {self.other_topics}".split()
+        return item | {"question_id": question_id, "version": self.version or None}
 
 
 TypedForm = Annotated[Typed, Form()]
@@ -120,14 +121,9 @@ TypedForm = Annotated[Typed, Form()]
 class Editor:
     typed: Typed
     topics: list[tuple[str, str]]
-    error: str
-    # Where in a paper it is open.
-    position: int | None
 
 
-def open_editor(
-    visit: Visit, typed: Typed, error: AppError | None = None, position: int | None = None
-) -> Editor:
+def open_editor(visit: Visit, typed: Typed) -> Editor:
     places = (place for tree in visit.call(load_trees) for place in tree.walk())
     topics = [(place.id, "\u3000" * (len(place.lineage()) - 1) + place.name) for place in places]
-    return Editor(typed, topics, (error.zh or error.message) if error else "", position)
+    return Editor(typed, topics)

@@ -1,14 +1,15 @@
 """Lectures: the list, one lecture, and its downloads."""
 
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Form, Response
 
 from routers.pages.bank_forms import PARTS
-from routers.pages.visit import AdminVisit, TeacherVisit
+from routers.pages.visit import AdminVisit, Shown, TeacherVisit
 from services.bank.topics.finding import load_lineage
 from services.lectures.assembling import list_lecture_docs, load_lecture
-from services.lectures.saving import remove_lecture_frag, share_lecture
+from services.lectures.saving import LECTURE_LOCK, remove_lecture_frag, share_lecture
 from services.lectures.typesetting import export_lecture
 
 router = APIRouter()
@@ -47,16 +48,21 @@ def download(
     visit: TeacherVisit, which: Which, format: Chosen = "pdf", edition: Chosen = "student"
 ) -> Response:
     made = visit.call(export_lecture, **which, format=format, edition=edition)
-    if not made.warnings:
-        return visit.redirect(made.url)
-    return visit.render("lectures/printed.html", files={"下载": made.file}, warnings=made.warnings)
+    query = urlencode({name: which[name] for name in ("book", "owner_id") if which[name]})
+    return visit.offer({"下载": made.url}, page=f"/lectures/{which['knowledge_id']}?{query}")
 
 
 @router.post("/lectures/{knowledge_id}/remove")
 def remove(visit: TeacherVisit, which: Which, restore: Chosen = "") -> Response:
-    return visit.redirect(visit.call(remove_lecture_frag, **which, restore=bool(restore)).view_url)
+    removal = visit.call_if_current(_shown(which), remove_lecture_frag, **which, restore=bool(restore))
+    return visit.redirect(removal.view_url)
 
 
 @router.post("/lectures/{knowledge_id}/share")
 def share(visit: AdminVisit, which: Which, shared: Chosen = "") -> Response:
-    return visit.redirect(visit.call(share_lecture, **which, shared=bool(shared)).view_url)
+    saved = visit.call_if_current(_shown(which), share_lecture, **which, shared=bool(shared))
+    return visit.redirect(saved.view_url)
+
+
+def _shown(which: Which) -> Shown:
+    return Shown(LECTURE_LOCK, lambda now: now.call(load_lecture, **which))

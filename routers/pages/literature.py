@@ -38,4 +38,5 @@ def search(visit: TeacherVisit, search_id: str) -> Response:
 
 @router.post("/literature/{search_id}/export")
 def export(visit: TeacherVisit, search_id: str, format: Annotated[str, Form()]) -> Response:
-    return visit.redirect(visit.call(export_papers, search_id=search_id, format=format).url)
+    made = visit.call(export_papers, search_id=search_id, format=format)
+    return visit.offer({"下载": made.url}, page=f"/literature/{search_id}")

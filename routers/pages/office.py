@@ -1,17 +1,20 @@
 """The office's pages: the week, a session, classes and students, plans, and the calendar feed."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Annotated, Any, get_args
 
-from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi import APIRouter, Form, Response
 
-from routers.pages.visit import OpenVisit, TeacherVisit, Visit
+from routers.pages.notes import Note
+from routers.pages.visit import OpenVisit, Shown, TeacherVisit, Visit
 from services.prep.boards import load_session_work
 from services.schedule import boards
+from services.schedule.deadlines import CALENDAR_LOCK
 from services.schedule.ledger.hours import get_hours
 from services.schedule.people.listing import list_teach_targets
 from services.schedule.plans.editing import get_plan_detail
 from services.schedule.timetable import ical, wording
-from services.schedule.timetable.attendance import take_attendance
+from services.schedule.timetable.attendance import Mark, take_attendance
 from services.schedule.timetable.exporting import export_schedule
 from services.schedule.timetable.scheduling import UNLIMITED
 from services.schedule.timetable.updating import update_session
@@ -25,10 +28,18 @@ def _render(visit: Visit, name: str, **values: Any) -> Response:
     return visit.render(f"office/{name}.html", words=wording, unlimited=UNLIMITED, **values)
 
 
-async def _marks(request: Request) -> dict[str, list[str]]:
-    """The roll-call form has one radio group for each student, named by their id."""
-    form = await request.form(max_fields=UNLIMITED)
-    return {mark: [key for key in form if form[key] == mark] for mark in ("present", "absent", "leave")}
+def _roll(page: boards.SessionPage) -> object:
+    """What a session's forms show."""
+    session = page.session
+    return session.status, session.date, session.start, [(s.target_id, s.status) for s in session.students]
+
+
+def _change_roll(visit: Visit, function: Callable[..., Any], session_id: str, **arguments: Any) -> Response:
+    shown = Shown(CALENDAR_LOCK, lambda now: _roll(now.call(boards.load_session, session_id=session_id)))
+    updated = visit.call_if_current(shown, function, session_id=session_id, **arguments)
+    for lesson in updated.overflow:
+        visit.notes.append(Note(f"课程计划已顺延，第 {lesson.seq} 次课“{lesson.title}”现在没有排课。"))
+    return visit.redirect(updated.view_url)
 
 
 @router.get("/schedule")
@@ -46,24 +57,32 @@ def export_week(
     teacher: Field = None,
 ) -> Response:
     exported = visit.call(export_schedule, start=start, end=end, target_id=target_id or None, teacher=teacher)
-    return visit.redirect(exported.url)
+    return visit.offer({"下载": exported.url}, page="/schedule")
 
 
 @router.post("/sessions/{session_id:path}/roll-call")
-def roll_call(visit: TeacherVisit, session_id: str, marks: Annotated[Any, Depends(_marks)]) -> Response:
-    return visit.redirect(visit.call(take_attendance, session_id=session_id, **marks).view_url)
+def roll_call(visit: TeacherVisit, session_id: str) -> Response:
+    """The form has one radio group for each student, named by their id."""
+    changed = visit.sent.changed()
+    marks = {mark: [key for key in changed if changed[key] == [mark]] for mark in get_args(Mark)}
+    return _change_roll(visit, take_attendance, session_id, **marks)
 
 
 @router.post("/sessions/{session_id:path}/leave")
 def take_leave(visit: TeacherVisit, session_id: str, student_id: Field = None) -> Response:
-    updated = visit.call(update_session, session_id=session_id, action="leave", student_id=student_id)
-    return visit.redirect(updated.view_url)
+    return _change_roll(visit, update_session, session_id, action="leave", student_id=student_id)
 
 
 @router.get("/sessions/{session_id:path}")
 def one_session(visit: TeacherVisit, session_id: str) -> Response:
     page = visit.call(boards.load_session, session_id=session_id)
-    return _render(visit, "session", page=page, work=visit.call(load_session_work, session_id=session_id))
+    return _render(
+        visit,
+        "session",
+        page=page,
+        roll=_roll(page),
+        work=visit.call(load_session_work, session_id=session_id),
+    )
 
 
 @router.get("/targets")

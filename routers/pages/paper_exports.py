@@ -22,17 +22,13 @@ def download(
     edition: Chosen = "student",
     version: Chosen = "",
 ) -> Response:
-    """The file at once, unless there is something to check on it first."""
     made = visit.call(export_paper, paper_id=paper_id, format=format, edition=edition, version=version)
-    if warnings := [warning for warning in made.warnings if warning.zh]:
-        link = made.url.removeprefix(visit.ctx.url(""))
-        return visit.render("papers/exported.html", paper_id=paper_id, link=link, warnings=warnings)
-    return visit.redirect(made.url)
+    return visit.offer({"下载": made.url}, page=made.view_url)
 
 
 @router.post("/papers/{paper_id}/refresh")
 def refresh(visit: TeacherVisit, paper_id: str) -> Response:
-    return visit.redirect(visit.call(update_paper, paper_id=paper_id, refresh=True).view_url)
+    return visit.redirect(visit.call_quietly(update_paper, paper_id=paper_id, refresh=True).view_url)
 
 
 @router.get("/papers/{paper_id}/blueprint")

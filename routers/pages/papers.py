@@ -6,9 +6,11 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, File, Form, Response, UploadFile
 
+from routers.failures import in_chinese
 from routers.pages.bank_forms import PARTS, Typed, TypedForm, open_editor, upload
 from routers.pages.paper_lines import MendForm, beside_questions
-from routers.pages.visit import TeacherVisit
+from routers.pages.visit import Shown, TeacherVisit, Visit
+from services.bank.saving import BANK_LOCK
 from services.importing.converting.images import upload_image
 from services.importing.lines.fixing import ROLE_NAMES
 from services.importing.mending import load_lines, resplit_paper
@@ -17,7 +19,7 @@ from services.importing.papers import NoQuestions, import_paper
 from services.papers.contents.review import correct_item, dismiss_warnings, update_passage
 from services.papers.loading import QUESTIONS_A_PAGE, Item, PaperDetail, load_paper, load_papers, path_to
 from services.papers.viewing import items_of
-from storage.errors import AppError, Conflict, InvalidInput, NotFound
+from storage.errors import AppError, InvalidInput, NotFound
 
 router = APIRouter()
 
@@ -38,7 +40,9 @@ def import_from_form(
     if len(file) == 1:
         sent = _sent(visit, file[0])
         try:
-            return visit.redirect(visit.call(import_paper, file=sent.file, answer_file=answers).view_url)
+            return visit.redirect(
+                visit.call_quietly(import_paper, file=sent.file, answer_file=answers).view_url
+            )
         except NoQuestions as error:
             page = _listing(
                 visit, 1, [Outcome(sent, error=error, key=Sent(PurePath(), answers) if answers else None)]
@@ -53,7 +57,9 @@ def import_from_form(
             stored.append(_sent(visit, each))
         except AppError as error:
             refused.append(Outcome(Sent(PurePath(each.filename or ""), ""), error=error))
-    latest = {each.sent: each for each in import_together(stored, partial(visit.call, import_one_of_many))}
+    latest = {
+        each.sent: each for each in import_together(stored, partial(visit.call_quietly, import_one_of_many))
+    }
     outcomes = [*refused, *latest.values()]
     if len(outcomes) == 1 and outcomes[0].paper:
         return visit.redirect(outcomes[0].paper.view_url)
@@ -63,7 +69,9 @@ def import_from_form(
 @router.post("/papers/unsplit")
 def keep_unsplit(visit: TeacherVisit, handle: Field, answer_file: Field = "") -> Response:
     return visit.redirect(
-        visit.call(import_paper, file=handle, answer_file=answer_file or None, keep_lines=True).view_url
+        visit.call_quietly(
+            import_paper, file=handle, answer_file=answer_file or None, keep_lines=True
+        ).view_url
     )
 
 
@@ -72,46 +80,51 @@ def paper_page(
     visit: TeacherVisit,
     paper_id: str,
     page: int = 1,
-    edit: int | None = None,
-    passage: int | None = None,
+    edit: str = "",
+    passage: str = "",
     line: int | None = None,
 ) -> Response:
+    """`edit` and `passage` name the question at which an editor is open."""
     paper, editor = visit.call(load_paper, paper_id=paper_id), None
-    if edit and (item := _item_at(paper, edit)).editable:
-        editor = open_editor(visit, Typed.of(item.question, item.score), position=edit)
-    return _review(visit, paper, page=page, at=edit or passage, line=line, editor=editor, passage_at=passage)
+    item = _item_named(paper, edit or passage) if edit or passage else None
+    if item and edit and item.editable:
+        editor = open_editor(visit, Typed.of(item.question, item.score))
+    at = item.position if item else None
+    return _review(visit, paper, page=page, at=at, line=line, editor=editor, passage_open=bool(passage))
 
 
-@router.post("/papers/{paper_id}/items/{position}")
-def save_item(visit: TeacherVisit, paper_id: str, position: int, typed: TypedForm) -> Response:
-    paper = visit.call(load_paper, paper_id=paper_id)
-    # The paper may have been split or arranged anew since the editor was opened.
-    change = typed.change(typed.question_id or _item_at(paper, position).question.id)
-    try:
-        return visit.redirect(visit.call(correct_item, paper_id=paper_id, change=change).view_url)
-    except (InvalidInput, Conflict) as error:
-        position = _position_of(paper, change["question_id"]) or position
-        return _review(visit, paper, at=position, editor=open_editor(visit, typed, error, position))
+@router.post("/papers/{paper_id}/items/{item}")
+def save_item(visit: TeacherVisit, paper_id: str, item: str, typed: TypedForm) -> Response:
+    def find(now: Visit) -> Item:
+        return _item_named(now.call(load_paper, paper_id=paper_id), typed.question_id or item)
+
+    def as_stored(now: Visit) -> Typed | None:
+        found = find(now)
+        return Typed.of(found.question, found.score) if found.editable else None
+
+    change = typed.change(find(visit).question.id, visit.sent.changed())
+    saved = visit.call_if_current(Shown(BANK_LOCK, as_stored), correct_item, paper_id=paper_id, change=change)
+    return visit.redirect(saved.view_url)
 
 
 @router.post("/papers/{paper_id}/passage")
 def save_passage(
     visit: TeacherVisit, paper_id: str, question_id: Field, version: Field = "", passage: Field = ""
 ) -> Response:
-    paper = visit.call(load_paper, paper_id=paper_id)
-    position = _position_of(paper, question_id)
-    try:
-        visit.call(update_passage, question_id=question_id, passage=passage, version=version or None)
-    except (InvalidInput, Conflict) as error:
-        refused = {"text": passage, "version": version, "error": error.zh or error.message}
-        return _review(visit, paper, at=position, passage_at=position, refused=refused)
+    def find(now: Visit) -> Item:
+        return _item_named(now.call(load_paper, paper_id=paper_id), question_id)
+
+    position, shown = find(visit).position, Shown(BANK_LOCK, lambda now: find(now).question.passage)
+    visit.call_if_current(
+        shown, update_passage, question_id=question_id, passage=passage, version=version or None
+    )
     return visit.redirect(path_to(paper_id, position))
 
 
 @router.post("/papers/{paper_id}/lines")
 def mend(visit: TeacherVisit, paper_id: str, form: MendForm) -> Response:
     fixes = form.fixes()
-    visit.call(resplit_paper, paper_id=paper_id, lines=fixes, revision=form.revision)
+    visit.call_quietly(resplit_paper, paper_id=paper_id, lines=fixes, revision=form.revision)
     return visit.redirect(f"/papers/{paper_id}?line={form.near or fixes[0]['line']}#here")
 
 
@@ -127,7 +140,7 @@ def keep_picture(visit: TeacherVisit, file: UploadFile) -> dict[str, str]:
     try:
         return {"markdown": visit.call(upload_image, file=upload(visit, file)).markdown}
     except AppError as error:
-        return {"error": error.zh or error.message}
+        return {"error": in_chinese(error)}
 
 
 def _sent(visit: TeacherVisit, file: UploadFile) -> Sent:
@@ -138,7 +151,13 @@ def _listing(visit: TeacherVisit, page: int, outcomes: list[Outcome]) -> Respons
     papers = visit.call(load_papers, page=page, page_size=_PAGE_SIZE)
     unsplit = [outcome for outcome in outcomes if isinstance(outcome.error, NoQuestions)]
     return visit.render(
-        "bank/papers.html", papers=papers, page=page, page_size=_PAGE_SIZE, outcomes=outcomes, unsplit=unsplit
+        "bank/papers.html",
+        papers=papers,
+        page=page,
+        page_size=_PAGE_SIZE,
+        outcomes=outcomes,
+        unsplit=unsplit,
+        in_chinese=in_chinese,
     )
 
 
@@ -158,7 +177,7 @@ def _review(
             beside_questions(visit.call(load_lines, paper_id=paper.paper_id)) if paper.source_file else None
         )
     except AppError as error:  # the questions of a paper stored without lines are still worth showing
-        unreadable = error.zh or error.message
+        unreadable = in_chinese(error)
     at = at or (lines.places.get(line) if lines and line else None)
     last = max(paper.question_count - 1, 0) // QUESTIONS_A_PAGE + 1
     page = (at - 1) // QUESTIONS_A_PAGE + 1 if at else min(max(page, 1), last)
@@ -169,6 +188,7 @@ def _review(
         lines=lines,
         unreadable=unreadable,
         here=line,
+        at=at,
         page=page,
         page_size=QUESTIONS_A_PAGE,
         role_names=ROLE_NAMES,
@@ -177,11 +197,9 @@ def _review(
     )
 
 
-def _position_of(paper: PaperDetail, question_id: str) -> int | None:
-    return next((item.position for item in items_of(paper) if item.question.id == question_id), None)
-
-
-def _item_at(paper: PaperDetail, position: int) -> Item:
-    if not 1 <= position <= paper.question_count:
-        raise NotFound(f"The paper has no question at position {position}.", zh="试卷中没有这道题。")
-    return items_of(paper)[position - 1]
+def _item_named(paper: PaperDetail, name: str) -> Item:
+    """By its question's id. Addresses of earlier releases give its position."""
+    for item in items_of(paper):
+        if name in (item.question.id, str(item.position)):
+            return item
+    raise NotFound(f"The paper has no question {name[:50]!r}.", zh="试卷中没有这道题。")

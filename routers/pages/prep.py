@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from routers.pages.bank_forms import PARTS
 from routers.pages.lectures import Chosen
+from routers.pages.notes import Note
 from routers.pages.visit import TeacherVisit
 from services.prep.boards import load_review
 from services.prep.charts import draw_chart
@@ -28,8 +29,7 @@ def pack(visit: TeacherVisit, pack_id: str) -> Response:
 @router.post("/packs/{pack_id}/render")
 def print_pack(visit: TeacherVisit, pack_id: str, format: Chosen = "pdf") -> Response:
     made = visit.call(render_prep_pack, pack_id=pack_id, format=format)
-    files = {"学生讲义": made.student.file, "教师版": made.teacher.file}
-    return visit.render("lectures/printed.html", files=files, warnings=made.warnings)
+    return visit.offer({"学生讲义": made.student.url, "教师版": made.teacher.url}, page=made.view_url)
 
 
 @router.get("/reviews/{review_id}")
@@ -51,6 +51,7 @@ def chart(visit: TeacherVisit, target_id: str, chart: str) -> Response:
 @router.post("/profiles/{target_id}/mistakes")
 def print_mistakes(visit: TeacherVisit, target_id: str, edition: Chosen = "student") -> Response:
     made = visit.call(build_mistake_paper, target_id=target_id, edition=edition)
-    if made.warnings:
-        return visit.render("lectures/printed.html", files={"下载": made.file}, warnings=made.warnings)
-    return visit.redirect(made.url or made.view_url)
+    if made.url is None:
+        visit.notes.append(Note("现在没有待巩固的错题，所以没有生成文件。"))
+        return visit.redirect(made.view_url)
+    return visit.offer({"下载": made.url}, page=made.view_url)

@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, FileSystemLoader
@@ -12,25 +12,12 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
+from routers.pages.forms import form
+from routers.pages.navigation import JOBS, job_of
 from services.core.context import NOBODY
 from services.core.operation import permits
 from services.richtext import to_html
 
-NAVIGATION = [
-    ("首页", "/"),
-    ("课表", "/schedule"),
-    ("班级学员", "/targets"),
-    ("课时", "/hours"),
-    ("调课", "/changes"),
-    ("题库", "/questions"),
-    ("试卷", "/papers"),
-    ("讲义", "/lectures"),
-    ("变式", "/variants"),
-    ("古籍", "/classics"),
-    ("文献", "/literature"),
-    ("导师", "/faculty"),
-    ("上传", "/upload"),
-]
 PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; style-src 'self'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -52,7 +39,17 @@ def _templates(zone: ZoneInfo | None) -> Environment:
         prose=lambda text: Markup(to_html(text or "", prose=True)),
         when=when,
     )
+    environment.globals["form"] = form
     return environment
+
+
+def wants_page(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "")
+
+
+def address_of(request: Request) -> str:
+    query = request.scope["query_string"].decode("latin-1")
+    return "/" + quote(request.scope["path"].lstrip("/")) + (f"?{query}" if query else "")
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
@@ -63,8 +60,11 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
     ctx = getattr(request.state, "ctx", None)  # none when the gate refused the request
     actor = ctx.actor if ctx else NOBODY
     shared = {
-        "nav": NAVIGATION if permits(actor, "teacher") else [],
+        "nav": JOBS if permits(actor, "teacher") else {},
+        "job": job_of(request.scope["path"]),
         "path": request.scope["path"],
+        "address": address_of(request) if request.method == "GET" else "/",
+        "request_id": request.state.trace.request_id,
         "actor": None if actor is NOBODY else actor,
         "with_query": with_query,
     }

@@ -35,6 +35,6 @@ def decide(
 @router.get("/change-status/{token}")
 def change_status(visit: OpenVisit, token: str) -> Response:
     change = visit.call(boards.load_change_status, token=token)
-    response = visit.render("schedule/status.html", change=change, nav=[], actor=None)
+    response = visit.render("schedule/status.html", change=change, nav={}, actor=None)
     response.headers["X-Robots-Tag"] = "noindex"
     return response

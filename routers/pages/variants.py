@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 
 from routers.pages.bank_forms import PARTS
-from routers.pages.visit import TeacherVisit
+from routers.pages.visit import Shown, TeacherVisit
+from services.variants.items import thread_lock
 from services.variants.reviewing import decide_variant, load_thread, load_threads
 from services.variants.threads import confirm_variant_chapter
 
@@ -29,7 +30,8 @@ def thread_page(visit: TeacherVisit, thread_id: str) -> Response:
 
 @router.post("/variants/{thread_id}/chapter")
 def choose_chapter(visit: TeacherVisit, thread_id: str, knowledge_id: Annotated[str, Form()]) -> Response:
-    visit.call(confirm_variant_chapter, thread_id=thread_id, knowledge_id=knowledge_id)
+    shown = Shown(thread_lock(thread_id), lambda now: [now.call(load_thread, thread_id=thread_id).topic])
+    visit.call_if_current(shown, confirm_variant_chapter, thread_id=thread_id, knowledge_id=knowledge_id)
     return visit.redirect(f"/variants/{thread_id}")
 
 

@@ -12,6 +12,29 @@ from storage.errors import InvalidInput, TooLarge
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _DEPTH = 32
 _SHOWN = 5
+# By the start of pydantic's name for the fault.
+_IN_CHINESE = {
+    "missing": "没有填写",
+    "string_too_short": "没有填写",
+    "string_too_long": "太长，最多 {max_length} 个字",
+    "too_long": "太多，最多 {max_length} 项",
+    "greater_than_equal": "不能小于 {ge:g}",
+    "greater_than": "必须大于 {gt:g}",
+    "less_than_equal": "不能大于 {le:g}",
+    "int_": "应为整数",
+    "float_": "应为数字",
+}
+
+
+class BadArgument(InvalidInput):
+    """`field` names the first faulty one, so that a form can show the cause beside it."""
+
+    def __init__(self, error: ValidationError) -> None:
+        fault = error.errors()[0]
+        known = (words for start, words in _IN_CHINESE.items() if fault["type"].startswith(start))
+        cause = next(known, "填写有误").format_map(fault.get("ctx", {}))
+        super().__init__(explain(error), zh=f"有一项{cause}，未做任何修改。")
+        self.field = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), None)
 
 
 def validate(model: type[BaseModel], raw: Mapping[str, Any]) -> dict[str, Any]:
@@ -19,7 +42,7 @@ def validate(model: type[BaseModel], raw: Mapping[str, Any]) -> dict[str, Any]:
     try:
         taken = dict(model.model_validate(dict(raw)))
     except ValidationError as error:
-        raise InvalidInput(explain(error)) from None
+        raise BadArgument(error) from None
     _screen(taken, "", 0)  # again, for what arrived as JSON inside a string
     return taken
 

@@ -1,6 +1,9 @@
 """The one kind of warning: something lost or doubtful in a result that is otherwise good."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import PlainSerializer, WithJsonSchema
 
 
 @dataclass(frozen=True)
@@ -14,3 +17,13 @@ class Problem:
     line: int | None = None
     # The question of a paper, from 1.
     position: int | None = None
+    # The id of a record. A page shows the warning beside it.
+    about: str | None = None
+
+
+# In a result: a program gets each `message`, and a page shows each `zh`.
+Warnings = list[
+    Annotated[
+        Problem, PlainSerializer(lambda problem: problem.message, str), WithJsonSchema({"type": "string"})
+    ]
+]

@@ -196,7 +196,9 @@ def _restore_if_all_deleted(ctx: Context, paper: Paper) -> None:
 
 def _stays_deleted(position: int) -> PaperWarning:
     message = "This question was deleted, and stays so. update_question with `restore` brings it back."
-    return PaperWarning(position=position, code="stays_deleted", message=message)
+    return PaperWarning(
+        position=position, code="stays_deleted", message=message, zh="这道题已从题库删除，导入不会恢复它。"
+    )
 
 
 def _no_questions(source: Source, split: SplitPaper) -> NoQuestions:

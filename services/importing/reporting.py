@@ -91,7 +91,7 @@ def report(ctx: Context, paper: Paper, filed: Filed, *, existed: bool, dry_run: 
         questions=listed,
         formulas=FormulaCounts(found=paper.formulas_found, converted=paper.formulas_converted),
         warnings=[
-            PaperWarning(position=w.position, line=w.line, code=w.code, message=w.message)
+            PaperWarning(position=w.position, line=w.line, code=w.code, message=w.message, zh=w.zh)
             for w in paper.warnings
         ],
         view_url=ctx.url(f"/papers/{paper_id}" if paper_id else "/papers"),

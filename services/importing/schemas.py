@@ -31,6 +31,7 @@ class PaperWarning(Model):
     line: int | None = Field(None, description="Its line in get_paper_lines, if it has one.", exclude_if=not_)
     code: str
     message: str
+    zh: str = Field(exclude=True)
 
 
 class ImportedPaper(Written):

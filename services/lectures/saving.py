@@ -9,6 +9,7 @@ from services.bank.questions import viewer_id
 from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import operation, require
+from services.core.problems import Problem, Warnings
 from services.core.schemas import Model, Written
 from services.files import store
 from services.lectures.assembling import lecture_url, list_in_book, meeting_point
@@ -21,7 +22,7 @@ from storage.base import new_id
 from storage.errors import InvalidInput, NotFound
 from storage.lectures import LectureFragment
 
-_LOCK = "lectures"
+LECTURE_LOCK = "lectures"
 
 
 class Fragment(Model):
@@ -41,7 +42,7 @@ class SavedFragment(Model):
 
 class SavedLecture(Written):
     results: list[SavedFragment]
-    warnings: list[str]
+    warnings: Warnings
 
 
 class Removal(Written):
@@ -73,7 +74,7 @@ def save_lecture_frag(
     counts = Counter(fragment.knowledge_id for fragment in fragments)
     if repeated := [node for node, count in counts.items() if count > 1]:
         raise InvalidInput(f"Two fragments are for the node {repeated[0]}. Join them into one.")
-    ctx.lock(_LOCK)
+    ctx.lock(LECTURE_LOCK)
     owner = acting_for(ctx, owner_id)
     results, warnings = [], []
     for given in fragments:
@@ -109,7 +110,7 @@ def remove_lecture_frag(
 
     Shared fragments of other people stay, and show again where yours stood in their place.
     """
-    ctx.lock(_LOCK)
+    ctx.lock(LECTURE_LOCK)
     owner = acting_for(ctx, owner_id)
     changed = [f for f in list_in_book(ctx, knowledge_id, book, owner) if bool(f.removed_at) == restore]
     for fragment in changed:
@@ -158,11 +159,16 @@ def _keep_pictures(ctx: Context, fragment: LectureFragment) -> None:
     store.attach(ctx, "lecture", fragment.id, pictures, owner_id=fragment.owner_id, shared=offered)
 
 
-def _private_questions(ctx: Context, fragment: LectureFragment) -> list[str]:
+def _private_questions(ctx: Context, fragment: LectureFragment) -> list[Problem]:
     embedded = questions.by_id(ctx.db, embedded_ids(fragment.content)) if fragment.shared else {}
     return [
-        f"The question {question.id} is not shared, so other teachers get the lecture without it. "
-        "Share it with update_question."
+        Problem(
+            "private_question",
+            f"The question {question.id} is not shared, so other teachers get the lecture without it. "
+            "Share it with update_question.",
+            "这道例题没有共享，其他老师看到的讲义里没有它。",
+            about=question.id,
+        )
         for question in embedded.values()
         if not question.shared
     ]

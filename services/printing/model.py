@@ -63,7 +63,7 @@ class PrintWarning(Model):
     code: str = Field(description="formula_unprintable, character_missing or picture_missing.")
     message: str
     number: str | None = Field(None, description="The question's printed number.")
-    zh: str = Field("", exclude=True)
+    zh: str = Field(exclude=True)
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,12 @@ from services.schedule import holds
 from storage.schedule import requests
 from storage.schedule.tables import ChangeRequest
 
+CALENDAR_LOCK = "calendar"
+
 
 def lock_calendar(ctx: Context) -> None:
     """Begins every calendar write. The rules span rows, so there is one lock for the whole school."""
-    ctx.lock("calendar")
+    ctx.lock(CALENDAR_LOCK)
     for request in requests.list_due(ctx.db, ctx.now(), auto_approve=ctx.settings.auto_approve):
         _settle(ctx, request)
     ctx.db.flush()

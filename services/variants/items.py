@@ -23,8 +23,12 @@ def open_thread(ctx: Context, thread_id: str) -> VariantThread:
     return variants.get_thread(ctx.db, thread_id, viewer_id(ctx))
 
 
+def thread_lock(thread_id: str) -> str:
+    return f"variants:{thread_id}"
+
+
 def lock_thread(ctx: Context, thread_id: str) -> VariantThread:
-    ctx.lock(f"variants:{thread_id}")
+    ctx.lock(thread_lock(thread_id))
     thread = open_thread(ctx, thread_id)
     thread.updated_at = ctx.now()
     return thread

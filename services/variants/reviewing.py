@@ -90,7 +90,7 @@ def decide_variant(
     item = variants.get_item(items.lock_thread(ctx, thread_id), item_id)
     if item.verified_hash != content_hash:
         raise Conflict(
-            "The variant has changed since it was shown.", zh="这道题在您查看之后有改动，请刷新页面再核对。"
+            "The variant has changed since it was shown.", zh="这道题在您查看之后有改动，请重新核对。"
         )
     if item.question_id and not accept:
         raise Conflict("The variant is already saved.", zh="这道题已存入题库，请到题库中删除。")

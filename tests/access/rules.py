@@ -197,7 +197,7 @@ PAGES = {
     "GET /papers": (STAFF, {}),
     "POST /papers": (STAFF, {"file": "word_file"}),
     "GET /papers/{paper_id}": (OWNER, PAPER, PAPER | {"edit": "1"}, {"paper_id": "{imported_paper}"}),
-    "POST /papers/{paper_id}/items/{position}": (OWNER, PAPER | TYPED | {"position": "1"}),
+    "POST /papers/{paper_id}/items/{item}": (OWNER, PAPER | TYPED | {"item": "1"}),
     "POST /papers/unsplit": (OWNER, {"handle": "upload:{word_file}"}),
     "POST /papers/{paper_id}/lines": (OWNER, {"paper_id": "{imported_paper}", "revision": "1",
                                               "act": "skip 3"}),

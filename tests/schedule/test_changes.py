@@ -35,7 +35,7 @@ def test_wrong_digits_fail_and_right_ones_hold_a_seat(school):
     wrong = submit(school, phone_last4="0000")
     assert (wrong["status"], wrong["result"], wrong["reason"]) == ("ok", "FAILED", "PHONE_MISMATCH")
     assert (wrong["audit"], wrong["updated_schedule"]) == (None, None)
-    assert "PHONE_MISMATCH" in wrong["message"]
+    assert wrong["message"] == "调课未成功：学员姓名与手机号后四位对不上，请核对后再试。"
 
     right = submit(school, phone_last4="0123")
     assert (right["result"], right["audit"]) == ("PENDING_AUDIT", {"eta_seconds": 180})

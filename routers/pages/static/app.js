@@ -1,4 +1,4 @@
-// Shared behaviour of the pages: draws formulas, and serves `data-confirm` and `data-copy`.
+// Shared behaviour of the pages: draws formulas, and serves `data-copy` and `data-back`.
 "use strict";
 
 function load(tag, attributes) {
@@ -51,11 +51,6 @@ async function drawFormulas() {
   document.documentElement.dataset.formulas = "drawn";
 }
 
-document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
-});
-
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy]");
   if (!button) return;
@@ -67,5 +62,6 @@ document.addEventListener("click", async (event) => {
   button.textContent = "已复制";
 });
 
-document.querySelector(".masthead [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
-drawFormulas();
+document.querySelectorAll("[data-back]").forEach((button) => Object.assign(button, { hidden: history.length < 2, onclick: () => history.back() }));
+// Formulas change the height of all that stands above a note.
+drawFormulas().then(() => (document.querySelector(".said.bad") ?? document.querySelector(".said"))?.scrollIntoView({ block: "center" }));

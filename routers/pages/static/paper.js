@@ -13,7 +13,7 @@ function chooseLines(form) {
     if (!chosen.length) return;
     const line = chosen[0].closest(".line");
     whole.value = line.dataset.text.replace(/<\/?(b|i|u|em)>/g, "");
-    form.elements.cut_before.value = "";
+    if (last !== undefined) form.elements.cut_before.value = "";
     const pictures = line.querySelectorAll("img").length;
     const choices = Array.from({ length: chosen.length === 1 ? pictures : 0 }, (_, at) => new Option(`第 ${at + 1} 张图`, at + 1));
     form.elements.picture.replaceChildren(new Option("整行", ""), ...choices);
@@ -59,5 +59,5 @@ if (matchMedia("(max-width: 900px)").matches && document.querySelector(".questio
 }
 document.querySelectorAll("form.mend").forEach(chooseLines);
 // Formulas change the height of all that stands above the place that the address names.
-new MutationObserver(() => document.querySelector(":target")?.scrollIntoView({ block: location.hash === "#here" ? "center" : "start" }))
+new MutationObserver(() => document.querySelector("body:not(:has(.said)) :target")?.scrollIntoView({ block: location.hash === "#here" ? "center" : "start" }))
   .observe(document.documentElement, { attributeFilter: ["data-formulas"] });

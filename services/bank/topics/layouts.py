@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from services.bank.topics import outline
 from services.bank.topics.outline import Link, Topic
 from services.core.names import fold
+from services.core.problems import Problem
 from services.sheets import Row, Sheet, Table, decode_text, find_table, read_sheets
 from services.sheets.workbooks import OLE, ZIP
 
@@ -55,7 +56,7 @@ _BELOW_HEADINGS = 100
 class Reading:
     layout: str
     topics: list[Topic]
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
 
 
 def read_tree(name: str, data: bytes) -> Reading:
@@ -71,7 +72,13 @@ def read_tree(name: str, data: bytes) -> Reading:
     headed = ((sheet, reading) for sheet in sheets if (reading := _under_header(sheet)))
     chosen, reading = next(headed, None) or (sheets[0], _without_header(sheets[0].rows))
     if others := [sheet.name for sheet in sheets if sheet is not chosen]:
-        reading.warnings.append(f"Only the sheet {chosen.name} was read, not {', '.join(others)}.")
+        reading.warnings.append(
+            Problem(
+                "other_sheets",
+                f"Only the sheet {chosen.name} was read, not {', '.join(others)}.",
+                f"只读取了工作表“{chosen.name}”，没有读取：{'、'.join(others)}。",
+            )
+        )
     return reading
 
 
@@ -96,7 +103,12 @@ def _under_header(sheet: Sheet) -> Reading | None:
         if len(levels) > 1:
             rows = [below for below in sheet.rows[at + 1 :] if below.cells != row.cells]
             ignored = [cell for index, cell in enumerate(row.cells) if cell and index not in levels]
-            warnings = [f"These columns were not read as levels: {', '.join(ignored)}."] if ignored else []
+            unread = Problem(
+                "unread_columns",
+                f"These columns were not read as levels: {', '.join(ignored)}.",
+                f"这些列没有当作层级读取：{'、'.join(ignored)}。",
+            )
+            warnings = [unread] if ignored else []
             return Reading(
                 "columns", outline.from_paths(_level_columns(rows, _ranked(row, levels))), warnings
             )
@@ -148,7 +160,11 @@ def _without_header(rows: Sequence[Row]) -> Reading:
             f"row {rows[0].number}",
         )
     width = max(len(row.cells) for row in rows)
-    warning = "No header was recognised, so every column was read as a level, from the first row on."
+    warning = Problem(
+        "no_header",
+        "No header was recognised, so every column was read as a level, from the first row on.",
+        "没有认出表头，已从第一行起把每一列当作一级。",
+    )
     return Reading("columns", outline.from_paths(_level_columns(rows, range(width))), [warning])
 
 
@@ -181,9 +197,10 @@ def _from_lines(lines: Sequence[tuple[str, str]]) -> Reading:
         indented = [(where, _numbered_depth(title), title) for where, _, title in indented]
     topics = outline.from_indents(indented)
     flat = len(topics) > 1 and not any(topic.children for topic in topics)
-    return Reading(
-        "outline", topics, ["No levels were found: all topics stand side by side."] if flat else []
+    warning = Problem(
+        "flat", "No levels were found: all topics stand side by side.", "没有找到层级，所有知识点都是并列的。"
     )
+    return Reading("outline", topics, [warning] if flat else [])
 
 
 def _outline_entry(where: str, line: str) -> tuple[str, int, str]:

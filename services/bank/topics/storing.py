@@ -14,6 +14,7 @@ from services.core.arguments import explain
 from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import operation
+from services.core.problems import Warnings
 from services.core.schemas import Model, Written
 from services.files import store
 from services.files.schemas import FileRef
@@ -22,7 +23,7 @@ from storage.bank import KnowledgeNode, knowledge
 from storage.base import new_id
 from storage.errors import Forbidden, InvalidInput
 
-_TREE_LOCK = "knowledge"
+TREE_LOCK = "knowledge"
 
 
 class GivenNode(Model):
@@ -57,7 +58,7 @@ class ImportedTree(Written):
     unchanged: int
     kept: int = Field(description="Stored topics that this import does not mention, and that stay.")
     removed: int
-    warnings: list[str]
+    warnings: Warnings
 
 
 @operation(access="teacher", write=True, slow=True)
@@ -181,7 +182,7 @@ class _Merge:
 
 def _find_root(ctx: Context, name: str) -> KnowledgeNode | None:
     if ctx.writing:
-        ctx.lock(_TREE_LOCK)
+        ctx.lock(TREE_LOCK)
     root = next((root for root in knowledge.list_roots(ctx.db) if fold(root.name) == fold(name)), None)
     if root and not ctx.actor.is_admin and root.owner_id != ctx.actor.id:
         raise Forbidden(

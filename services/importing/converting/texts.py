@@ -160,7 +160,9 @@ def parse_paper_text(
         title=split.title,
         count=len(split.questions),
         questions=questions,
-        warnings=[PaperWarning(position=w.position, code=w.code, message=w.message) for w in split.warnings],
+        warnings=[
+            PaperWarning(position=w.position, code=w.code, message=w.message, zh=w.zh) for w in split.warnings
+        ],
         next_start=following if following <= len(split.questions) else None,
     )
 

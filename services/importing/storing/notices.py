@@ -1,7 +1,7 @@
 """The warnings that stand beside an imported paper: true of the questions as stored, and not yet checked."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from services.bank import checks
 from services.bank.intake import problems_of
@@ -109,7 +109,13 @@ def post(
 
 
 def _row(problem: Problem) -> PaperWarning:
-    return PaperWarning(**asdict(problem))
+    return PaperWarning(
+        position=problem.position,
+        line=problem.line,
+        code=problem.code,
+        message=problem.message,
+        zh=problem.zh,
+    )
 
 
 def _as_stored(slots: Sequence[Slot], found: list[Problem]) -> Iterator[Problem]:

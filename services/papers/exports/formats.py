@@ -40,7 +40,11 @@ def _printed(
 def _moodle(ctx: Context, paper: PaperDetail, edition: Edition, version: str | None) -> PaperFile:
     sections = in_version(paper, version)
     data = moodle_xml(paper.name, sections, partial(store.read, ctx))
-    notice = PrintWarning(code="holds_answers", message="Moodle XML holds the answers. Do not hand it out.")
+    notice = PrintWarning(
+        code="holds_answers",
+        message="Moodle XML holds the answers. Do not hand it out.",
+        zh="Moodle 文件含有答案，请不要发给学生。",
+    )
     warnings = [*_warnings(paper, sections, answered=True), notice]
     return PaperFile(f"{paper.name}.xml", "application/xml", data, sections, warnings)
 

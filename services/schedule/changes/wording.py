@@ -30,7 +30,7 @@ def message(change: Change) -> str:
     who, why = change.student_name, explain(change.reason).rstrip("。")
     old, new = change.original_schedule, change.updated_schedule
     if change.status == "FAILED":
-        return f"调课未成功：{why}（{change.reason}）。" if change.reason in REASONS else "调课未成功。"
+        return f"调课未成功：{why}。" if change.reason in REASONS else "调课未成功。"
     if change.status == "SUCCESS" and new:
         move = f"原{spoken(old.time)} 的课已调到" if old else "的课已安排在"
         return f"调课成功：{who}{move}{_place(new)}。"

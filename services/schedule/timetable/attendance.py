@@ -85,8 +85,9 @@ def call_roll(ctx: Context, session: ClassSession, marks: Mapping[str, Mark], ou
     for student_id, mark in sorted({**defaults, **marks}.items(), key=lambda pair: pair[1] != "leave"):
         set_mark(ctx, bookings[student_id], mark, outcome)
     if session.status != "done" and session.starts_at > ctx.now():
-        outcome.warnings.append(
-            f"This session does not start until {slot_time(session.starts_at, ctx.zone)}."
+        start = slot_time(session.starts_at, ctx.zone)
+        outcome.warn(
+            "not_started", f"This session does not start until {start}.", f"已点名，但这节课 {start} 才开始。"
         )
     session.status = "done"
     outcome.touch(session)
@@ -101,7 +102,12 @@ def set_mark(ctx: Context, booking: Booking, mark: Mark, outcome: Outcome) -> No
             zh=f"{booking.student.name}的调课还在等待审核，请先处理。",
         )
     if booking.status == "moved" and mark == "leave":
-        outcome.warnings.append(f"{booking.student.name} has moved this lesson, so no leave is needed.")
+        outcome.warn(
+            "already_moved",
+            f"{booking.student.name} has moved this lesson, so no leave is needed.",
+            f"{booking.student.name}已经调走这节课，不必请假。",
+            booking.student_id,
+        )
         return
     if booking.status not in SEATED:
         _take_back(ctx, booking, outcome)
@@ -112,7 +118,12 @@ def set_mark(ctx: Context, booking: Booking, mark: Mark, outcome: Outcome) -> No
             holds.set_expiry(request)
         elif request.from_booking is booking:
             holds.close(ctx.db, request, "CANCELLED", ctx.now(), "ROLL_CALLED")
-            outcome.warnings.append(f"{booking.student.name}'s pending request {request.id} was cancelled.")
+            outcome.warn(
+                "request_cancelled",
+                f"{booking.student.name}'s pending request {request.id} was cancelled.",
+                f"{booking.student.name}等待审核的调课申请已随之取消。",
+                booking.student_id,
+            )
     if mark == "leave" and booking.session.target_id == booking.student_id:
         binding.defer(ctx, booking.session, outcome.shifts)
 
@@ -157,8 +168,11 @@ def _take_back(ctx: Context, booking: Booking, outcome: Outcome) -> None:
                 zh=f"{student.name}已经在 {when} 补过这节课，不能再改。",
             )
         holds.undo(ctx.db, later, ctx.now(), "ROLL_CALLED")
-        outcome.warnings.append(
-            f"{student.name}'s lesson at {when}, which stood in for this one, is withdrawn."
+        outcome.warn(
+            "makeup_withdrawn",
+            f"{student.name}'s lesson at {when}, which stood in for this one, is withdrawn.",
+            f"{student.name}原定 {when} 的补课已随之取消。",
+            student.id,
         )
     refuse_full(ctx, [session] if session.seats_left < 1 else [])
     if found := clashes.find(

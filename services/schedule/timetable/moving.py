@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 
 from services.core.context import Context
+from services.core.problems import Problem
 from services.schedule import clashes, holds
 from services.schedule.clashes import Claim
 from services.schedule.times import day_of
@@ -91,7 +92,10 @@ def _claim(ctx: Context, session: ClassSession, first: ClassSession, move: Move)
     return Claim(start, end, move.teacher or session.teacher, location, targets, session)
 
 
-def _order_warnings(ctx: Context, moved: ClassSession) -> list[str]:
+def _order_warnings(ctx: Context, moved: ClassSession) -> list[Problem]:
     sessions = plans.list_sessions(ctx.db, moved.plan_id) if moved.plan_id else []
     order = [session.lesson.seq for session in sessions if session.lesson and not session.locked]
-    return [] if order == sorted(order) else ["The plan's lessons are now out of order; rebind swaps two."]
+    message = "The plan's lessons are now out of order; rebind swaps two."
+    return (
+        [] if order == sorted(order) else [Problem("out_of_order", message, "课程计划的课次顺序已被打乱。")]
+    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pydantic import Field
 
 from services.core.context import Context
+from services.core.problems import Problem, Warnings
 from services.core.schemas import Model, Written
 from services.schedule import access
 from services.schedule.clashes import Clash
@@ -28,7 +29,7 @@ class SessionUpdated(SessionDetail, Written):
     deferred: list[ShiftedLesson] = Field(description="Plan lessons that moved, with their new session.")
     overflow: list[ShiftedLesson] = Field(description="Plan lessons that this call left without a session.")
     conflicts: list[Clash] = Field(description="Those that were forced.")
-    warnings: list[str]
+    warnings: Warnings
 
 
 @dataclass
@@ -36,11 +37,14 @@ class Outcome:
     sessions: list[ClassSession] = field(default_factory=list)
     shifts: Shifts = field(default_factory=dict)
     forced: list[Clash] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
 
     def touch(self, session: ClassSession) -> None:
         session.revision += 1
         self.sessions.append(session)
+
+    def warn(self, code: str, message: str, zh: str, student_id: str | None = None) -> None:
+        self.warnings.append(Problem(code, message, zh, about=student_id))
 
     def report(self, ctx: Context, session: ClassSession) -> SessionUpdated:
         shifted = [

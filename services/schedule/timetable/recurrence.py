@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from services.core.dates import ClockTime, Day
 from services.core.names import fold
+from services.core.problems import Problem
 from services.core.schemas import Model, labelled
 from services.schedule.fields import Line, Text
 from services.schedule.timetable import holidays
@@ -93,20 +94,30 @@ def expand(repeat: Repeat) -> tuple[list[Meeting], list[Skipped]]:
     return meetings, skipped
 
 
-def calendar_warnings(days: list[dt.date], *, warn_of_holidays: list[dt.date]) -> list[str]:
+def calendar_warnings(days: list[dt.date], *, warn_of_holidays: list[dt.date]) -> list[Problem]:
     warnings = [
-        f"The holidays of {year} are not known in full to this installation. Check its dates yourself."
+        Problem(
+            "holidays_unknown",
+            f"The holidays of {year} are not known in full to this installation. Check its dates yourself.",
+            f"{year} 年的节假日安排还不全，请自行核对日期。",
+        )
         for year in sorted({day.year for day in days})
         if not holidays.is_known(year)
     ]
     warnings += [
-        f"{day} is a weekend on which schools are open (调休), so students may be unable to come."
+        Problem(
+            "worked_weekend",
+            f"{day} is a weekend on which schools are open (调休), so students may be unable to come.",
+            f"{day} 是调休的上学日，学员可能来不了。",
+        )
         for day in sorted(set(days))
         if holidays.is_worked_weekend(day)
     ]
     for day in sorted(set(warn_of_holidays)):
         if holiday := holidays.holiday_on(day):
-            warnings.append(f"{day} falls in a holiday ({holiday}).")
+            warnings.append(
+                Problem("holiday", f"{day} falls in a holiday ({holiday}).", f"{day} 在{holiday}假期里。")
+            )
     return warnings
 
 

@@ -79,7 +79,9 @@ def schedule_sessions(
         created=[],
         conflicts=[],
         skipped=skipped,
-        warnings=calendar_warnings(days, warn_of_holidays=[item.date for item in items or ()]),
+        warnings=[
+            w.message for w in calendar_warnings(days, warn_of_holidays=[item.date for item in items or ()])
+        ],
         view_url=week_url(ctx, days[0] if days else skipped[0].date, target_id=target.id),
     )
     with ctx.db.begin_nested() as attempt:

@@ -177,8 +177,11 @@ def _cancel(ctx: Context, session: ClassSession, outcome: Outcome) -> None:
     for request in requests.list_pending(ctx.db, session.id):
         if request.to_session is session:
             holds.close(ctx.db, request, "REJECTED", ctx.now(), "SESSION_CANCELLED")
-            outcome.warnings.append(
-                f"{request.student_name}'s request {request.id} to move here was rejected."
+            outcome.warn(
+                "request_rejected",
+                f"{request.student_name}'s request {request.id} to move here was rejected.",
+                f"{request.student_name}调入这节课的申请已随之拒绝。",
+                request.student_id,
             )
     session.status = "cancelled"
     for booking in timetable.list_bookings_in(ctx.db, [session.id]):
