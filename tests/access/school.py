@@ -90,13 +90,13 @@ class School:
 
 
 @contextmanager
-def full_school(home):
+def full_school(home, *, over_mcp=True):
     recipe, sources = write_small(home)
     assemble(recipe, sources, ["translation"], home / "corpus.db")
     with (
         pytest.MonkeyPatch.context() as patch,
         outside_sites(MARKUP) as settings,
-        in_process(settings | {"home": home}) as admin,
+        in_process(settings | {"home": home}, over_mcp=over_mcp) as admin,
         closing(sqlite3.connect(home / "teachdesk.db", timeout=30)) as database,
     ):
         patch.setattr(library, "RECIPE", recipe)
