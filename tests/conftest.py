@@ -87,7 +87,9 @@ def make_desk(new_options, request):
 def serve(new_options):
     """Starts the real `teachdesk serve`."""
     with ExitStack() as stack:
-        yield lambda workers=1, **options: stack.enter_context(in_subprocess(new_options(options), workers))
+        yield lambda workers=1, **options: stack.enter_context(
+            in_subprocess(new_options(options), workers, warm=True)
+        )
 
 
 @pytest.fixture

@@ -11,6 +11,8 @@ from tests.access.rules import OWNER, TOOLS
 from tests.access.school import SECRET, kinds_in, with_ids
 from tests.support.desk import ToolFailed
 
+pytestmark = pytest.mark.over_mcp
+
 
 def opened_by(school, grant):
     """The owner's tools that the other teacher can use with the owner's ids after `grant()`."""

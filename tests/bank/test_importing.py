@@ -19,6 +19,7 @@ def answers(desk, imported):
     return [item["answer"] for item in desk.call("get_question", ids=imported["question_ids"])["items"]]
 
 
+@pytest.mark.over_mcp
 def test_a_word_paper_becomes_questions_once(any_desk, quiz):
     imported = quiz.send(any_desk)
     assert (imported["count"], imported["created"], imported["warnings"]) == (3, 3, [])
@@ -114,6 +115,7 @@ def test_a_faulty_import_names_its_cause_and_changes_nothing(desk, quiz, fault, 
     assert row_counts(desk) == before
 
 
+@pytest.mark.over_mcp
 def test_a_real_chemistry_paper_arrives_whole(desk, shared, page):
     data = (shared / "papers" / "chem_2023_fujian_omml_endkey.docx").read_bytes()
     file = desk.http.post("/api/files", files={"file": ("chem.docx", data)}).json()["file"]

@@ -59,6 +59,7 @@ def test_gold_questions_are_answered_and_no_absent_quotation_is_found(books, sha
     assert (len(cases), failed) == (60, [])
 
 
+@pytest.mark.over_mcp
 def test_shared_names_ask_which_is_meant(books):
     for name in ("武帝", "张禹", "太公", "孙子", "武安君", "高祖"):
         reply = books.call("get_person", name=name)

@@ -23,6 +23,7 @@ def failure(desk, tool, **arguments):
     return raised.value.code
 
 
+@pytest.mark.over_mcp
 def test_search_is_signed_and_keeps_namesakes_apart(desk, make_desk, site):
     found = desk.call("search_teachers", query="机器 学习&", page_size=2)
     assert ([item["teacher_ref"] for item in found["items"]], found["has_next"]) == (["0012", "Mm"], True)
@@ -187,15 +188,11 @@ def test_two_workers_keep_the_interval_and_the_concurrency_limit(serve, site, un
         return university(request)
 
     site.answer = slowly
-    desk = serve(
-        workers=2,
-        zju_base_url=site.url,
-        zju_request_interval=0.2,
-        zju_call_timeout=120,
-        database_url=database_url,
-    )
+    pacing = {"zju_base_url": site.url, "zju_request_interval": 0.2, "zju_call_timeout": 120}
+    first = serve(database_url=database_url, **pacing)
+    desks = [first, serve(**first.options)] * 10
     with ThreadPoolExecutor(20) as pool:
-        replies = list(pool.map(lambda _: desk.http.get("/api/faculty/profile", params=ME), range(20)))
+        replies = list(pool.map(lambda desk: desk.http.get("/api/faculty/profile", params=ME), desks))
     assert ({reply.status_code for reply in replies}, max(peaks)) == ({200}, 2)
     # A busy machine may make the stand-in late in noticing one request, but not early in noticing the next.
     gaps = sorted(later - earlier for earlier, later in pairwise(sorted(request.at for request in site.seen)))

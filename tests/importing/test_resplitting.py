@@ -39,6 +39,7 @@ def test_lines_are_listed_with_roles_in_pages_and_by_filter(bench):
     assert "asset:" in bench.lines(paper, from_line=8, full=True)[0]["text"]
 
 
+@pytest.mark.over_mcp
 def test_a_split_keeps_ids_labels_and_edits_and_can_be_taken_back(any_bench):
     bench, paper = any_bench, any_bench.send()
     first, second, third = paper["question_ids"]
@@ -282,6 +283,7 @@ def test_a_shared_passage_is_corrected_once(bench):
     assert bench.read(stored, "passage") == ["新", "新", "别的"]
 
 
+@pytest.mark.over_mcp
 def test_the_report_on_the_longest_list_reaches_an_mcp_client(bench):
     rows = "".join(
         f"{n} 号设备的额定功率与它的额定电压和额定电流之间有什么关系？请说明理由。,略\n" for n in range(2000)

@@ -36,6 +36,7 @@ def topic(name, *children):
 TREE = topic("有理数", topic("数轴"), topic("绝对值", topic("几何意义")), topic("有理数的乘法"))
 
 
+@pytest.mark.over_mcp
 def test_a_word_handout_is_split_saved_and_printed(desk):
     handout = docx(
         heading("有理数讲义", 1),

@@ -55,6 +55,7 @@ def visits(site, path="/scholar_labs/search"):
     return sum(request.path == path for request in site.seen)
 
 
+@pytest.mark.over_mcp
 def test_cards_that_arrive_one_by_one_are_all_sorted_and_a_repeat_collects_them(scholar, site):
     preprint = card("Draft", "C Zhao - Available at SSRN 1, 2021 - papers.ssrn.com")
     tricky = card(

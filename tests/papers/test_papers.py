@@ -86,6 +86,7 @@ def test_a_student_gets_nothing_that_their_class_has_had(desk):
     assert not set(own["question_ids"]) & set(first["question_ids"])
 
 
+@pytest.mark.over_mcp
 def test_updating_keeps_what_is_left_out_and_says_why_a_total_fails(any_desk):
     paper = paper_of(
         any_desk, *map(choice, TOPICS[:3]), {"stem": "证明勾股定理", "type": "proof"}, total_score=20

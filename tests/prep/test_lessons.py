@@ -52,6 +52,7 @@ def plan_course(desk, class_id):
     return plan, schedule(desk, class_id, "2027-03-06", "2027-03-13", plan_id=plan["plan_id"])
 
 
+@pytest.mark.over_mcp
 def test_from_an_imported_paper_to_an_empty_mistake_book(any_desk):
     desk = any_desk
     file = desk.upload("小测.docx", docx(*map(paragraph, PAPER.splitlines())))

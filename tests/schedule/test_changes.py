@@ -31,6 +31,7 @@ def set_booking(desk, name, slot_id, status):
         seats.set_status(tx.db.scalars(found).one(), status)
 
 
+@pytest.mark.over_mcp
 def test_wrong_digits_fail_and_right_ones_hold_a_seat(school):
     wrong = submit(school, phone_last4="0000")
     assert (wrong["status"], wrong["result"], wrong["reason"]) == ("ok", "FAILED", "PHONE_MISMATCH")

@@ -3,6 +3,8 @@
 import base64
 from datetime import datetime
 
+import pytest
+
 from tests.schedule.office import xlsx
 
 # 26 September is in the Mid-Autumn break, and 3 October in the National Day one.
@@ -11,6 +13,7 @@ WEEKLY_SATURDAYS = ["09-05", "09-12", "09-19", "10-10", "10-17", "10-24", "10-31
 ODD_SUNDAYS = ["09-06", "09-20", "10-18", "11-01"]
 
 
+@pytest.mark.over_mcp
 def test_a_term_ends_with_the_balances_worked_out_by_hand(desk):
     office, calls = desk.view("office"), []
 

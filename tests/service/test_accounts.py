@@ -9,6 +9,8 @@ from storage.accounts import Account, Credential
 from storage.audit import AuditEntry
 from tests.support.desk import ToolFailed
 
+pytestmark = pytest.mark.over_mcp
+
 BROWSER = {"Accept": "text/html"}
 
 

@@ -8,6 +8,8 @@ from services.files import store
 from storage.errors import Forbidden, InvalidInput, NotFound
 from tests.support.desk import ToolFailed
 
+pytestmark = pytest.mark.over_mcp
+
 
 def link(handle):
     return "/files/" + handle.removeprefix("upload:")

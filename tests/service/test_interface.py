@@ -13,6 +13,8 @@ from routers.tools import routed_operations
 from services.admin.manuals import manual_names, read_manual
 from tests.service import snapshot
 
+pytestmark = pytest.mark.over_mcp
+
 
 def test_interface_is_as_recorded():
     assert snapshot.interface() == snapshot.FILE.read_text(encoding="utf-8")

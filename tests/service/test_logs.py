@@ -1,7 +1,11 @@
 import logging
 
+import pytest
+
 from routers.request_log import _Masking
 from tests.support.desk import wait_until
+
+pytestmark = pytest.mark.over_mcp
 
 
 def test_a_request_is_logged_by_id_without_its_arguments_or_secrets(make_desk, caplog):

@@ -46,6 +46,7 @@ def own_postgres():
         control("stop")
 
 
+@pytest.mark.over_mcp
 def test_while_postgresql_is_down_calls_are_retryable_and_then_they_recover(own_postgres, make_desk):
     url, control = own_postgres
     desk = make_desk(database_url=url)

@@ -10,6 +10,8 @@ from services.accounts.users import set_password
 from services.core.operation import call
 from tests.support.desk import ToolFailed, command, environment, unwrap
 
+pytestmark = pytest.mark.over_mcp
+
 LOGIN = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "login", "arguments": {}}}
 HELLO = base64.b64encode(b"hello").decode()
 

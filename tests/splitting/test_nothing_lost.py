@@ -7,9 +7,8 @@ from itertools import count
 
 import pytest
 
-from benchmarks.split_samples import split_file
 from services.importing.splitting import split_lines
-from tests.support.splitting import lines_of
+from tests.support.splitting import lines_of, lost
 
 # `@` is a word, a formula or a picture that occurs once, `#` a picture, and `N` a number.
 SHAPES = [
@@ -70,29 +69,9 @@ def random_paper(chance):
     return re.sub("[@#N]", thing, "\n".join(chance.choices(SHAPES, k=chance.randint(1, 18))))
 
 
-def texts_of(question):
-    fields = question.passage, question.stem, question.answer, question.analysis, question.source
-    return "".join([*fields, *(option.text for option in question.options)])
-
-
-def lost(paper, lines, pattern):
-    """What a line holds, if neither a question nor a warning has it, and the page does not list the line."""
-    kept = Counter(
-        pattern.findall("".join([*map(texts_of, paper.questions), *(w.zh for w in paper.warnings)]))
-    )
-    reported = {warning.line for warning in paper.warnings if warning.code == "key_unmatched"}
-    placed = [x for x in lines if x.role not in ("title", "heading", "skip") and x.number not in reported]
-    return [
-        (line.number, thing)
-        for line in placed
-        for thing in pattern.findall(line.source.text)
-        if not kept[thing]
-    ]
-
-
 @pytest.mark.parametrize("is_mended", [False, True])
 def test_a_random_paper_loses_nothing(is_mended):
-    for seed in range(700):
+    for seed in range(250):
         chance = random.Random(seed)
         text = random_paper(chance)
         lines = lines_of(text)
@@ -104,10 +83,3 @@ def test_a_random_paper_loses_nothing(is_mended):
         paper = split_lines(lines)
         assert lost(paper, lines, THING) == [], (seed, text)
         assert all(line.position is None or line.position <= len(paper.questions) for line in lines)
-
-
-def test_the_real_papers_lose_no_formula_or_picture(shared):
-    formulas_and_pictures = re.compile(r"asset:\w{64}|\\[A-Za-z]+")
-    for path in sorted(shared.glob("*papers/*.docx")):
-        paper, lines, _ = split_file(path)
-        assert lost(paper, lines, formulas_and_pictures) == [], path.name

@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from benchmarks.split_samples import labelled_papers, score, split_file
 from services.documents.formats import read_document
 from services.richtext import plain_text
+from tests.support.splitting import lost
 
 # Each paper, with the number of its Word equations that convert.
 PAPERS = {
@@ -20,13 +22,14 @@ PAPERS = {
 
 
 @pytest.mark.parametrize("folder", ["papers", "more-papers"])
-def test_every_labelled_word_question_is_right_and_few_have_a_warning(shared, folder):
+def test_every_labelled_word_question_is_right_and_keeps_its_formulas_and_pictures(shared, folder):
     total = Counter()
     for path, key, labels in labelled_papers(shared / folder):
         if path.suffix != ".pdf":
-            paper, _, warnings = split_file(path, key)
+            paper, lines, warnings = split_file(path, key)
             counts, misses = score(paper, warnings, labels)
             assert misses == [], path.name
+            assert lost(paper, lines, re.compile(r"asset:\w{64}|\\[A-Za-z]+")) == [], path.name
             total += counts
     assert total["right"] > 100
     assert total["warned"] <= 0.15 * total["right"]

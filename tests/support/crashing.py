@@ -115,7 +115,10 @@ def kill_repeatedly(options, kills):
     """Returns how many writes were acknowledged. Each start checks them all, and the calendar's rules."""
     dice, known = random.Random(1), None
     for round in range(kills + 1):
-        with in_subprocess(options, log=subprocess.DEVNULL) as desk, ThreadPoolExecutor(WRITERS) as pool:
+        with (
+            in_subprocess(options, log=subprocess.DEVNULL, warm=True) as desk,
+            ThreadPoolExecutor(WRITERS) as pool,
+        ):
             known = known or School(desk)
             with desk.context().transaction() as tx:
                 known.check(tx.db)

@@ -32,6 +32,7 @@ from services.core.service import Service
 from services.files.uploads import upload_bytes
 from settings import Settings, variable_of
 from storage.errors import AppError
+from tests.support.warm import WarmCommand, run_warm
 
 ROOT = Path(__file__).parents[2]
 
@@ -170,13 +171,7 @@ def command(*arguments):
 
 
 def run_cli(options, *arguments, input=None):
-    return subprocess.run(
-        command(*arguments),
-        env=environment(options),
-        input=input or "",
-        capture_output=True,
-        encoding="utf-8",
-    )
+    return run_warm(list(map(str, arguments)), environment(options), input or "")
 
 
 def free_port():
@@ -228,11 +223,14 @@ def in_process(options, *, over_mcp=True):
 
 
 @contextmanager
-def in_subprocess(options, workers=1, port=None, log=None):
+def in_subprocess(options, workers=1, port=None, log=None, *, warm=False):
     port = port or free_port()
     url = f"http://127.0.0.1:{port}"
-    arguments = command("serve", "--port", port, "--workers", workers)
-    process = subprocess.Popen(arguments, env=environment(options), stdout=log, stderr=log)
+    arguments = ["serve", "--port", str(port), "--workers", str(workers)]
+    if warm:
+        process = WarmCommand(arguments, environment(options), (None, log and os.devnull, log and os.devnull))
+    else:
+        process = subprocess.Popen(command(*arguments), env=environment(options), stdout=log, stderr=log)
     service = Service.of(Settings(_env_file=None, **options))
     try:
         wait_until(lambda: process.poll() is not None or answers(url))

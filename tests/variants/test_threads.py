@@ -63,6 +63,7 @@ def test_a_typed_mother_is_drawn_and_offered_five_topics(desk):
     )
 
 
+@pytest.mark.over_mcp
 def test_only_what_is_proved_or_accepted_reaches_the_bank(any_desk):
     desk = any_desk
     thread = start(desk)
