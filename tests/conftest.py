@@ -13,6 +13,7 @@ from settings import Settings, variable_of
 from storage.engine import Database
 from storage.migrations import migrate
 from tests.support.desk import ROOT, in_process, in_subprocess
+from tests.support.quiz import Quiz
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -146,3 +147,8 @@ def page(browser):
     yield tab
     context.close()
     assert faults == []
+
+
+@pytest.fixture
+def quiz():
+    return Quiz()

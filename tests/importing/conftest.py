@@ -2,7 +2,7 @@ import pytest
 from lxml import html
 
 from storage.papers import Paper
-from tests.bank.conftest import word_file
+from tests.support.quiz import word_file
 
 # Line 5 is a question of its own, which nothing in the file says.
 RUN_ON = """八年级物理小测
@@ -14,7 +14,7 @@ RUN_ON = """八年级物理小测
 
 
 class Bench:
-    """Imports small Word papers through the MCP client, and reads back what became of them."""
+    """Imports small Word papers, and reads back what became of them."""
 
     run_on = RUN_ON
     word_file = staticmethod(word_file)

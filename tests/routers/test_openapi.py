@@ -1,7 +1,7 @@
 """Schemathesis over /openapi.json: no input brings a 500, and no reply breaks its schema.
 
 Random ids would all stop at NOT_FOUND, so most generated requests are mixed with one that works.
-For a longer run with other inputs: TEACHDESK_TEST_EXAMPLES=200 TEACHDESK_TEST_SEED=1 pytest tests/contract
+For a longer run with other inputs: TEACHDESK_TEST_EXAMPLES=200 TEACHDESK_TEST_SEED=1 pytest -k openapi
 """
 
 import os

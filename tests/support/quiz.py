@@ -2,7 +2,6 @@ import io
 import zipfile
 from xml.sax.saxutils import escape
 
-import pytest
 from PIL import Image
 
 OFFICE = "http://schemas.openxmlformats.org"
@@ -75,8 +74,3 @@ class Quiz:
 
     def send(self, desk, text=f"{PAPER}\n{KEY}", **arguments):
         return desk.call("import_paper", file=self.upload(desk, text), **arguments)
-
-
-@pytest.fixture
-def quiz():
-    return Quiz()
