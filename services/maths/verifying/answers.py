@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from services.maths.notation.parser import parse
 from services.maths.notation.printed import open_systems, split_list
@@ -16,6 +17,7 @@ _NOTHING = re.compile(
 )
 _EVERYTHING = re.compile(r"(?:全体|一切|任意|所有)实数|R|\\math(?:bb|bf)\s*\{?R\}?")
 _EITHER_SIGN = re.compile(r"\\pm(?![A-Za-z])|±")
+_WHEN = re.compile("当([^时]*)时")
 _INTERVAL = re.compile(r"([(\[])(.*)([)\]])")
 _INFINITY = re.compile(r"([+-]?)\s*(?:\\infty|∞)")
 _ALWAYS, _NEVER = relation(number(0), "=", number(0)), relation(number(0), "=", number(1))
@@ -30,10 +32,21 @@ def read_values(answer: str) -> list[Node]:
     return [parse(text) for text in _both_signs(re.sub(r"^零$", "0", answer))]
 
 
-def split_steps(answer: str) -> tuple[str | None, str]:
-    """The simplified expression, if it is given, and the value, in an answer to 先化简，再求值."""
-    parts = [trim(part) for part in split_list(re.sub("当[^时]*时", ",", answer))]
-    return (parts[0], parts[1]) if len(parts) == 2 and parse(parts[0]).names() else (None, answer)
+class Steps(NamedTuple):
+    """An answer to 先化简，再求值."""
+
+    simplified: str | None
+    substituted: list[Node]  # what stands in 当…时
+    value: str
+
+
+def split_steps(answer: str) -> Steps:
+    clauses = [part.strip(" ,") for clause in _WHEN.findall(answer) for part in re.split("[且和]", clause)]
+    substituted = [parse(part) for clause in clauses for part in split_list(clause)]
+    parts = [trim(part) for part in split_list(_WHEN.sub(",", answer))]
+    if len(parts) == 2 and parse(parts[0]).names():
+        return Steps(parts[0], substituted, parts[1])
+    return Steps(None, [], answer)
 
 
 def read_solutions(answer: str, unknowns: Sequence[str]) -> list[tuple[Node, ...]]:
@@ -54,8 +67,15 @@ def read_solutions(answer: str, unknowns: Sequence[str]) -> list[tuple[Node, ...
         if any(len(values) != len(unknowns) for values in tuples):
             raise Unreadable("a solution does not give every unknown")
         return tuples
-    pairs = [_assigned(parse(part, unknowns), unknowns) for part in parts]
-    groups = [dict(pairs[start : start + len(unknowns)]) for start in range(0, len(pairs), len(unknowns))]
+    nodes = [parse(part, unknowns) for part in parts]
+    pairs = [_assigned(node, unknowns) for node in nodes]
+    numbered: dict[str, list[tuple[str, Node]]] = {}
+    for node, pair in zip(nodes, pairs, strict=True):
+        for name in node.args[:-1] or [node]:
+            numbered.setdefault(name.text.removeprefix(pair[0]), []).append(pair)
+    # x₁ goes with y₁ wherever it stands. Without subscripts, neighbours go together.
+    size = len(unknowns)
+    groups = [dict(same[at : at + size]) for same in numbered.values() for at in range(0, len(same), size)]
     if any(set(group) != set(unknowns) for group in groups):
         raise Unreadable("a solution does not name every unknown")
     return [tuple(group[name] for name in unknowns) for group in groups]

@@ -13,7 +13,7 @@ _SYNONYMS = {
     "分钟": "min", "秒": "s", "度": "°", "摄氏度": "℃", "°C": "℃",
 }  # fmt: skip
 _COUNTERS = (
-    "万元 亿元 公顷 元 角 分 人 名 个 只 本 件 天 年 岁 次 张 棵 辆 台 支 条 页 道 场 种 倍 块 箱 岁 折 边"
+    "万元 亿元 公顷 元 角 分 人 名 个 只 本 件 天 年 岁 次 张 棵 辆 台 支 条 页 道 场 种 倍 块 箱 折 边"
 )
 _NAMES = sorted({*_SYNONYMS, *_SYNONYMS.values(), *_COUNTERS.split()}, key=lambda name: (-len(name), name))
 _ONE = "|".join(map(re.escape, _NAMES))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
 
-from services.maths.algebra.exact import Builder
+from services.maths.algebra.exact import Builder, sign
 from services.maths.notation.printed import flatten
 from services.maths.notation.source import source
 from services.maths.notation.tokens import respell
@@ -15,7 +15,7 @@ from services.maths.problems import Undecided, Undefined
 from services.maths.schemas import Exercise, Finding
 from services.maths.verifying import answers, checks, units
 from services.maths.verifying.results import Result, Value, WrongForm, compute
-from services.maths.verifying.stems import Task, read_stem
+from services.maths.verifying.stems import Task, is_assignment, read_stem
 
 _NO_CLAIM = re.compile(
     r"(?:以上|上述|前[三四]个)(?:答案|选项|结果|结论)?[都均全]?(?:不对|不正确|不是|错误?)|(?:无法|不能)(?:确定|计算)"
@@ -92,9 +92,10 @@ class _Marker:
     def mark_answer(self, printed: str) -> Finding:
         answer = self.read(printed)
         if self.task.kind == "value" and self.task.formulas[0].names():
-            simplified, answer = answers.split_steps(answer)
-            if simplified and not _proved(compute(Task("value", self.task.formulas)).matches, simplified):
-                return Finding("fail", "The simplified expression is wrong.", "化简的结果不对。")
+            steps = answers.split_steps(answer)
+            if fault := self.mark_steps(steps):
+                return fault
+            answer = steps.value
         try:
             right = self.result.matches(answer)
         except WrongForm:
@@ -117,6 +118,20 @@ class _Marker:
             "The answer fits the check. Whether the check fits the wording is not proved.",
             "答案与所列算式相符；算式是否符合题意，请老师过目。",
         )
+
+    def mark_steps(self, steps: answers.Steps) -> Finding | None:
+        """What is wrong with the working that an answer shows before its value."""
+        if steps.simplified and not _proved(
+            compute(Task("value", self.task.formulas)).matches, steps.simplified
+        ):
+            return Finding("fail", "The simplified expression is wrong.", "化简的结果不对。")
+        given = {node.args[0].text: node.args[1] for node in self.task.assumptions if is_assignment(node)}
+        for node in steps.substituted:
+            if not is_assignment(node) or node.args[0].text not in given:
+                raise Undecided("the answer substitutes something that the question does not give")
+            if sign(Builder().value(node.args[1]) - Builder().value(given[node.args[0].text])):
+                return Finding("fail", "The answer substitutes another value.", "代入的值与题目所给的不同。")
+        return None
 
     def mark_others(self, letter: str) -> Finding | None:
         """What is wrong with the options, when the stated one is right."""
