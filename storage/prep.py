@@ -87,8 +87,12 @@ def find_pack(db: Session, lesson_id: str | None, session_id: str | None) -> Pre
     return of_lesson or (db.scalar(select(PrepPack).filter_by(session_id=session_id)) if session_id else None)
 
 
-def find_review(db: Session, session_id: str | None, paper_id: str | None, attempt: int) -> Review | None:
-    return db.scalar(select(Review).filter_by(session_id=session_id, paper_id=paper_id, attempt=attempt))
+def list_markings(
+    db: Session, session_id: str | None, paper_id: str | None, attempt: int
+) -> Sequence[Review]:
+    """One at most for a session. A paper alone may have been marked by an admin and by its teacher."""
+    same = select(Review).filter_by(session_id=session_id, paper_id=paper_id, attempt=attempt)
+    return db.scalars(same.order_by(Review.id)).all()
 
 
 def list_reviews_of(db: Session, session_id: str) -> Sequence[Review]:

@@ -26,7 +26,6 @@ _ADVICE = {
 class Occasion:
     """What is the same for every child of one review."""
 
-    day: date
     title: str
     parent_note: str
     teacher_note: str
@@ -46,8 +45,8 @@ class Occasion:
         return f"names another student, {named}" if named else None
 
 
-def compose(sheet: ReviewSheet, occasion: Occasion) -> str:
-    child, day = sheet.student.name, occasion.day
+def compose(sheet: ReviewSheet, occasion: Occasion, day: date) -> str:
+    child = sheet.student.name
 
     def fit(text: str) -> str:
         return "" if occasion.objection(text, child) else text

@@ -119,6 +119,7 @@ def submit_review(
     before = {
         key: history.open_mistakes(found) for key, found in history.sheets_by_student(ctx, named).items()
     }
+    recorded = {sheet.student_id: _question_order(sheet) for sheet in review.sheets}
     sheets = [
         _record(
             ctx,
@@ -130,10 +131,14 @@ def submit_review(
         for result in students
     ]
     if session:
-        record_given(
-            ctx, review.id, [session.target_id], [answer.question_id for answer in sheets[0].answers]
-        )
-    warnings = _write_messages(ctx, review, list(zip(sheets, students, strict=True)), list(known.values()))
+        record_given(ctx, review.id, [session.target_id], _question_order(sheets[0]))
+    warnings = [
+        f"{sheet.student.name}'s numbers now mean other questions than when first recorded: the version "
+        "differs, or the paper or pack has changed. Check that they are those of the student's copy."
+        for sheet in sheets
+        if (order := recorded.get(sheet.student_id)) and order != _question_order(sheet)
+    ]
+    warnings += _write_messages(ctx, review, list(zip(sheets, students, strict=True)), list(known.values()))
     after = history.sheets_by_student(ctx, named)
     ctx.audit(f"reviewed {len(sheets)} students in {review.id}")
     return Reviewed(
@@ -171,7 +176,11 @@ def _open_review(
     ctx: Context, session: ClassSession | None, paper: PaperDetail | None, attempt: int
 ) -> Review:
     session_id, paper_id = session.id if session else None, paper.paper_id if paper else None
-    review = prep.find_review(ctx.db, session_id, paper_id, attempt) or Review(
+    earlier = prep.list_markings(ctx.db, session_id, paper_id, attempt)
+    own = [review for review in earlier if review.owner_id == ctx.actor.id]
+    # Results added to a review that the caller cannot see would be lost to them.
+    others = earlier if session or ctx.actor.is_admin else []
+    review = next(iter(own or others), None) or Review(
         id=new_id("rv"),
         owner_id=ctx.actor.id,
         session=session,
@@ -217,6 +226,10 @@ def _record(
     return sheet
 
 
+def _question_order(sheet: ReviewSheet) -> list[str]:
+    return [answer.question_id for answer in sheet.answers]
+
+
 def _outcomes(student: TeachTarget, result: StudentResult, total: int) -> dict[int, Outcome]:
     if both := set(result.wrong) & set(result.stuck):
         raise InvalidInput(f"{student.name}: question {min(both)} is both wrong and stuck. Choose one.")
@@ -240,12 +253,11 @@ def _write_messages(
     marked: list[tuple[ReviewSheet, StudentResult]],
     class_list: list[TeachTarget],
 ) -> list[str]:
-    """Give each sheet its message. Returns a warning for each of the caller's own that could not be used."""
-    asked = questions.by_id(ctx.db, [answer.question_id for answer in marked[0][0].answers])
+    """Give each sheet its message. Returns a warning for each of the teacher's texts that was not used."""
+    asked = questions.by_id(ctx.db, _question_order(marked[0][0]))
     names = knowledge.names(ctx.db, {link.knowledge_id for q in asked.values() for link in q.knowledge})
     lesson = review.session.lesson if review.session else None
     occasion = messages.Occasion(
-        day=(review.session.starts_at if review.session else ctx.now()).astimezone(ctx.zone).date(),
         title=review.title,
         parent_note=lesson.parent_note if lesson else "",
         teacher_note=review.teacher_note,
@@ -259,7 +271,15 @@ def _write_messages(
             warnings.append(
                 f"The parent_message for {sheet.student.name} {objection}, so the usual one is used."
             )
-        sheet.parent_message = own if own and not objection else messages.compose(sheet, occasion)
+        if own and not objection:
+            sheet.parent_message = own
+            continue
+        if objection := occasion.objection(occasion.parent_note, sheet.student.name):
+            warnings.append(
+                f"The lesson's parent_note {objection}, so {sheet.student.name}'s message leaves it out."
+            )
+        moment = review.session.starts_at if review.session else sheet.answered_at
+        sheet.parent_message = messages.compose(sheet, occasion, moment.astimezone(ctx.zone).date())
     return warnings
 
 

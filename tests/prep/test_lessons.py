@@ -180,3 +180,38 @@ def test_a_topic_name_is_drawn_as_text():
         knowledge_id="k", name=r"绝对$\frac$", right=1, wrong=1, stuck=0, rate=0.5, last_seen="2027-03-06"
     )
     assert draw_mastery([topic]).startswith(b"\x89PNG")
+
+
+def test_a_teachers_results_are_not_lost_in_an_admins_review_of_the_same_paper(desk):
+    teacher = desk.user("赵老师", "teacher")
+    ids = [teacher.call("ingest_question", stem=stem)["question_id"] for stem in "甲乙"]
+    paper_id = teacher.call("create_paper", name="小测", question_ids=ids)["paper_id"]
+    zhang, li = new_student(teacher, "张三"), new_student(teacher, "李四")
+    review(desk, li, [2], paper_id=paper_id)
+    reviewed = review(teacher, zhang, [1], paper_id=paper_id)
+    assert mistakes(teacher, zhang) == [ids[0]]
+    assert teacher.http.get(reviewed["view_url"]).status_code == 200
+    review(desk, li, paper_id=paper_id)
+    assert mistakes(desk, li) == []
+
+
+def test_a_later_correction_keeps_its_day_and_warns_when_the_numbers_have_shifted(desk):
+    ids, student_id = add_questions(desk, *"甲乙丙丁戊己"), new_student(desk)
+    paper_id = desk.call("create_paper", name="小测", question_ids=ids)["paper_id"]
+    first = review(desk, student_id, [1], paper_id=paper_id, version="B")
+    desk.clock.advance(days=3)
+    again = review(desk, student_id, [1], paper_id=paper_id, version="B")
+    assert (again["parent_messages"], again["warnings"]) == (first["parent_messages"], [])
+    [warning] = review(desk, student_id, [1], paper_id=paper_id)["warnings"]
+    assert "now mean other questions" in warning
+
+
+def test_a_parent_note_that_is_left_out_is_reported(desk):
+    class_id = new_class(desk)
+    student_id = new_student(desk, "张三", class_id)
+    plan, (session_id, _) = plan_course(desk, class_id)
+    lessons = [{"seq": 1, "parent_note": "今天讲了压轴题。"}]
+    desk.call("upsert_course_plan", plan={"id": plan["plan_id"]}, lessons=lessons)
+    reviewed = review(desk, student_id, session_id=session_id)
+    assert "压轴" not in reviewed["parent_messages"][0]["message"]
+    assert "parent_note holds the difficulty label 压轴" in reviewed["warnings"][0]
