@@ -8,6 +8,7 @@ from services.classics import library
 from services.classics.books import TITLES, book_slug, cite, cite_chapter
 from services.classics.folding import excerpt_of, fold
 from services.classics.schemas import BookFilter, Citation, Excerpt, Filter, Reply, Words, absent
+from services.core import names
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model, Page, PageSize
@@ -160,7 +161,8 @@ def _entry(row: Row) -> ChapterEntry:
 
 def _find_chapter(chapters: list[Row], given: str) -> Row:
     key = fold(given)
-    found = [row for row in chapters if key in (row["key"], str(row["seq"]))]
+    number = names.fold(given)  # with its punctuation: 1-2 is not chapter 12
+    found = [row for row in chapters if key == row["key"] or number == str(row["seq"])]
     found = found or [row for row in chapters if key and key in row["key"]]
     if len(found) == 1:
         return found[0]

@@ -180,8 +180,9 @@ def _add_mentions(ctx: Context, corpus: Corpus, name: str, reply: PersonReply) -
     key = fold(name)
     found = find_mentions(corpus, key)[:_MOST_MENTIONS] if len(key) > 1 else []
     mentions = [Excerpt(excerpt=mention.excerpt, citation=cite(ctx, mention.paragraph)) for mention in found]
-    fuller = [row["name"] for row in catalogue.persons_with_part(corpus, name)]
-    if any(mention.as_person for mention in found) and not any(whole.startswith(name) for whole in fuller):
+    fuller = [row["name"] for row in catalogue.persons_with_part(corpus, key)] if key else []
+    is_part = any(fold(whole).startswith(key) for whole in fuller)
+    if any(mention.as_person for mention in found) and not is_part:
         reply.message = f"No biography of {name} was found. These passages use the name; namesakes are mixed."
         reply.person = Person(
             name=name,

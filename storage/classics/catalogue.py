@@ -52,7 +52,10 @@ def persons_called(corpus: Corpus, key: str) -> list[Row]:
 
 
 def persons_with_part(corpus: Corpus, key: str) -> list[Row]:
-    return corpus.rows("SELECT * FROM persons WHERE instr(name, ?) ORDER BY id LIMIT 10", key)
+    """By a folded part of their own name, not of an alias or a slug."""
+    query = """SELECT p.* FROM person_names JOIN persons p ON p.id = person_id
+        WHERE instr(key, ?) AND NOT is_alias AND key != replace(slug, '-', '') ORDER BY p.id LIMIT 10"""
+    return corpus.rows(query, key)
 
 
 def unshared_names(corpus: Corpus, person_id: int) -> list[str]:

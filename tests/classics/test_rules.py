@@ -4,7 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from services.classics.building.openings import find_openings
+from services.classics.building.text import Chapter
 from services.classics.folding import around, fold, simplify, unfold
+from storage.classics.corpus import Paragraph
 from tests.support.desk import ToolFailed
 
 
@@ -97,3 +100,25 @@ def test_a_citation_reads_back_and_its_page_marks_the_paragraph(small, page):
     assert page.inner_text(".cited .classical") == paragraph["text"]
     assert "沛县人" in page.inner_text(".cited .translation")
     assert "<b>而退</b>" in page.inner_text("#p4")
+
+
+def test_a_part_of_a_name_is_answered_alike_in_both_scripts(small):
+    for part in ("张", "張"):
+        assert "张禹" in small.call("get_person", name=part)["message"]
+    assert "张禹" not in small.call("get_person", name="zhang")["message"]
+
+
+def test_a_chapter_number_is_not_pieced_together_across_punctuation(small):
+    assert small.call("read_passage", book="史记", chapter="１")["citation"]["chapter"] == "试将列传"
+    with pytest.raises(ToolFailed, match="no chapter"):
+        small.call("read_passage", book="史记", chapter="-1")
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "titles"),
+    [("夏侯始昌，鲁人也。", "夏侯始昌", ()), ("绛侯周勃者，沛人也。", "周勃", ("绛侯",))],
+)
+def test_a_surname_that_ends_like_a_title_stays_a_surname(text, name, titles):
+    paragraph = Paragraph(1, "hanshu", 1, "列传", 1, None, text, fold(text))
+    [opening] = find_openings(Chapter("hanshu", 1, 1, "列传", "", [paragraph]), set())
+    assert (opening.name, opening.titles) == (name, titles)

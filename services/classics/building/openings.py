@@ -122,7 +122,7 @@ def _subject(paragraph: Paragraph, head: str, family: str | None, surnames: set[
         name, titles = house + prince["given"] if house else written, (prince["title"], written)
     elif office := _OFFICE_INSIDE.fullmatch(written):
         name, titles = office[1] + office[2], (written.removesuffix(office[2]),)
-    elif titled := _TITLED.fullmatch(written):
+    elif (titled := _TITLED.fullmatch(written)) and not _DOUBLE_SURNAME.fullmatch(titled["title"]):
         name, titles = titled["name"], (titled["title"],) if titled["title"][-1] in "侯君王" else ()
     else:
         name = written

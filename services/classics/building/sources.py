@@ -103,7 +103,7 @@ def _fetch(client: "httpx.Client", file: Pinned, attempts: int = _ATTEMPTS) -> b
     except httpx.HTTPError as error:
         if attempts > 1:
             return _fetch(client, file, attempts - 1)
-        raise BuildFailed(f"Downloading {source} failed: {error or type(error).__name__}.") from error
+        raise BuildFailed(f"Downloading {source} failed: {str(error) or type(error).__name__}.") from error
     if not file.matches(bytes(data)):
         raise BuildFailed(f"{source} has the wrong checksum.")
     return bytes(data)
