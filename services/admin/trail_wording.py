@@ -17,6 +17,7 @@ ACTS = {
     "clean_up": "清理过期文件",
     "restore": "从备份恢复",
     "demo": "建立演示数据",
+    "reset_demo": "重置演示数据",
     "import_school": "导入学校数据",
     "create_teach_target": "新建学员或班级",
     "update_teach_target": "修改学员或班级资料",
