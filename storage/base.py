@@ -1,7 +1,8 @@
 """What every table shares."""
 
-import secrets
 from datetime import UTC, datetime
+from os import urandom
+from struct import Struct
 from typing import Any, ClassVar
 
 from sqlalchemy import ColumnElement, DateTime, Dialect, MetaData, TypeDecorator
@@ -12,6 +13,7 @@ Db = Session
 Condition = ColumnElement[bool]
 
 _ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # none that look alike
+_DRAWS = Struct("12I")  # one for each letter of an id, from one call to the system
 
 
 class Moment(TypeDecorator[datetime]):
@@ -45,4 +47,5 @@ class Base(DeclarativeBase):
 
 
 def new_id(prefix: str) -> str:
-    return prefix + "_" + "".join(secrets.choice(_ID_LETTERS) for _ in range(12))
+    draws = _DRAWS.unpack(urandom(_DRAWS.size))
+    return prefix + "_" + "".join([_ID_LETTERS[draw % len(_ID_LETTERS)] for draw in draws])

@@ -20,6 +20,7 @@ from storage.schedule.tables import SEATED, Booking, ClassSession, TeachTarget
 
 Kind = Literal["teacher", "room", "student"]
 Resource = tuple[Kind, str]
+Held = Iterable[tuple[str, ClassSession]]  # a student's id, and a session in which they have a seat
 ADVICE = "Change the time, or pass force=true."
 LISTED = 100
 NAMED_IN_ERROR = 5
@@ -58,7 +59,7 @@ class Claim:
     def needs(self) -> Iterator[tuple[Resource, str]]:
         if self.teacher:
             yield ("teacher", self.teacher.id), self.teacher.name
-        if room := room_of(self.location):
+        if self.location and (room := room_of(self.location)):
             yield ("room", room), self.location
         for target in self.targets:
             yield ("student", target.id), target.name
@@ -74,10 +75,11 @@ class Clash(Model):
     with_: str = Field(alias="with", description="When that session is, and whose if the caller may know.")
 
 
-def find(ctx: Context, claims: Sequence[Claim]) -> list[Clash]:
+def find(ctx: Context, claims: Sequence[Claim], held: Held | None = None) -> list[Clash]:
+    """A caller who knows the seats that the students hold gives them as `held`, and they are not read."""
     if not claims:
         return []
-    diaries = _stored_diaries(ctx, claims)
+    diaries = _stored_diaries(ctx, claims, held)
     found = []
     for claim in sorted(claims, key=lambda claim: claim.starts_at):
         for resource, who in claim.needs():
@@ -89,9 +91,9 @@ def find(ctx: Context, claims: Sequence[Claim]) -> list[Clash]:
     return found[:LISTED]
 
 
-def check(ctx: Context, claims: Sequence[Claim], *, force: bool) -> list[Clash]:
+def check(ctx: Context, claims: Sequence[Claim], *, force: bool, held: Held | None = None) -> list[Clash]:
     """Refuses when there is a clash, unless it is forced. Returns the forced ones."""
-    found = find(ctx, claims)
+    found = find(ctx, claims, held)
     if found and not force:
         raise refusal(found, ADVICE)
     return found
@@ -110,16 +112,16 @@ def refusal(found: Sequence[Clash], advice: str) -> Conflict:
     )
 
 
-def _stored_diaries(ctx: Context, claims: Sequence[Claim]) -> dict[Resource, list[Claim]]:
+def _stored_diaries(ctx: Context, claims: Sequence[Claim], held: Held | None) -> dict[Resource, list[Claim]]:
     wanted: dict[Kind, set[str]] = defaultdict(set)
     for claim in claims:
         for (kind, key), _ in claim.needs():
             wanted[kind].add(key)
     start, end = min(claim.starts_at for claim in claims), max(claim.ends_at for claim in claims)
-    uses: list[tuple[Resource, ClassSession]] = [
-        (("student", seat.student_id), seat.session)
-        for seat in timetable.list_seats_of(ctx.db, wanted["student"])
-    ]
+    if held is None:
+        booked = timetable.list_booked_since(ctx.db, wanted["student"], start)
+        held = [(student_id, session) for student_id, status, session in booked if status in SEATED]
+    uses: list[tuple[Resource, ClassSession]] = [(("student", key), session) for key, session in held]
     classes = {target.id for claim in claims for target in claim.targets if target.kind == "class"}
     if wanted["teacher"] or wanted["room"] or classes:
         for session in timetable.list_occupying(

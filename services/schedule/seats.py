@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from storage.base import Db, new_id
+from storage.bulk import insert_rows
 from storage.errors import Conflict
 from storage.schedule.tables import SEATED, Booking, BookingStatus, ClassSession, TeachTarget
 
@@ -27,6 +28,23 @@ def book(
     )
     db.add(booking)
     return booking
+
+
+class Batch:
+    """Many plain bookings. Each takes its seat at once, and `save` stores them in one statement."""
+
+    def __init__(self) -> None:
+        self._rows: list[dict[str, str]] = []
+
+    def book(self, session: ClassSession, student: TeachTarget) -> None:
+        _take_seat(session)
+        self._rows.append(
+            {"id": new_id("bk"), "session_id": session.id, "student_id": student.id, "status": "booked"}
+        )
+
+    def save(self, db: Db) -> None:
+        insert_rows(db, Booking, self._rows)
+        self._rows = []
 
 
 def set_status(booking: Booking, status: BookingStatus) -> None:

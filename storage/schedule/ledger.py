@@ -16,8 +16,13 @@ def list_for_bookings(db: Session, booking_ids: Collection[str]) -> Sequence[Hou
     return db.scalars(select(HoursEntry).where(HoursEntry.booking_id.in_(booking_ids))).all()
 
 
-def find_opening(db: Session, student_id: str, course_id: str) -> HoursEntry | None:
-    return db.scalar(select(HoursEntry).filter_by(student_id=student_id, course_id=course_id, kind="opening"))
+def openings_of(db: Session, student_ids: Collection[str]) -> dict[Pair, Decimal]:
+    rows = db.execute(
+        select(HoursEntry.student_id, HoursEntry.course_id, HoursEntry.hours).where(
+            HoursEntry.student_id.in_(student_ids), HoursEntry.kind == "opening"
+        )
+    )
+    return {(student_id, course_id): hours for student_id, course_id, hours in rows}
 
 
 def list_entries(

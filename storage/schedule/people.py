@@ -46,6 +46,11 @@ def list_named(
     ).all()
 
 
+def list_active_classes(db: Session, seen: ColumnElement[bool]) -> Sequence[TeachTarget]:
+    classes = select(TeachTarget).where(TeachTarget.kind == "class", ~TeachTarget.archived, seen)
+    return db.scalars(classes.options(joinedload(TeachTarget.course))).all()
+
+
 def list_page(
     db: Session,
     seen: ColumnElement[bool],

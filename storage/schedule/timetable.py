@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, joinedload
 
 from storage.errors import NotFound
 from storage.schedule.calendar import taught_by
-from storage.schedule.tables import SEATED, Booking, CalendarLink, ClassSession, TeachTarget
+from storage.schedule.tables import Booking, BookingStatus, CalendarLink, ClassSession, TeachTarget
 
 # Bounds how early a session can start and still overlap a moment, so that the start's index is enough.
 LONGEST_SESSION = timedelta(days=1)
@@ -111,12 +111,20 @@ def list_occupying(
     return db.scalars(select(ClassSession).where(*_running(start, end), shares)).all()
 
 
-def list_seats_of(db: Session, student_ids: Collection[str]) -> Sequence[Booking]:
-    return db.scalars(
-        select(Booking)
-        .where(Booking.student_id.in_(student_ids), Booking.status.in_(SEATED))
-        .options(joinedload(Booking.session))
-    ).all()
+def list_booked_since(
+    db: Session, student_ids: Collection[str], since: datetime
+) -> list[tuple[str, BookingStatus, ClassSession]]:
+    """These students' bookings in sessions that have not ended by then, earliest first."""
+    theirs = (Booking.student_id.in_(student_ids), ClassSession.ends_at >= since)
+    # Apart from the bookings, since a thousand sessions may have fifty thousand.
+    sessions = {s.id: s for s in db.scalars(select(ClassSession).join(Booking).where(*theirs).distinct())}
+    bookings = db.execute(
+        select(Booking.student_id, Booking.status, Booking.session_id)
+        .join(ClassSession)
+        .where(*theirs)
+        .order_by(ClassSession.starts_at, ClassSession.id)
+    )
+    return [(student_id, status, sessions[session_id]) for student_id, status, session_id in bookings]
 
 
 def list_links(db: Session, target_id: str | None, teacher_id: str | None) -> Sequence[CalendarLink]:

@@ -1,9 +1,11 @@
 """The only writer of the hours ledger. Callers hold the calendar lock."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 
 from services.core.context import Context
 from storage.base import new_id
+from storage.bulk import insert_rows
 from storage.schedule import ledger
 from storage.schedule.tables import Booking, EntryKind, HoursEntry
 
@@ -23,6 +25,15 @@ def add(
     )
     ctx.db.add(entry)
     return entry
+
+
+def add_openings(ctx: Context, balances: Mapping[ledger.Pair, Decimal]) -> None:
+    alike = {"kind": "opening", "note": "", "actor_id": ctx.actor.id, "created_at": ctx.now()}
+    rows = [
+        alike | {"id": new_id("hr"), "student_id": student_id, "course_id": course_id, "hours": hours}
+        for (student_id, course_id), hours in balances.items()
+    ]
+    insert_rows(ctx.db, HoursEntry, rows)
 
 
 def recharge(ctx: Context, booking: Booking) -> None:

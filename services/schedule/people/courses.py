@@ -17,10 +17,18 @@ def ensure_course(ctx: Context, name: str) -> Course:
 
 def ensure_enrolled(ctx: Context, student: TeachTarget, course: Course, tutor_id: str | None = None) -> bool:
     """Enrols the student without a class, unless they take the course already. True when that is new."""
-    taken = [e for e in calendar.list_enrolments(ctx.db, student.id, ctx.today()) if e.course is course]
-    if any(tutor_id in (None, enrolment.tutor_id) for enrolment in taken):
+    known = list(calendar.list_enrolments(ctx.db, student.id, ctx.today()))
+    return ensure_among(ctx, known, student, course, tutor_id)
+
+
+def ensure_among(
+    ctx: Context, known: list[Enrolment], student: TeachTarget, course: Course, tutor_id: str | None = None
+) -> bool:
+    """`ensure_enrolled` for a caller who holds the student's enrolments. A new one is added to them."""
+    if any(e.course is course and tutor_id in (None, e.tutor_id) for e in known):
         return False
-    ctx.db.add(
+    known.append(
         Enrolment(id=new_id("en"), student=student, course=course, tutor_id=tutor_id, joined_on=ctx.today())
     )
+    ctx.db.add(known[-1])
     return True

@@ -10,17 +10,14 @@ from services.core.context import Context
 from services.core.dates import Day
 from services.core.operation import operation
 from services.core.schemas import Id, Ids, Written, labelled
-from services.schedule import access, clashes, holds, seats
-from services.schedule.clashes import Claim, Clash
+from services.schedule import access, holds, seats
+from services.schedule.clashes import Clash
 from services.schedule.deadlines import lock_calendar
 from services.schedule.fields import Force
+from services.schedule.people.admissions import Admissions
 from services.schedule.times import day_span, slot_time
-from storage.base import new_id
-from storage.errors import Conflict
-from storage.schedule import calendar, ledger, people, timetable
-from storage.schedule.tables import ClassSession, Enrolment, TeachTarget
-
-FULL_SESSIONS_NAMED = 20
+from storage.schedule import calendar, ledger, people
+from storage.schedule.tables import TeachTarget
 
 
 class Enrolled(Written):
@@ -72,33 +69,14 @@ def members(ctx: Context, target: TeachTarget) -> list[TeachTarget]:
 
 
 def join(
-    ctx: Context,
-    group: TeachTarget,
-    students: Sequence[TeachTarget],
-    day: date | None,
-    *,
-    force: bool = False,
+    ctx: Context, group: TeachTarget, students: Sequence[TeachTarget], day: date | None, *, force: bool
 ) -> Enrolled:
-    """Checks everything before it writes anything, so a refusal leaves the transaction usable."""
-    for target in (group, *students):
-        require_active(target)
-    first_day = day or ctx.today()
-    known = {student: calendar.list_enrolments(ctx.db, student.id, ctx.today()) for student in students}
-    current = {e.student: e for enrolments in known.values() for e in enrolments if e.class_id == group.id}
-    new = [s for s in students if s not in current or current[s].left_on is not None]
-    _require_places(ctx, group, [s for s in new if _absent_on(current.get(s), first_day)], first_day)
-    wanted = _missing_seats(ctx, group, students, _since(ctx, day))
-    refuse_full(ctx, [session for session, coming in wanted.items() if len(coming) > session.seats_left])
-    claims = [Claim(s.starts_at, s.ends_at, targets=coming, session=s) for s, coming in wanted.items()]
-    forced = clashes.check(ctx, claims, force=force)
-    for student in students:
-        enrolment = current.get(student) or _new_enrolment(ctx, group, student, known[student], first_day)
-        enrolment.joined_on, enrolment.left_on = min(enrolment.joined_on, first_day), None
-    for session, coming in wanted.items():
-        for student in coming:
-            seats.book(ctx.db, session, student)
-    result = _result(ctx, group, new)
-    result.seats_booked, result.conflicts = sum(map(len, wanted.values())), forced
+    admissions = Admissions(ctx, students, day)
+    [admission] = admissions.check([group], students, force=force)
+    admissions.admit(admission)
+    admissions.save()
+    result = _result(ctx, group, admission.new)
+    result.seats_booked, result.conflicts = sum(map(len, admission.wanted.values())), admission.forced
     return result
 
 
@@ -124,67 +102,8 @@ def leave(ctx: Context, group: TeachTarget, students: Sequence[TeachTarget], day
     return result
 
 
-def require_active(target: TeachTarget) -> None:
-    if target.archived:
-        raise Conflict(
-            f"{target.name} is archived. Restore it first: update_teach_target with archived=false.",
-            zh=f"{target.name}已归档。",
-        )
-
-
-def refuse_full(ctx: Context, full: Sequence[ClassSession]) -> None:
-    if full:
-        named = "; ".join(
-            f"{slot_time(s.starts_at, ctx.zone)} (session {s.id}, {s.seats_taken} of {s.capacity} taken)"
-            for s in full[:FULL_SESSIONS_NAMED]
-        )
-        more = "; and more" * (len(full) > FULL_SESSIONS_NAMED)
-        raise Conflict(
-            f"These sessions would be over full: {named}{more}. Nothing was changed.",
-            zh=f"{slot_time(full[0].starts_at, ctx.zone)} 的课名额不够。",
-        )
-
-
 def _since(ctx: Context, day: date | None) -> datetime:
     return day_span(day, ctx.zone)[0] if day else ctx.now()
-
-
-def _absent_on(enrolment: Enrolment | None, day: date) -> bool:
-    return enrolment is None or (enrolment.left_on is not None and enrolment.left_on <= day)
-
-
-def _require_places(ctx: Context, group: TeachTarget, new: Sequence[TeachTarget], day: date) -> None:
-    taken = people.count_members(ctx.db, group.id, max(day, ctx.today()))
-    if new and group.capacity is not None and taken + len(new) > group.capacity:
-        raise Conflict(
-            f"{group.name} is full: it has {taken} of {group.capacity} members and cannot take {len(new)} "
-            "more. Raise its capacity with update_teach_target, or choose another class.",
-            zh=f"{group.name}已满员。",
-        )
-
-
-def _missing_seats(
-    ctx: Context, group: TeachTarget, students: Sequence[TeachTarget], since: datetime
-) -> dict[ClassSession, list[TeachTarget]]:
-    """Who still needs a seat in each coming session. A leave or a move already accounts for its session."""
-    had = {(b.session_id, s.id) for s in students for b in calendar.list_bookings(ctx.db, s.id)}
-    wanted = {
-        session: [student for student in students if (session.id, student.id) not in had]
-        for session in timetable.list_of_target(ctx.db, group.id, since)
-        if session.status == "scheduled"
-    }
-    return {session: coming for session, coming in wanted.items() if coming}
-
-
-def _new_enrolment(
-    ctx: Context, group: TeachTarget, student: TeachTarget, known: Sequence[Enrolment], day: date
-) -> Enrolment:
-    """Someone who took the course without a class or a tutor was waiting for this class."""
-    waiting = (e for e in known if e.course_id == group.course_id and not (e.class_id or e.tutor_id))
-    enrolment = next(waiting, None) or Enrolment(id=new_id("en"), student=student, course=group.course)
-    enrolment.in_class, enrolment.joined_on = group, day
-    ctx.db.add(enrolment)
-    return enrolment
 
 
 def _free_seats(ctx: Context, group: TeachTarget, student: TeachTarget, since: datetime) -> int:

@@ -3,7 +3,10 @@
 import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
+from decimal import Decimal
+from functools import cache
 from typing import Annotated
 
 from pydantic import Field
@@ -16,14 +19,14 @@ from services.files.schemas import FileRef
 from services.schedule import access, clashes
 from services.schedule.deadlines import lock_calendar
 from services.schedule.ledger import entries
-from services.schedule.people import enrolment
-from services.schedule.people.courses import ensure_course, ensure_enrolled
+from services.schedule.people.admissions import Admissions
+from services.schedule.people.courses import ensure_among, ensure_course
 from services.schedule.people.roster_file import Pupil, Roster, RosterRow
 from services.schedule.people.roster_upload import discard_unread, open_roster
 from services.schedule.people.targets import new_target
 from storage.errors import Conflict
-from storage.schedule import calendar, ledger, people
-from storage.schedule.tables import TeachTarget
+from storage.schedule import ledger, people
+from storage.schedule.tables import Course, TeachTarget
 
 WARNINGS_SHOWN = 50
 
@@ -83,18 +86,20 @@ def import_roster(
 
 
 class RosterMerge:
-    """One import. Each row is stored whole or not at all."""
+    """One import. It reads what is stored once, and checks each row whole before it takes any of it."""
 
     def __init__(self, ctx: Context, roster: Roster, group: TeachTarget | None) -> None:
         self.ctx, self.rows, self.group = ctx, roster.rows, group
         self.warnings = list(roster.warnings)
         pupils = [row.pupil for row in roster.rows if row.pupil]
         self.digest = hashlib.sha256(repr((pupils, group and group.id)).encode()).hexdigest()[:20]
-        self.namesakes: dict[str, list[TeachTarget]] = defaultdict(list)
-        names = {fold(pupil.name) for pupil in pupils}
-        for student in people.list_named(ctx.db, "student", names, access.visible_targets(ctx)):
-            self.namesakes[student.name_key].append(student)
-        self.classes: dict[str, list[TeachTarget]] = {}
+        seen = access.visible_targets(ctx)
+        stored = people.list_named(ctx.db, "student", {fold(pupil.name) for pupil in pupils}, seen)
+        self.namesakes, self.classes = _by_name(stored), _by_name(people.list_active_classes(ctx.db, seen))
+        self.course = cache(lambda name: ensure_course(ctx, name))
+        self.admissions = Admissions(ctx, stored)
+        self.openings = ledger.openings_of(ctx.db, [student.id for student in stored])
+        self.new_openings: dict[ledger.Pair, Decimal] = {}
         self.created: set[TeachTarget] = set()
         self.updated: set[TeachTarget] = set()
         self.met: set[TeachTarget] = set()
@@ -118,6 +123,8 @@ class RosterMerge:
             students.append(
                 RosterStudent(row=row.number, target_id=target_id, name=student.name, sheet=sheet)
             )
+        self.admissions.save()
+        entries.add_openings(self.ctx, self.new_openings)
         warnings = list(dict.fromkeys(self.warnings))
         if (more := len(warnings) - WARNINGS_SHOWN) > 0:
             warnings[WARNINGS_SHOWN:] = [f"And {more} more warnings."]
@@ -136,12 +143,21 @@ class RosterMerge:
         groups = self._groups(row, pupil)
         namesakes = self.namesakes[fold(pupil.name)]
         known = self._recognise(pupil, groups, mark)
-        with self.ctx.db.begin_nested():
-            student = known or new_target(self.ctx, "student", pupil.name)
-            enrolment.require_active(student)
-            changes = [_fill(student, pupil)]
-            changes += [bool(enrolment.join(self.ctx, group, [student], None).changed) for group in groups]
-            changes.append(self._open_account(row, pupil, student, groups))
+        student = known or new_target(self.ctx, "student", pupil.name)
+        admissions = self.admissions.check(groups, [student])
+        taught = {group.course for group in groups if group.course}
+        if pupil.hours is not None and not pupil.course_name and len(taught) != 1:
+            raise Conflict("The row has hours but no single course for them. Fill in its 课程 cell.")
+
+        self.ctx.db.add(student)  # from here on, nothing refuses the row
+        changes = [_fill(student, pupil), *(bool(admission.new) for admission in admissions)]
+        for admission in admissions:
+            self.admissions.admit(admission)
+        course = self.course(pupil.course_name) if pupil.course_name else next(iter(taught), None)
+        if course and course not in taught:
+            changes.append(self._enrol_apart(pupil, student, course, groups if taught else []))
+        if course and pupil.hours is not None:
+            changes.append(self._open_account(row, student, course, pupil.hours))
         if known is None:
             if any(not _told_apart(other, pupil) for other in namesakes):
                 self.warnings.append(
@@ -181,8 +197,7 @@ class RosterMerge:
         return fitting[0] if fitting else None
 
     def _in(self, student: TeachTarget, groups: list[TeachTarget]) -> bool:
-        enrolments = calendar.list_enrolments(self.ctx.db, student.id, self.ctx.today())
-        return any(membership.in_class in groups for membership in enrolments)
+        return any(membership.in_class in groups for membership in self.admissions.enrolments[student])
 
     def _groups(self, row: RosterRow, pupil: Pupil) -> list[TeachTarget]:
         """The classes that a row joins. Without a class cell, a sheet named after a class stands for it."""
@@ -201,37 +216,37 @@ class RosterMerge:
         return list(dict.fromkeys(groups))
 
     def _named(self, name: str) -> list[TeachTarget]:
-        key = fold(name)
-        if key not in self.classes:
-            found = people.list_named(self.ctx.db, "class", [key], access.visible_targets(self.ctx))
-            self.classes[key] = [group for group in found if not group.archived]
-        return self.classes[key]
+        return self.classes[fold(name)]
 
-    def _open_account(
-        self, row: RosterRow, pupil: Pupil, student: TeachTarget, groups: list[TeachTarget]
+    def _enrol_apart(
+        self, pupil: Pupil, student: TeachTarget, course: Course, groups: list[TeachTarget]
     ) -> bool:
-        taught = {group.course for group in groups if group.course}
-        courses = {ensure_course(self.ctx, pupil.course_name)} if pupil.course_name else taught
-        if taught and not courses <= taught:
+        """In a course that none of the row's classes teaches."""
+        if groups:
             self.warnings.append(
                 f"The course {pupil.course_name} is not that of {groups[0].name}, whose sessions will not "
                 "draw on its hours."
             )
-        changed = any(ensure_enrolled(self.ctx, student, course) for course in courses - taught)
-        if pupil.hours is None:
-            return changed
-        if len(courses) != 1:
-            raise Conflict("The row has hours but no single course for them. Fill in its 课程 cell.")
-        [course] = courses
-        opening = ledger.find_opening(self.ctx.db, student.id, course.id)
+        return ensure_among(self.ctx, self.admissions.enrolments[student], student, course)
+
+    def _open_account(self, row: RosterRow, student: TeachTarget, course: Course, hours: Decimal) -> bool:
+        pair = student.id, course.id
+        opening = self.openings.get(pair)
         if opening is None:
-            entries.add(self.ctx, student.id, course.id, "opening", pupil.hours)
-        elif opening.hours != pupil.hours:
+            self.openings[pair] = self.new_openings[pair] = hours
+        elif opening != hours:
             self.warnings.append(
-                f"Row {row.number}: {student.name} keeps the opening balance of {float(opening.hours):g} in "
+                f"Row {row.number}: {student.name} keeps the opening balance of {float(opening):g} in "
                 f"{course.name}. To change the hours, use add_hours."
             )
-        return changed or opening is None
+        return opening is None
+
+
+def _by_name(targets: Iterable[TeachTarget]) -> dict[str, list[TeachTarget]]:
+    named = defaultdict(list)
+    for target in targets:
+        named[target.name_key].append(target)
+    return named
 
 
 def _teaches(group: TeachTarget, course_name: str) -> bool:

@@ -16,6 +16,7 @@ from services.schedule.clashes import Claim, Clash
 from services.schedule.deadlines import lock_calendar
 from services.schedule.fields import Amount, Force, Line, Name, Text
 from services.schedule.people import enrolment
+from services.schedule.people.admissions import refuse_full
 from services.schedule.people.courses import ensure_course, ensure_enrolled
 from services.schedule.people.listing import KindWord
 from services.schedule.phones import Phone
@@ -80,6 +81,8 @@ def create_teach_target(
     def create() -> TargetSaved:
         namesakes = people.list_named(ctx.db, kind, [fold(name)], access.visible_targets(ctx))
         target = new_target(ctx, kind, name)
+        ctx.db.add(target)
+        ctx.db.flush()
         _fill(target, details, hours_per_session)
         if teacher:
             target.teacher = _owner(ctx, teacher)
@@ -145,19 +148,18 @@ def update_teach_target(
 
 
 def new_target(ctx: Context, kind: TargetKind, name: str) -> TeachTarget:
-    """A student whom an admin adds belongs to no teacher until they join a class."""
+    """Not stored yet. A student whom an admin adds belongs to no teacher until they join a class."""
     owner_id = ctx.actor.id if kind == "class" else access.teacher_scope(ctx)
-    target = TeachTarget(
+    return TeachTarget(
         id=new_id(kind[:2]),
         kind=kind,
         name=name,
         name_key=fold(name),
         teacher_id=owner_id,
         created_at=ctx.now(),
+        phone="",
+        student_no="",
     )
-    ctx.db.add(target)
-    ctx.db.flush()
-    return target
 
 
 def _saved(ctx: Context, target: TeachTarget) -> TargetSaved:
@@ -204,7 +206,7 @@ def _set_course(ctx: Context, target: TeachTarget, course_name: str) -> None:
 
 def _set_capacity(ctx: Context, group: TeachTarget, capacity: int) -> None:
     sessions = [s for s in timetable.list_of_target(ctx.db, group.id) if s.status == "scheduled"]
-    enrolment.refuse_full(ctx, [session for session in sessions if session.seats_taken > capacity])
+    refuse_full(ctx, [session for session in sessions if session.seats_taken > capacity])
     if (count := people.count_members(ctx.db, group.id, ctx.today())) > capacity:
         raise Conflict(f"{group.name} has {count} members, more than {capacity}. Take some out first.")
     group.capacity = capacity

@@ -14,7 +14,7 @@ from services.schedule.clashes import Claim
 from services.schedule.deadlines import lock_calendar
 from services.schedule.fields import SessionId
 from services.schedule.ledger import entries
-from services.schedule.people.enrolment import refuse_full
+from services.schedule.people.admissions import refuse_full
 from services.schedule.plans import binding
 from services.schedule.times import slot_time
 from services.schedule.timetable.listing import current_bookings

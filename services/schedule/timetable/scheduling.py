@@ -15,8 +15,8 @@ from services.schedule import access, clashes, seats
 from services.schedule.clashes import Claim, Clash
 from services.schedule.deadlines import lock_calendar
 from services.schedule.fields import Force, Line
+from services.schedule.people.admissions import require_active
 from services.schedule.people.courses import ensure_course, ensure_enrolled
-from services.schedule.people.enrolment import require_active
 from services.schedule.plans import binding
 from services.schedule.timetable.listing import SessionSummary, summarise, week_url
 from services.schedule.timetable.recurrence import Meeting, Repeat, Skipped, calendar_warnings, expand
