@@ -1,6 +1,6 @@
 """Uploads, pictures and exports, each stored once under its SHA-256."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -50,6 +50,16 @@ class StoredFile:
     data: bytes
 
 
+@dataclass(frozen=True)
+class Use:
+    """The files that one record uses."""
+
+    record_id: str
+    sha256s: set[str]
+    owner_id: str
+    shared: bool = False
+
+
 def add_all(db: Session, files: Mapping[str, StoredFile], owner_id: str, at: datetime) -> None:
     """Store files, given by SHA-256, as the owner's. Bytes that are known to be a picture stay one."""
     in_order = sorted(files.items())  # so that two writers lock rows in the same order
@@ -89,20 +99,32 @@ def find_name(db: Session, sha256: str, reader_id: str) -> str | None:
     return db.scalar(select(FileOwner.name).where(FileOwner.sha256 == sha256).order_by(*order).limit(1))
 
 
-def list_used_by(db: Session, kind: str, record_id: str) -> Sequence[str]:
-    return db.scalars(select(FileUse.sha256).filter_by(kind=kind, record_id=record_id)).all()
+def list_uses(db: Session, kind: str, record_ids: Collection[str]) -> set[tuple[str, str]]:
+    """Each record's id, once with each file that it uses."""
+    uses = select(FileUse.record_id, FileUse.sha256).where(
+        FileUse.kind == kind, FileUse.record_id.in_(record_ids)
+    )
+    return {(record_id, sha256) for record_id, sha256 in db.execute(uses)}
 
 
-def add_uses(
-    db: Session, kind: str, record_id: str, sha256s: Collection[str], *, owner_id: str, shared: bool
-) -> None:
-    use = {"kind": kind, "record_id": record_id, "owner_id": owner_id, "shared": shared}
-    if sha256s:
-        db.execute(upsert(db, FileUse).on_conflict_do_nothing(), [use | {"sha256": s} for s in sha256s])
+def add_uses(db: Session, kind: str, uses: Iterable[Use]) -> None:
+    rows = [
+        {
+            "kind": kind,
+            "record_id": use.record_id,
+            "owner_id": use.owner_id,
+            "shared": use.shared,
+            "sha256": sha256,
+        }
+        for use in uses
+        for sha256 in use.sha256s
+    ]
+    if rows:
+        db.execute(upsert(db, FileUse).on_conflict_do_nothing(), rows)
 
 
-def remove_uses(db: Session, kind: str, record_id: str) -> None:
-    db.execute(delete(FileUse).filter_by(kind=kind, record_id=record_id))
+def remove_uses(db: Session, kind: str, *record_ids: str) -> None:
+    db.execute(delete(FileUse).where(FileUse.kind == kind, FileUse.record_id.in_(record_ids)))
 
 
 def remove_unused(db: Session, stored_before: datetime) -> int:

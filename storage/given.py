@@ -1,14 +1,16 @@
 """Which questions a student or class has already been given."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
-from sqlalchemy import ForeignKey, Select, delete, insert, select
+from sqlalchemy import ForeignKey, Select, delete, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from storage.base import Base
+from storage.bulk import insert_rows
 
 # The ids of the questions that someone has had, as a part of another query.
 Had = Select[str]
+Gift = tuple[Collection[str], Collection[str]]  # the ids of targets, and of the questions that each got
 
 
 class GivenQuestion(Base):
@@ -21,14 +23,19 @@ class GivenQuestion(Base):
 
 
 def replace(db: Session, record_id: str, target_ids: Collection[str], question_ids: Collection[str]) -> None:
-    db.execute(delete(GivenQuestion).where(GivenQuestion.record_id == record_id))
+    replace_all(db, {record_id: (target_ids, question_ids)})
+
+
+def replace_all(db: Session, gifts: Mapping[str, Gift]) -> None:
+    """What each of these records gave."""
+    db.execute(delete(GivenQuestion).where(GivenQuestion.record_id.in_(gifts)))
     rows = [
         {"record_id": record_id, "target_id": target_id, "question_id": question_id}
+        for record_id, (target_ids, question_ids) in gifts.items()
         for target_id in set(target_ids)
         for question_id in set(question_ids)
     ]
-    if rows:
-        db.execute(insert(GivenQuestion), rows)
+    insert_rows(db, GivenQuestion, rows)
 
 
 def receivers(db: Session, record_id: str) -> set[str]:

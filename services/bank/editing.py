@@ -10,7 +10,7 @@ from services.bank.checks import Caution
 from services.bank.intake import QuestionInput, draft_from, problems_of
 from services.bank.origin import Origin
 from services.bank.questions import may_edit, viewer_id
-from services.bank.revising import attach_figures, reindex, revise, set_difficulty, set_tags, set_topics
+from services.bank.revising import Changes, changing, set_difficulty, set_tags, set_topics
 from services.bank.saving import BANK_LOCK
 from services.bank.schemas import CHOICE_TYPES, Content
 from services.core.context import Context
@@ -98,23 +98,10 @@ def label_question(
     new version. If one item is refused, nothing changes.
     """
     owned = _get_editable(ctx, [item.question_id for item in items])
-    for item in items:
-        question = owned[item.question_id]
-        _require_present(question)
-        _set_labels(ctx, question, item)
-        if item.error_kinds is not None:
-            question.error_kinds = list(dict.fromkeys(item.error_kinds))
-        if item.solution_outline is not None:
-            had_some = bool(question.solution_outline)
-            question.solution_outline = tidying.tidy_text(item.solution_outline)
-            attach_figures(ctx, question, had_some=had_some)
-        if item.confidence is not None:
-            question.label_confidence = item.confidence
-        confidence = question.label_confidence
-        # A variant that was saved unproven is doubtful with no confidence; only the teacher lifts that.
-        unproven = question.label_status == "doubtful" and question.mother_id is not None
-        unsure = confidence is not None and confidence < _CONFIDENT
-        question.label_status = "doubtful" if unsure or unproven else "agent"
+    _require_topics(ctx, items)
+    with changing(ctx) as changes:
+        for item in items:
+            _label(ctx, changes, owned[item.question_id], item)
     ctx.audit(f"labelled {', '.join(owned)}")
     results = [Labelled(question_id=key, label_status=row.label_status) for key, row in owned.items()]
     return LabelledQuestions(results=results, labelled=len(results), view_url=page_of(ctx, owned))
@@ -131,8 +118,10 @@ def update_question(
     """
     with ctx.transaction(write=True) as tx:
         owned = _get_editable(tx, [item.question_id for item in items])
-        for item in items:
-            _apply(tx, owned[item.question_id], item)
+        _require_topics(tx, items)
+        with changing(tx) as changes:
+            for item in items:
+                _apply(tx, changes, owned[item.question_id], item)
         tx.audit(f"updated {', '.join(owned)}")
     # Formulas are checked with the bank unlocked.
     problems = {key: problems_of(Content.of(question)) for key, question in owned.items()}
@@ -153,10 +142,11 @@ def delete_questions(
     update_question with `restore` brings one back; search_questions with status `deleted` lists them.
     """
     owned = _get_editable(ctx, ids)
-    for question in owned.values():
-        question.deleted_at = question.deleted_at or ctx.now()
-        if question.shared:
-            attach_figures(ctx, question)
+    with changing(ctx) as changes:
+        for question in owned.values():
+            question.deleted_at = question.deleted_at or ctx.now()
+            if question.shared:
+                changes.attach_figures(question)
     ctx.audit(f"deleted {', '.join(owned)}")
     link = ctx.url("/questions?status=deleted")
     return DeletedQuestions(deleted=len(owned), question_ids=list(owned), view_url=link)
@@ -198,16 +188,40 @@ def _require_present(question: Question) -> None:
         )
 
 
+def _require_topics(ctx: Context, items: Sequence[Labelling]) -> None:
+    wanted = [topic for item in items for topic in item.knowledge_ids or ()]
+    known = knowledge.names(ctx.db, set(wanted))
+    if unknown := [topic for topic in wanted if topic not in known]:
+        knowledge.get_node(ctx.db, unknown[0])  # which refuses it
+
+
 def _set_labels(ctx: Context, question: Question, given: Labelling) -> None:
     set_difficulty(question, given.difficulty)
     if given.knowledge_ids is not None:
-        set_topics(question, [knowledge.get_node(ctx.db, topic).id for topic in given.knowledge_ids])
+        set_topics(question, given.knowledge_ids)
     if given.tags is not None:
         set_tags(question, given.tags)
     question.updated_at = ctx.now()
 
 
-def _apply(ctx: Context, question: Question, change: Change) -> None:
+def _label(ctx: Context, changes: Changes, question: Question, item: Labels) -> None:
+    _require_present(question)
+    _set_labels(ctx, question, item)
+    if item.error_kinds is not None:
+        question.error_kinds = list(dict.fromkeys(item.error_kinds))
+    if item.solution_outline is not None:
+        question.solution_outline = tidying.tidy_text(item.solution_outline)
+        changes.attach_figures(question)
+    if item.confidence is not None:
+        question.label_confidence = item.confidence
+    confidence = question.label_confidence
+    # A variant that was saved unproven is doubtful with no confidence; only the teacher lifts that.
+    unproven = question.label_status == "doubtful" and question.mother_id is not None
+    unsure = confidence is not None and confidence < _CONFIDENT
+    question.label_status = "doubtful" if unsure or unproven else "agent"
+
+
+def _apply(ctx: Context, changes: Changes, question: Question, change: Change) -> None:
     if change.restore:
         question.deleted_at = None
     _require_present(question)
@@ -219,10 +233,10 @@ def _apply(ctx: Context, question: Question, change: Change) -> None:
         setattr(question, name, value)
     content = _changed_content(question, change)
     if content == Content.of(question):
-        reindex(ctx, question)
-        attach_figures(ctx, question)
+        changes.reindex(question)
+        changes.attach_figures(question)
     elif change.version in (None, question.version):
-        revise(ctx, question, content)
+        changes.revise(question, content)
     else:
         raise Conflict(
             f"Question {question.id} is now at version {question.version}. Read it again, then edit.",

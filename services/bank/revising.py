@@ -1,6 +1,8 @@
 """Changing a stored question, with all that follows from it: versions, the index, rights to its figures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from services.bank import matching
 from services.bank.questions import figures
@@ -11,28 +13,60 @@ from services.files import store
 from services.richtext import asset_ids
 from storage import search
 from storage.bank import Question, QuestionKnowledge, QuestionTag, QuestionVersion, questions
+from storage.files import Use
 
 
-def revise(ctx: Context, question: Question, content: Content) -> None:
-    """Make `content` the next version. The caller holds the bank's lock."""
-    ctx.db.add(
-        QuestionVersion(
-            question_id=question.id,
-            version=question.version,
-            content=Content.of(question).model_dump(),
-            replaced_at=ctx.now(),
-            replaced_by=ctx.actor.id,
+class Changes:
+    """Stored questions that one call changes. The index and their figures follow for all of them at once."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._texts: dict[int, str] = {}
+        self._illustrated: dict[str, Question] = {}
+
+    def revise(self, question: Question, content: Content) -> None:
+        """Make `content` the next version."""
+        self._ctx.db.add(
+            QuestionVersion(
+                question_id=question.id,
+                version=question.version,
+                content=Content.of(question).model_dump(),
+                replaced_at=self._ctx.now(),
+                replaced_by=self._ctx.actor.id,
+            )
         )
-    )
-    for name, value in content.model_dump().items():
-        setattr(question, name, value)
-    question.version += 1
-    question.updated_at = ctx.now()
-    question.verification = None
-    options = (option.text for option in content.options)
-    question.fingerprint = matching.fingerprint(content.passage, content.stem, options)
-    reindex(ctx, question)
-    attach_figures(ctx, question)
+        for name, value in content.model_dump().items():
+            setattr(question, name, value)
+        question.version += 1
+        question.updated_at = self._ctx.now()
+        question.verification = None
+        options = (option.text for option in content.options)
+        question.fingerprint = matching.fingerprint(content.passage, content.stem, options)
+        self.reindex(question)
+        self.attach_figures(question)
+
+    def reindex(self, question: Question) -> None:
+        text = searched_text(Content.of(question), question.source)
+        if text != question.search_text:
+            question.search_text = self._texts[question.serial] = text
+
+    def attach_figures(self, question: Question) -> None:
+        self._illustrated[question.id] = question
+
+    def save(self) -> None:
+        search.put(self._ctx.db, self._texts)
+        if self._illustrated:
+            earlier = questions.earlier_contents(self._ctx.db, self._illustrated)
+            uses = [_use(question, earlier[key]) for key, question in self._illustrated.items()]
+            store.attach_all(self._ctx, "question", uses)
+
+
+@contextmanager
+def changing(ctx: Context) -> Iterator[Changes]:
+    """The caller holds the bank's lock."""
+    changes = Changes(ctx)
+    yield changes
+    changes.save()
 
 
 def searched_text(content: Content, source: str) -> str:
@@ -40,24 +74,13 @@ def searched_text(content: Content, source: str) -> str:
     return matching.search_text([content.passage, content.stem, *options], source)
 
 
-def reindex(ctx: Context, question: Question) -> None:
-    text = searched_text(Content.of(question), question.source)
-    if text != question.search_text:
-        question.search_text = text
-        search.put(ctx.db, {question.serial: text})
-
-
-def attach_figures(ctx: Context, question: Question, *, had_some: bool = False) -> None:
-    """A paper may still print an earlier version, so the figures of every version stay attached.
-
-    The solution outline has no versions, so a question that `had_some` may now have none.
-    """
-    earlier = [Content(**content) for content in questions.earlier_contents(ctx.db, question.id)]
-    assets = {asset for content in (*earlier, Content.of(question)) for asset in figures(content)}
+def _use(question: Question, earlier: Iterable[dict[str, Any]]) -> Use:
+    """A paper may still print an earlier version, so the figures of every version stay attached."""
+    versions = (*(Content(**content) for content in earlier), Content.of(question))
+    assets = {asset for content in versions for asset in figures(content)}
     assets.update(asset_ids(question.solution_outline or ""))
-    if assets or had_some:
-        offered = question.shared and question.status == "published" and question.deleted_at is None
-        store.attach(ctx, "question", question.id, assets, owner_id=question.owner_id, shared=offered)
+    offered = question.shared and question.status == "published" and question.deleted_at is None
+    return Use(question.id, assets, question.owner_id, offered)
 
 
 def set_difficulty(question: Question, difficulty: int | None) -> None:

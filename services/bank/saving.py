@@ -7,9 +7,8 @@ from services.bank import matching
 from services.bank.origin import Origin, origin_of
 from services.bank.questions import figures
 from services.bank.revising import (
-    attach_figures,
-    reindex,
-    revise,
+    Changes,
+    changing,
     searched_text,
     set_difficulty,
     set_tags,
@@ -103,11 +102,12 @@ def save_matches(ctx: Context, matches: Sequence[Match]) -> None:
     ctx.db.add_all(match.question for match in new)
     ctx.db.flush()
     search.put(ctx.db, {match.question.serial: match.question.search_text for match in new})
-    for match in matches:
-        if not match.is_new:
-            _reuse(ctx, match)
-        elif figures(match.draft):
-            attach_figures(ctx, match.question)
+    with changing(ctx) as changes:
+        for match in matches:
+            if not match.is_new:
+                _reuse(changes, match)
+            elif figures(match.draft):
+                changes.attach_figures(match.question)
     ctx.db.flush()
 
 
@@ -179,7 +179,7 @@ def _compare(match: Match, filled: dict[str, str]) -> None:
             match.fills[name] = filled[name] = getattr(draft, name)
 
 
-def _reuse(ctx: Context, match: Match) -> None:
+def _reuse(changes: Changes, match: Match) -> None:
     question = match.question
     question.deleted_at = None
     if not question.knowledge:
@@ -189,6 +189,6 @@ def _reuse(ctx: Context, match: Match) -> None:
     if origin_of(match.draft).keys() - origin_of(question).keys():
         for name, value in Origin(**origin_of(question)).within(match.draft):
             setattr(question, name, value)
-        reindex(ctx, question)
+        changes.reindex(question)
     if match.fills:
-        revise(ctx, question, Content.of(question).model_copy(update=match.fills))
+        changes.revise(question, Content.of(question).model_copy(update=match.fills))

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from services.files import exports
 from services.files.schemas import Exported, InputFile
 from storage import files
 from storage.errors import Forbidden, InvalidInput, NotFound, TooLarge
-from storage.files import Blob, StoredFile
+from storage.files import Blob, StoredFile, Use
 
 _HANDLE = re.compile(r"(?:upload|asset):(.*)", re.DOTALL)
 _UNFIT_IN_NAME = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]')
@@ -68,20 +68,26 @@ def attach(
     ctx: Context, kind: str, record_id: str, sha256s: Iterable[str], *, owner_id: str, shared: bool = False
 ) -> None:
     """Say which files a record uses from now on. Naming a file never gains the right to read it."""
-    wanted = set(sha256s)
-    kept = wanted and wanted & set(files.list_used_by(ctx.db, kind, record_id))
-    if missing := wanted - kept - readable(ctx, wanted - kept):
+    attach_all(ctx, kind, [Use(record_id, set(sha256s), owner_id, shared)])
+
+
+def attach_all(ctx: Context, kind: str, uses: Sequence[Use]) -> None:
+    """`attach` for many records of one kind."""
+    record_ids = [use.record_id for use in uses]
+    wanted = {(use.record_id, sha256) for use in uses for sha256 in use.sha256s}
+    new = {sha256 for _, sha256 in wanted and wanted - files.list_uses(ctx.db, kind, record_ids)}
+    if missing := new - readable(ctx, new):
         raise NotFound(
             f"There is no picture asset:{min(missing)}. Store it with upload_image first.",
             zh="找不到引用的图片。",
         )
-    files.remove_uses(ctx.db, kind, record_id)
-    files.add_uses(ctx.db, kind, record_id, wanted, owner_id=owner_id, shared=shared)
+    files.remove_uses(ctx.db, kind, *record_ids)
+    files.add_uses(ctx.db, kind, uses)
 
 
 def lend(ctx: Context, kind: str, record_id: str, sha256s: Iterable[str]) -> None:
     """Let the caller read files of a record that they may see. Check first that its owner may read them."""
-    files.add_uses(ctx.db, kind, record_id, set(sha256s), owner_id=ctx.actor.id, shared=False)
+    files.add_uses(ctx.db, kind, [Use(record_id, set(sha256s), ctx.actor.id)])
 
 
 def url_of(ctx: Context, sha256: str) -> str:

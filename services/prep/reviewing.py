@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
+from itertools import count
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, StringConstraints
@@ -18,7 +20,7 @@ from services.prep import history, messages, packs
 from services.schedule import access
 from services.schedule.deadlines import lock_calendar
 from services.schedule.timetable import attendance
-from storage import prep
+from storage import given, prep
 from storage.bank import knowledge, questions
 from storage.base import new_id
 from storage.errors import InvalidInput
@@ -26,11 +28,11 @@ from storage.prep import Outcome, Review, ReviewAnswer, ReviewSheet
 from storage.schedule.tables import ClassSession, TeachTarget
 
 
-def _typed_apart(given: Any) -> Any:
+def _typed_apart(sent: Any) -> Any:
     """Takes "3, 5、7" for a list."""
-    if not isinstance(given, list):
-        return given
-    pieces = (re.split(r"[,，、;；]", item) if isinstance(item, str) else [item] for item in given)
+    if not isinstance(sent, list):
+        return sent
+    pieces = (re.split(r"[,，、;；]", item) if isinstance(item, str) else [item] for item in sent)
     return [piece for some in pieces for piece in some if piece != ""]
 
 
@@ -120,16 +122,13 @@ def submit_review(
         key: history.open_mistakes(found) for key, found in history.sheets_by_student(ctx, named).items()
     }
     recorded = {sheet.student_id: _question_order(sheet) for sheet in review.sheets}
-    sheets = [
-        _record(
-            ctx,
-            review,
-            known[result.student_id],
-            result,
-            _numbered(ctx, session, paper, result.version or version),
-        )
-        for result in students
-    ]
+    numbered = cache(lambda printed: _numbered(ctx, session, paper, printed))
+    sheets = _open_sheets(ctx, review, [known[student_id] for student_id in named])
+    for sheet, result in zip(sheets, students, strict=True):
+        _record(sheet, result, numbered(result.version or version))
+    ctx.db.flush()
+    gifts = {f"{review.id} {s.student_id}": ([s.student_id], _question_order(s)) for s in sheets}
+    given.replace_all(ctx.db, gifts)
     if session:
         record_given(ctx, review.id, [session.target_id], _question_order(sheets[0]))
     warnings = [
@@ -162,7 +161,7 @@ def _find_students(
     if repeated := [key for key, times in named.items() if times > 1]:
         raise InvalidInput(f"{repeated[0]} is in `students` twice. Give each student one entry.")
     if session is None:
-        return {key: access.get_target(ctx, key, "student") for key in named}
+        return {student.id: student for student in access.get_students(ctx, named)}
     seated = {student.id: student for student in attendance.attendees(ctx, session)}
     for key in named.keys() - seated.keys():
         raise InvalidInput(
@@ -206,24 +205,24 @@ def _numbered(
     return packs.question_ids(pack) if pack else []
 
 
-def _record(
-    ctx: Context, review: Review, student: TeachTarget, result: StudentResult, question_ids: list[str]
-) -> ReviewSheet:
-    outcomes = _outcomes(student, result, len(question_ids))
-    sheet = next((sheet for sheet in review.sheets if sheet.student_id == student.id), None)
-    if sheet is None:
-        # Marking that is entered late still belongs to the day of the lesson.
-        moment = min(review.session.starts_at, ctx.now()) if review.session else ctx.now()
-        sheet = ReviewSheet(serial=prep.next_serial(ctx.db), student=student, answered_at=moment)
-        review.sheets.append(sheet)
+def _open_sheets(ctx: Context, review: Review, students: Sequence[TeachTarget]) -> list[ReviewSheet]:
+    sheets, serials = {sheet.student_id: sheet for sheet in review.sheets}, count(prep.next_serial(ctx.db))
+    # Marking that is entered late still belongs to the day of the lesson.
+    moment = min(review.session.starts_at, ctx.now()) if review.session else ctx.now()
+    for student in students:
+        if student.id not in sheets:
+            sheets[student.id] = ReviewSheet(serial=next(serials), student=student, answered_at=moment)
+            review.sheets.append(sheets[student.id])
+    return [sheets[student.id] for student in students]
+
+
+def _record(sheet: ReviewSheet, result: StudentResult, question_ids: list[str]) -> None:
+    outcomes = _outcomes(sheet.student, result, len(question_ids))
     sheet.causes = list(dict.fromkeys(result.causes))
     sheet.answers = [
         ReviewAnswer(number=number, question_id=question_id, outcome=outcomes.get(number, "right"))
         for number, question_id in enumerate(question_ids, 1)
     ]
-    ctx.db.flush()
-    record_given(ctx, f"{review.id} {student.id}", [student.id], question_ids)
-    return sheet
 
 
 def _question_order(sheet: ReviewSheet) -> list[str]:

@@ -1,5 +1,6 @@
 """Whose part of the calendar a caller sees. Another teacher's id reads as not found."""
 
+from collections.abc import Collection
 from urllib.parse import quote
 
 from services.core.context import Context
@@ -30,6 +31,12 @@ def get_target(ctx: Context, target_id: str, kind: TargetKind | None = None) -> 
     if kind and target.kind != kind:
         raise InvalidInput(f"{target_id} is the {target.kind} {target.name}, and a {kind} is needed here.")
     return target
+
+
+def get_students(ctx: Context, student_ids: Collection[str]) -> list[TeachTarget]:
+    """In the order given, and refused as `get_target` refuses."""
+    found = {s.id: s for s in people.list_students(ctx.db, student_ids, visible_targets(ctx))}
+    return [found.get(key) or get_target(ctx, key, "student") for key in student_ids]
 
 
 def get_session(ctx: Context, session_id: str) -> ClassSession:

@@ -74,15 +74,17 @@ def close(
         seats.release(db, held)
 
 
-def undo(db: Db, bookings: Sequence[Booking], at: datetime, reason: str) -> None:
-    """Removes a run of bookings, each the replacement of the one before, and cancels their requests."""
-    for request in requests.list_standing(db, bookings[0].student_id):
-        if request.to_booking in bookings:
+def undo(db: Db, runs: Sequence[Sequence[Booking]], at: datetime, reason: str) -> None:
+    """Removes runs of bookings, each the replacement of the one before, and cancels their requests."""
+    removed = {booking for run in runs for booking in run}
+    for request in requests.list_standing(db, *{booking.student_id for booking in removed}):
+        if request.to_booking in removed:
             request.to_booking = request.from_booking = None
             request.reason = reason
             _finish(request, "CANCELLED", at)
-    for booking in reversed(bookings):
-        seats.release(db, booking)
+    # A replacement refers to the booking before it, so it goes first.
+    for depth in reversed(range(max(map(len, runs), default=0))):
+        seats.release(db, *(run[depth] for run in runs if depth < len(run)))
 
 
 def _finish(request: ChangeRequest, status: RequestStatus, at: datetime) -> None:

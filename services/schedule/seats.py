@@ -31,15 +31,21 @@ def book(
 
 
 class Batch:
-    """Many plain bookings. Each takes its seat at once, and `save` stores them in one statement."""
+    """Many bookings. Each takes its seat at once, and `save` stores them in one statement."""
 
     def __init__(self) -> None:
-        self._rows: list[dict[str, str]] = []
+        self._rows: list[dict[str, str | None]] = []
 
-    def book(self, session: ClassSession, student: TeachTarget) -> None:
+    def book(self, session: ClassSession, student: TeachTarget, *, replaces: Booking | None = None) -> None:
         _take_seat(session)
         self._rows.append(
-            {"id": new_id("bk"), "session_id": session.id, "student_id": student.id, "status": "booked"}
+            {
+                "id": new_id("bk"),
+                "session_id": session.id,
+                "student_id": student.id,
+                "status": "booked",
+                "replaces_id": replaces.id if replaces else None,
+            }
         )
 
     def save(self, db: Db) -> None:
@@ -68,11 +74,12 @@ def confirm(held: Booking, given_up: Booking | None) -> None:
         set_status(given_up, "moved")
 
 
-def release(db: Db, booking: Booking) -> None:
-    """Removes a booking that never came to anything, and frees its seat."""
-    if booking.status in SEATED:
-        booking.session.seats_taken -= 1
-    db.delete(booking)
+def release(db: Db, *bookings: Booking) -> None:
+    """Removes bookings that never came to anything, and frees their seats."""
+    for booking in bookings:
+        if booking.status in SEATED:
+            booking.session.seats_taken -= 1
+        db.delete(booking)
     # Inserts are flushed before deletes, so a new replacement would collide with this one.
     db.flush()
 

@@ -106,9 +106,15 @@ def appearances(db: Session, ids: Collection[str], viewer_id: str | None) -> lis
     return [(item, paper) for item, paper in db.execute(in_order)]
 
 
-def earlier_contents(db: Session, question_id: str) -> list[dict[str, Any]]:
-    versions = select(QuestionVersion.content).where(QuestionVersion.question_id == question_id)
-    return list(db.scalars(versions.order_by(QuestionVersion.version)))
+def earlier_contents(db: Session, ids: Collection[str]) -> dict[str, list[dict[str, Any]]]:
+    """Of each question, oldest first."""
+    found: dict[str, list[dict[str, Any]]] = {key: [] for key in ids}
+    versions = select(QuestionVersion.question_id, QuestionVersion.content).where(
+        QuestionVersion.question_id.in_(ids)
+    )
+    for key, content in db.execute(versions.order_by(QuestionVersion.version)):
+        found[key].append(content)
+    return found
 
 
 def list_matching(db: Session, filters: Filters, offset: int, limit: int) -> tuple[int, list[Question]]:

@@ -1,6 +1,6 @@
 """Queries on students, enrolments, sessions and bookings."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date, datetime
 
 from sqlalchemy import ColumnElement, or_, select
@@ -36,10 +36,18 @@ def list_enrolments(db: Session, student_id: str, today: date) -> Sequence[Enrol
 
 def list_bookings(db: Session, student_id: str) -> list[Booking]:
     """All of a student's bookings, earliest session first."""
+    return bookings_of(db, [student_id])[student_id]
+
+
+def bookings_of(db: Session, student_ids: Collection[str]) -> dict[str, list[Booking]]:
+    """`list_bookings` for each of these students."""
+    found: dict[str, list[Booking]] = {student_id: [] for student_id in student_ids}
     bookings = db.scalars(
-        select(Booking).where(Booking.student_id == student_id).options(joinedload(Booking.session))
+        select(Booking).where(Booking.student_id.in_(student_ids)).options(joinedload(Booking.session))
     )
-    return sorted(bookings, key=lambda booking: (booking.session.starts_at, booking.session_id))
+    for booking in sorted(bookings, key=lambda booking: (booking.session.starts_at, booking.session_id)):
+        found[booking.student_id].append(booking)
+    return found
 
 
 def list_course_sessions(

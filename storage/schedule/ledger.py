@@ -16,6 +16,12 @@ def list_for_bookings(db: Session, booking_ids: Collection[str]) -> Sequence[Hou
     return db.scalars(select(HoursEntry).where(HoursEntry.booking_id.in_(booking_ids))).all()
 
 
+def charged_bookings(db: Session, student_ids: Collection[str]) -> set[str]:
+    """The ids of these students' bookings that the ledger refers to."""
+    ids = db.scalars(select(HoursEntry.booking_id).where(HoursEntry.student_id.in_(student_ids)))
+    return set(filter(None, ids))
+
+
 def openings_of(db: Session, student_ids: Collection[str]) -> dict[Pair, Decimal]:
     rows = db.execute(
         select(HoursEntry.student_id, HoursEntry.course_id, HoursEntry.hours).where(

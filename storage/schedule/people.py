@@ -46,6 +46,12 @@ def list_named(
     ).all()
 
 
+def list_students(db: Session, ids: Collection[str], seen: ColumnElement[bool]) -> Sequence[TeachTarget]:
+    return db.scalars(
+        select(TeachTarget).where(TeachTarget.id.in_(ids), TeachTarget.kind == "student", seen)
+    ).all()
+
+
 def list_active_classes(db: Session, seen: ColumnElement[bool]) -> Sequence[TeachTarget]:
     classes = select(TeachTarget).where(TeachTarget.kind == "class", ~TeachTarget.archived, seen)
     return db.scalars(classes.options(joinedload(TeachTarget.course))).all()

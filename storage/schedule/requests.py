@@ -42,9 +42,9 @@ def get_by_token(db: Session, token: str) -> ChangeRequest:
     return request
 
 
-def list_standing(db: Session, student_id: str) -> list[ChangeRequest]:
-    """A student's pending and successful requests that got a seat, newest first."""
-    requests = db.scalars(select(ChangeRequest).where(ChangeRequest.student_id == student_id))
+def list_standing(db: Session, *student_ids: str) -> list[ChangeRequest]:
+    """These students' pending and successful requests that got a seat, newest first."""
+    requests = db.scalars(select(ChangeRequest).where(ChangeRequest.student_id.in_(student_ids)))
     return sorted((r for r in requests if r.to_booking_id), key=lambda request: -request.number)
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from services.schedule.people.roster_file import read_roster
 from services.schedule.phones import phone_digits
-from tests.schedule.office import account, new_class, xlsx
+from tests.schedule.office import account, new_class, new_student, schedule, sessions, xlsx
 from tests.support.desk import ToolFailed
 
 ROWS = [
@@ -111,6 +111,41 @@ def test_a_bad_row_is_reported_by_number_and_the_others_import_once(desk):
     assert (again["created"], again["updated"], again["students"]) == (0, 0, first["students"])
     assert len(students(desk)) == 2
     assert account(desk, first["students"][0]["target_id"]) == (12.5, 0)
+
+
+def test_a_refused_row_leaves_no_student_seat_course_or_hours(any_desk):
+    desk = any_desk
+    for name in "AB":
+        schedule(desk, new_class(desk, f"{name}班", teacher=f"{name}老师", capacity=2), "2027-01-09")
+    schedule(desk, new_class(desk, "C班", course_name="英语"), "2027-01-10")
+    rows = [
+        "甲,1111,A班、B班,物理,5",
+        "乙,2222,A班、C班,,5",
+        "丙,3333,A班,,5",
+        "丙,3333,B班,,5",
+        "丙,3333,A班,,6",
+    ]
+    result = load(desk, "\n".join(["姓名,电话,班级,课程,剩余课时", *rows]))
+    reasons = {row["row"]: row["reason"] for row in result["skipped"]}
+    assert list(reasons) == [2, 3, 5]
+    assert all("is needed at" in reasons[row] for row in (2, 5))
+    assert "no single course" in reasons[3]
+    assert "keeps the opening balance of 5" in result["warnings"][0]
+    [student] = students(desk)
+    assert account(desk, student["target_id"]) == (5, 0)
+    assert sorted(len(session["students"]) for session in sessions(desk)) == [0, 0, 1]
+
+
+def test_rows_take_only_the_seats_that_a_guest_has_left(any_desk):
+    desk = any_desk
+    schedule(desk, new_class(desk, capacity=2), "2027-01-09")
+    other = new_class(desk, "B班")
+    schedule(desk, other, "2027-01-10")
+    new_student(desk, "客人", other, phone="0001")
+    desk.call("submit_schedule_change", student_name="客人", phone_last4="0001", target_date="2027-01-09")
+    result = load(desk, "姓名,班级\n甲,A班\n乙,A班")
+    assert (result["created"], [row["row"] for row in result["skipped"]]) == (1, [3])
+    assert "over full" in result["skipped"][0]["reason"]
 
 
 def test_namesakes_are_never_merged_by_name_alone(desk):

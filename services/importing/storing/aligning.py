@@ -72,7 +72,7 @@ def _recall(ctx: Context, paper: Paper, split: Sequence[SplitQuestion]) -> Align
 
 
 def _first_read(ctx: Context, question: Question) -> Entry:
-    earlier = questions.earlier_contents(ctx.db, question.id) if question.version > 1 else []
+    earlier = questions.earlier_contents(ctx.db, [question.id])[question.id] if question.version > 1 else []
     return Entry(question.id, None, Content(**earlier[0]) if earlier else Content.of(question))
 
 

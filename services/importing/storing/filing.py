@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from services.bank.origin import Origin, origin_of
-from services.bank.revising import reindex, revise, set_topics
+from services.bank.revising import Changes, changing, set_topics
 from services.bank.saving import BANK_LOCK, NewQuestion, match_drafts, save_matches
 from services.bank.schemas import Content
 from services.core.context import Actor, Context
@@ -81,6 +81,7 @@ class _Filing:
         self.overwritten, self.fixed = set(overwritten), set(source.fixed_lines)
         self.recalled = paper.source is None and bool(paper.items)
         self.rearranged = paper.fingerprint is None and bool(paper.items)
+        self.topics = knowledge.names(ctx.db, [source.knowledge_id]) if source.knowledge_id else {}
         self.events = notices.standing_events(paper)
         self.alignment = align(ctx, paper, source, split.questions)
         self.left = list(self.alignment.left)
@@ -117,18 +118,20 @@ class _Filing:
         pairs = list(zip(self.split.questions, self.alignment.found, strict=True))
         slots = {read.position: self._slot(read, known) for read, known in pairs if known}
         merged = {slot: self._merged(slot) for slot in slots.values()}
-        changing = {s.question.id for s, m in merged.items() if m.content != Content.of(s.question)}
+        differing = {s.question.id for s, m in merged.items() if m.content != Content.of(s.question)}
         repeats = Counter(slot.question.id for slot in slots.values())
-        held = usage.taught(self.ctx.db, changing) | {key for key, count in repeats.items() if count > 1}
+        held = usage.taught(self.ctx.db, differing) | {key for key, count in repeats.items() if count > 1}
         drafts = {read.position: self._draft(read) for read, known in pairs if known is None}
-        for slot, outcome in merged.items():
-            if copy := self._follow(slot, outcome, held):
-                drafts[slot.read.position] = copy
+        with changing(self.ctx) as changes:
+            for slot, outcome in merged.items():
+                if copy := self._follow(changes, slot, outcome, held):
+                    drafts[slot.read.position] = copy
         self._add(dict(sorted(drafts.items())), slots)
-        for slot in slots.values():
-            self._label(slot)
-            if self.recalled and slot.arrives and not self.fixed.intersection(slot.read.lines):
-                slot.problems.append(notices.event("question_found"))
+        with changing(self.ctx) as changes:
+            for slot in slots.values():
+                self._label(changes, slot)
+                if self.recalled and slot.arrives and not self.fixed.intersection(slot.read.lines):
+                    slot.problems.append(notices.event("question_found"))
         return [slots[read.position] for read in self.split.questions]
 
     def _slot(self, read: SplitQuestion, known: Known) -> Slot:
@@ -147,7 +150,7 @@ class _Filing:
             return Merged(new, replace(slot.entry, read=new, written=None, disputed=False), [])
         return merge(slot.entry, Content.of(slot.question), new, mending=self.mending, recalled=self.recalled)
 
-    def _follow(self, slot: Slot, merged: Merged, held: set[str]) -> NewQuestion | None:
+    def _follow(self, changes: Changes, slot: Slot, merged: Merged, held: set[str]) -> NewQuestion | None:
         """Bring a known question up to date, or draft its copy if it is not this paper's to rewrite."""
         question, stored, earlier = slot.question, Content.of(slot.question), slot.entry
         asks_anew = restated(stored, merged.content)
@@ -168,10 +171,10 @@ class _Filing:
         if slot.arrives or (asks_anew and self.mending):
             question.deleted_at = None
         if merged.content != stored:
-            self._revise(slot, merged.content, earlier.written or earlier.read)
+            self._revise(changes, slot, merged.content, earlier.written or earlier.read)
         return None
 
-    def _revise(self, slot: Slot, content: Content, unedited: Content) -> None:
+    def _revise(self, changes: Changes, slot: Slot, content: Content, unedited: Content) -> None:
         question, stored = slot.question, Content.of(slot.question)
         if not only_fills(stored, content):
             others = usage.items_elsewhere(self.ctx.db, [question.id], self.paper.id)
@@ -183,7 +186,7 @@ class _Filing:
                 slot.problems.append(notices.event("question_reread"))
         elif content.answer != stored.answer and _givens(stored) != _givens(unedited):
             slot.problems.append(notices.event("answer_to_edited"))
-        revise(self.ctx, question, content)
+        changes.revise(question, content)
 
     def _draft(self, read: SplitQuestion) -> NewQuestion:
         return NewQuestion(**{name: getattr(read, name) for name in NewQuestion.model_fields}).within(
@@ -212,11 +215,11 @@ class _Filing:
             slot = slots.setdefault(position, Slot(read, None, entry, question))
             slot.entry, slot.question, slot.created = entry, question, match.is_new
 
-    def _label(self, slot: Slot) -> None:
+    def _label(self, changes: Changes, slot: Slot) -> None:
         """Give it the labels that it lacks. Those that this paper gave it follow the paper."""
         question, read = slot.question, slot.read
-        if not question.knowledge and self.source.knowledge_id and (slot.known is None or not self.mending):
-            set_topics(question, knowledge.names(self.ctx.db, [self.source.knowledge_id]))
+        if not question.knowledge and self.topics and (slot.known is None or not self.mending):
+            set_topics(question, self.topics)
         if slot.known and slot.entry.made and question.score == slot.known.entry.score:
             question.score = read.score
         if slot.created or (not slot.arrives and self.origin == self.source.origin):
@@ -226,7 +229,7 @@ class _Filing:
         for name, label in own.within(Origin(**origin_of(read))).within(self.origin):
             setattr(question, name, label)
         if question.source != had.get("source", ""):
-            reindex(self.ctx, question)
+            changes.reindex(question)
 
     def _retire(self, slots: Sequence[Slot]) -> list[str]:
         """A question that only the earlier split had leaves the bank, unless somebody has a use for it."""

@@ -1,7 +1,9 @@
 """The only writer of the hours ledger. Callers hold the calendar lock."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from typing import Any
 
 from services.core.context import Context
 from storage.base import new_id
@@ -13,40 +15,47 @@ from storage.schedule.tables import Booking, EntryKind, HoursEntry
 def add(
     ctx: Context, student_id: str, course_id: str, kind: EntryKind, hours: Decimal, note: str = ""
 ) -> HoursEntry:
-    entry = HoursEntry(
-        id=new_id("hr"),
-        student_id=student_id,
-        course_id=course_id,
-        kind=kind,
-        hours=hours,
-        note=note,
-        actor_id=ctx.actor.id,
-        created_at=ctx.now(),
-    )
+    entry = HoursEntry(**_row(ctx, student_id, course_id, kind, hours, note))
     ctx.db.add(entry)
     return entry
 
 
 def add_openings(ctx: Context, balances: Mapping[ledger.Pair, Decimal]) -> None:
-    alike = {"kind": "opening", "note": "", "actor_id": ctx.actor.id, "created_at": ctx.now()}
-    rows = [
-        alike | {"id": new_id("hr"), "student_id": student_id, "course_id": course_id, "hours": hours}
-        for (student_id, course_id), hours in balances.items()
-    ]
+    insert_rows(ctx.db, HoursEntry, [_row(ctx, *pair, "opening", hours) for pair, hours in balances.items()])
+
+
+def recharge(ctx: Context, bookings: Sequence[Booking]) -> None:
+    """After their statuses changed: reverses each one's standing charge, and charges what it costs now."""
+    written = ledger.list_for_bookings(ctx.db, [booking.id for booking in bookings])
+    reversed_ids = {entry.reverses_id for entry in written}
+    standing: dict[str | None, list[HoursEntry]] = defaultdict(list)
+    for entry in written:
+        if entry.kind == "charge" and entry.id not in reversed_ids:
+            standing[entry.booking_id].append(entry)
+    rows = []
+    for booking in bookings:
+        session, link = booking.session, {"booking_id": booking.id, "reverses_id": None}
+        for charge in standing[booking.id]:
+            why = "停课" if session.status == "cancelled" else "更正点名"
+            reversal = _row(ctx, booking.student_id, charge.course_id, "reversal", -charge.hours, why)
+            rows.append(reversal | link | {"reverses_id": charge.id})
+        if booking.status in ("present", "absent"):
+            share, why = (1, "出勤") if booking.status == "present" else (ctx.settings.absence_charge, "缺勤")
+            cost = session.target.hours_per_session * share
+            rows.append(_row(ctx, booking.student_id, session.course_id, "charge", -cost, why) | link)
     insert_rows(ctx.db, HoursEntry, rows)
 
 
-def recharge(ctx: Context, booking: Booking) -> None:
-    """After a booking's status changed: reverses its standing charge, and charges what it costs now."""
-    session = booking.session
-    written = ledger.list_for_bookings(ctx.db, [booking.id])
-    reversed_ids = {entry.reverses_id for entry in written}
-    for charge in written:
-        if charge.kind == "charge" and charge.id not in reversed_ids:
-            why = "停课" if session.status == "cancelled" else "更正点名"
-            reversal = add(ctx, booking.student_id, charge.course_id, "reversal", -charge.hours, why)
-            reversal.booking, reversal.reverses_id = booking, charge.id
-    if booking.status in ("present", "absent"):
-        share, why = (1, "出勤") if booking.status == "present" else (ctx.settings.absence_charge, "缺勤")
-        cost = session.target.hours_per_session * share
-        add(ctx, booking.student_id, session.course_id, "charge", -cost, why).booking = booking
+def _row(
+    ctx: Context, student_id: str, course_id: str, kind: EntryKind, hours: Decimal, note: str = ""
+) -> dict[str, Any]:
+    return {
+        "id": new_id("hr"),
+        "student_id": student_id,
+        "course_id": course_id,
+        "kind": kind,
+        "hours": hours,
+        "note": note,
+        "actor_id": ctx.actor.id,
+        "created_at": ctx.now(),
+    }

@@ -1,6 +1,6 @@
 """Students join and leave classes, and their seats follow."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Annotated, Literal
 
@@ -17,7 +17,7 @@ from services.schedule.fields import Force
 from services.schedule.people.admissions import Admissions
 from services.schedule.times import day_span, slot_time
 from storage.schedule import calendar, ledger, people
-from storage.schedule.tables import TeachTarget
+from storage.schedule.tables import Booking, TeachTarget
 
 
 class Enrolled(Written):
@@ -51,7 +51,7 @@ def enroll_students(
     """
     lock_calendar(ctx)
     group = access.get_target(ctx, class_id, "class")
-    students = [access.get_target(ctx, student_id, "student") for student_id in dict.fromkeys(student_ids)]
+    students = access.get_students(ctx, dict.fromkeys(student_ids))
     if action == "join":
         result = join(ctx, group, students, from_date, force=force)
     else:
@@ -81,42 +81,45 @@ def join(
 
 
 def leave(ctx: Context, group: TeachTarget, students: Sequence[TeachTarget], day: date | None) -> Enrolled:
-    last, gone, freed, warnings = day or ctx.today(), [], 0, []
-    for student in students:
-        for enrolment in calendar.list_enrolments(ctx.db, student.id, min(last, ctx.today())):
-            if enrolment.class_id == group.id and (enrolment.left_on is None or enrolment.left_on > last):
-                enrolment.left_on = last
-                gone.append(student)
-        freed += _free_seats(ctx, group, student, _since(ctx, day))
-        warnings += [
-            f"{student.name} keeps the seat at {slot_time(kept.session.starts_at, ctx.zone)} (session "
-            f"{kept.session_id}), which stands in for another lesson. To free it, record a leave there."
-            for kept in calendar.list_bookings(ctx.db, student.id)
-            if kept.status == "booked"
-            and kept.replaces_id
-            and kept.session.course_id == group.course_id
-            and kept.session.starts_at >= _since(ctx, day)
-        ]
-    result = _result(ctx, group, gone)
-    result.seats_freed, result.warnings = freed, warnings
+    last, since = day or ctx.today(), day_span(day, ctx.zone)[0] if day else ctx.now()
+    bookings, gone = calendar.bookings_of(ctx.db, [student.id for student in students]), set()
+    for enrolment in people.list_memberships(ctx.db, [group.id], min(last, ctx.today())):
+        if enrolment.student_id in bookings and (enrolment.left_on is None or enrolment.left_on > last):
+            enrolment.left_on = last
+            gone.add(enrolment.student)
+    runs = _lessons_given_up(ctx, group, bookings, since)
+    removed = {booking for run in runs for booking in run}
+    holds.undo(ctx.db, runs, ctx.now(), "LEFT_CLASS")
+    result = _result(ctx, group, [student for student in students if student in gone])
+    result.seats_freed = sum(booking.status in ("booked", "held") for booking in removed)
+    result.warnings = [
+        f"{student.name} keeps the seat at {slot_time(kept.session.starts_at, ctx.zone)} (session "
+        f"{kept.session_id}), which stands in for another lesson. To free it, record a leave there."
+        for student in students
+        for kept in bookings[student.id]
+        if kept not in removed
+        and kept.status == "booked"
+        and kept.replaces_id
+        and kept.session.course_id == group.course_id
+        and kept.session.starts_at >= since
+    ]
     return result
 
 
-def _since(ctx: Context, day: date | None) -> datetime:
-    return day_span(day, ctx.zone)[0] if day else ctx.now()
-
-
-def _free_seats(ctx: Context, group: TeachTarget, student: TeachTarget, since: datetime) -> int:
-    """Gives up the class's coming lessons, wherever they have been moved to. What was charged stays."""
-    bookings, freed = calendar.list_bookings(ctx.db, student.id), 0
-    for booking in bookings:
-        own = booking.session.target_id == group.id and not booking.replaces_id
-        if own and booking.session.starts_at >= since:
-            chain = [booking, *seats.replacements(booking, bookings)]
-            if not ledger.list_for_bookings(ctx.db, [link.id for link in chain]):
-                freed += sum(link.status in ("booked", "held") for link in chain)
-                holds.undo(ctx.db, chain, ctx.now(), "LEFT_CLASS")
-    return freed
+def _lessons_given_up(
+    ctx: Context, group: TeachTarget, bookings: Mapping[str, Sequence[Booking]], since: datetime
+) -> list[list[Booking]]:
+    """The class's coming lessons, each with wherever it has been moved to. What was charged stays."""
+    charged = ledger.charged_bookings(ctx.db, list(bookings))
+    runs = (
+        [booking, *seats.replacements(booking, theirs)]
+        for theirs in bookings.values()
+        for booking in theirs
+        if booking.session.target_id == group.id
+        and not booking.replaces_id
+        and booking.session.starts_at >= since
+    )
+    return [run for run in runs if not any(booking.id in charged for booking in run)]
 
 
 def _result(ctx: Context, group: TeachTarget, changed: Sequence[TeachTarget]) -> Enrolled:

@@ -21,7 +21,7 @@ from services.schedule.timetable.listing import current_bookings
 from services.schedule.timetable.outcome import Outcome, SessionUpdated
 from storage.errors import Conflict, InvalidInput
 from storage.schedule import calendar, ledger, requests, timetable
-from storage.schedule.tables import SEATED, Booking, ClassSession, TeachTarget
+from storage.schedule.tables import SEATED, Booking, ChangeRequest, ClassSession, TeachTarget
 
 Mark = Literal["present", "absent", "leave"]
 
@@ -82,8 +82,8 @@ def call_roll(ctx: Context, session: ClassSession, marks: Mapping[str, Mark], ou
         )
     defaults: dict[str, Mark] = {key: "present" for key, b in bookings.items() if b.status == "booked"}
     # Leaves go first, since a correction may need a seat that they free.
-    for student_id, mark in sorted({**defaults, **marks}.items(), key=lambda pair: pair[1] != "leave"):
-        set_mark(ctx, bookings[student_id], mark, outcome)
+    in_order = sorted({**defaults, **marks}.items(), key=lambda pair: pair[1] != "leave")
+    set_marks(ctx, session, {bookings[student_id]: mark for student_id, mark in in_order}, outcome)
     if session.status != "done" and session.starts_at > ctx.now():
         start = slot_time(session.starts_at, ctx.zone)
         outcome.warn(
@@ -93,7 +93,17 @@ def call_roll(ctx: Context, session: ClassSession, marks: Mapping[str, Mark], ou
     outcome.touch(session)
 
 
-def set_mark(ctx: Context, booking: Booking, mark: Mark, outcome: Outcome) -> None:
+def set_marks(ctx: Context, session: ClassSession, marks: Mapping[Booking, Mark], outcome: Outcome) -> None:
+    """Marks bookings of one session, in the order given, and charges those that changed."""
+    pending, before = requests.list_pending(ctx.db, session.id), {b: b.status for b in marks}
+    for booking, mark in marks.items():
+        _set_mark(ctx, booking, mark, pending, outcome)
+    entries.recharge(ctx, [booking for booking in marks if booking.status != before[booking]])
+
+
+def _set_mark(
+    ctx: Context, booking: Booking, mark: Mark, pending: Iterable[ChangeRequest], outcome: Outcome
+) -> None:
     if booking.status == mark:
         return
     if booking.status == "held":
@@ -112,8 +122,7 @@ def set_mark(ctx: Context, booking: Booking, mark: Mark, outcome: Outcome) -> No
     if booking.status not in SEATED:
         _take_back(ctx, booking, outcome)
     seats.set_status(booking, mark)
-    entries.recharge(ctx, booking)
-    for request in requests.list_pending(ctx.db, booking.session_id):
+    for request in pending:
         if request.from_booking is booking and mark == "leave":
             holds.set_expiry(request)
         elif request.from_booking is booking:
@@ -167,7 +176,7 @@ def _take_back(ctx: Context, booking: Booking, outcome: Outcome) -> None:
                 "one cannot count as well. To set their hours right, use add_hours.",
                 zh=f"{student.name}已经在 {when} 补过这节课，不能再改。",
             )
-        holds.undo(ctx.db, later, ctx.now(), "ROLL_CALLED")
+        holds.undo(ctx.db, [later], ctx.now(), "ROLL_CALLED")
         outcome.warn(
             "makeup_withdrawn",
             f"{student.name}'s lesson at {when}, which stood in for this one, is withdrawn.",

@@ -1,6 +1,6 @@
 """Puts new sessions on the calendar."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime
 from typing import Annotated
 
@@ -92,7 +92,9 @@ def schedule_sessions(
             attempt.rollback()  # a new teacher or course may have been made
             result.warnings.insert(0, f"Nothing was saved, because of the conflicts. {clashes.ADVICE}")
             return result
-    sessions = [_create(ctx, target, course, claim, content, makeup=makeup) for claim, content in claims]
+    sessions = [_create(ctx, target, course, claim, content) for claim, content in claims]
+    coming = {session: _students(claim) for session, (claim, _) in zip(sessions, claims, strict=True)}
+    _book(ctx, course, coming, makeup=makeup)
     if target.kind == "student":
         ensure_enrolled(ctx, target, course, tutor.id)
     ctx.db.flush()
@@ -165,10 +167,12 @@ def _members_on(memberships: Sequence[Enrolment], day: date) -> list[TeachTarget
     return [e.student for e in memberships if e.joined_on <= day and (e.left_on is None or e.left_on > day)]
 
 
-def _create(
-    ctx: Context, target: TeachTarget, course: Course, claim: Claim, content: str, *, makeup: bool
-) -> ClassSession:
-    students = [student for student in claim.targets if student.kind == "student"]
+def _students(claim: Claim) -> list[TeachTarget]:
+    return [student for student in claim.targets if student.kind == "student"]
+
+
+def _create(ctx: Context, target: TeachTarget, course: Course, claim: Claim, content: str) -> ClassSession:
+    students = _students(claim)
     capacity = 1 if target.kind == "student" else UNLIMITED if target.capacity is None else target.capacity
     if len(students) > capacity:
         raise Conflict(f"{target.name} has {len(students)} members but {capacity} seats. Raise its capacity.")
@@ -187,17 +191,27 @@ def _create(
         unnamed_seats=0,
     )
     ctx.db.add(session)
-    for student in students:
-        seats.book(ctx.db, session, student, replaces=_owed(ctx, student, course) if makeup else None)
     return session
 
 
-def _owed(ctx: Context, student: TeachTarget, course: Course) -> Booking | None:
-    """The student's oldest leave in the course that has no make-up yet."""
-    bookings = calendar.list_bookings(ctx.db, student.id)
+def _book(
+    ctx: Context, course: Course, coming: Mapping[ClassSession, Sequence[TeachTarget]], *, makeup: bool
+) -> None:
+    ids = {student.id for students in coming.values() for student in students}
+    bookings = calendar.bookings_of(ctx.db, ids) if makeup else {}
+    owed = {student_id: _owed(theirs, course) for student_id, theirs in bookings.items()}
+    batch = seats.Batch()
+    for session, students in coming.items():
+        for student in students:
+            batch.book(session, student, replaces=next(owed[student.id], None) if makeup else None)
+    batch.save(ctx.db)
+
+
+def _owed(bookings: Sequence[Booking], course: Course) -> Iterator[Booking]:
+    """A student's leaves in the course that have no make-up yet, oldest first."""
     replaced = {booking.replaces_id for booking in bookings}
     leaves = (b for b in bookings if b.status == "leave" and b.session.course_id == course.id)
-    return next((leave for leave in leaves if leave.id not in replaced), None)
+    return (leave for leave in leaves if leave.id not in replaced)
 
 
 def _bind(ctx: Context, plan: CoursePlan, sessions: Sequence[ClassSession], result: Scheduled) -> None:

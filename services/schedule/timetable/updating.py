@@ -184,9 +184,8 @@ def _cancel(ctx: Context, session: ClassSession, outcome: Outcome) -> None:
                 request.student_id,
             )
     session.status = "cancelled"
-    for booking in timetable.list_bookings_in(ctx.db, [session.id]):
-        if booking.status in SEATED:
-            attendance.set_mark(ctx, booking, "leave", outcome)
+    seated = (b for b in timetable.list_bookings_in(ctx.db, [session.id]) if b.status in SEATED)
+    attendance.set_marks(ctx, session, dict.fromkeys(seated, "leave"), outcome)
     binding.defer(ctx, session, outcome.shifts)
     outcome.touch(session)
 
@@ -194,7 +193,7 @@ def _cancel(ctx: Context, session: ClassSession, outcome: Outcome) -> None:
 def _leave(ctx: Context, sessions: Sequence[ClassSession], student_id: str, outcome: Outcome) -> None:
     for session in sessions:
         if booking := attendance.bookings_by_student(ctx, session).get(student_id):
-            attendance.set_mark(ctx, booking, "leave", outcome)
+            attendance.set_marks(ctx, session, {booking: "leave"}, outcome)
             outcome.touch(session)
         elif session is sessions[0]:
             raise NotFound(
