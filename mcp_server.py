@@ -13,7 +13,7 @@ from services.core.names import fold
 from services.core.version import VERSION
 from storage.errors import NotFound
 
-_SERVICE = ("get_role_manual", "login", "health_check", "upload_file")
+_SERVICE = ("get_role_manual", "login", "health_check", "upload_file", "rename_or_delete")
 _FINDING = ("list_kg_tree", "resolve_kg", "search_questions", "get_question")
 _CLASS_CHANGES = ("query_available_slots", "submit_schedule_change")
 _CALENDAR = (

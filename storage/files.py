@@ -1,10 +1,10 @@
 """Uploads, pictures and exports, each stored once under its SHA-256."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, ForeignKey, case, delete, exists, or_, select, union
+from sqlalchemy import ColumnElement, ForeignKey, case, delete, exists, func, or_, select, union
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from storage.base import Base
@@ -107,6 +107,29 @@ def list_uses(db: Session, kind: str, record_ids: Collection[str]) -> set[tuple[
     return {(record_id, sha256) for record_id, sha256 in db.execute(uses)}
 
 
+def size_of(db: Session, sha256: str) -> int:
+    return db.get_one(Blob, sha256).size
+
+
+def list_owners(db: Session, sha256: str) -> list[FileOwner]:
+    return list(db.scalars(select(FileOwner).filter_by(sha256=sha256)))
+
+
+def list_unused(db: Session, owner_id: str, offset: int, limit: int) -> tuple[int, Sequence[FileOwner]]:
+    """The total and one page of the owner's files that none of their records uses, the latest first."""
+    used = exists().where(FileUse.sha256 == FileOwner.sha256, FileUse.owner_id == owner_id)
+    unused = select(FileOwner).where(FileOwner.owner_id == owner_id, ~used)
+    total = db.scalar(select(func.count()).select_from(unused.subquery())) or 0
+    in_order = unused.order_by(FileOwner.stored_at.desc(), FileOwner.sha256)
+    return total, db.scalars(in_order.offset(offset).limit(limit)).all()
+
+
+def is_used(db: Session, sha256: str, owner_id: str | None) -> bool:
+    """By a record of this owner's; with None, of anyone's."""
+    uses = select(FileUse).filter_by(sha256=sha256)
+    return bool(db.scalar(select((uses.filter_by(owner_id=owner_id) if owner_id else uses).exists())))
+
+
 def add_uses(db: Session, kind: str, uses: Iterable[Use]) -> None:
     rows = [
         {
@@ -138,6 +161,12 @@ def remove_if_unused(db: Session, sha256: str, owner_id: str) -> bool:
     removed = _remove_owners(db, FileOwner.sha256 == sha256, FileOwner.owner_id == owner_id)
     _remove_blobs(db, Blob.sha256 == sha256)
     return bool(removed)
+
+
+def remove_copies(db: Session, sha256: str, owner_ids: Collection[str]) -> None:
+    """The bytes stay while someone else has them or a record uses them."""
+    db.execute(delete(FileOwner).where(FileOwner.sha256 == sha256, FileOwner.owner_id.in_(owner_ids)))
+    _remove_blobs(db, Blob.sha256 == sha256)
 
 
 def _remove_owners(db: Session, *which: ColumnElement[bool]) -> int:

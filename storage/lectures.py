@@ -8,7 +8,6 @@ from sqlalchemy.orm import Mapped, Session, defer, mapped_column, relationship
 
 from storage.accounts import Account
 from storage.bank.knowledge import subtree
-from storage.bank.tables import KnowledgeNode
 from storage.base import Base
 
 
@@ -52,9 +51,3 @@ def list_visible(db: Session, viewer_id: str | None) -> Sequence[LectureFragment
         offered = LectureFragment.shared & LectureFragment.removed_at.is_(None)
         found = found.where(or_(LectureFragment.owner_id == viewer_id, offered))
     return db.scalars(found.order_by(LectureFragment.book_key, LectureFragment.owner_id)).all()
-
-
-def nodes_in_use(db: Session, root_id: str) -> set[str]:
-    """A removed fragment holds its node too, since it can be restored."""
-    used = select(LectureFragment.knowledge_id).join(KnowledgeNode).where(KnowledgeNode.root_id == root_id)
-    return set(db.scalars(used))

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, Index, Text, and_, func, or_, select, true
+from sqlalchemy import JSON, ColumnElement, ForeignKey, Index, Text, and_, func, or_, select, true
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship, selectinload
 
 from storage.bank import Question
@@ -22,6 +22,8 @@ class Paper(Base):
     minutes: Mapped[int | None]
     created_at: Mapped[datetime]
     updated_at: Mapped[datetime]
+    # A deleted paper is found by its id alone.
+    deleted_at: Mapped[datetime | None]
 
     # Recognises the same import or request again. Whatever changes the items must clear it.
     fingerprint: Mapped[str | None]
@@ -108,14 +110,18 @@ def get_paper(db: Session, paper_id: str, viewer_id: str | None) -> Paper:
     return paper
 
 
+def _kept_by(owner_id: str) -> ColumnElement[bool]:
+    return and_(Paper.owner_id == owner_id, Paper.deleted_at.is_(None))
+
+
 def find_by_fingerprint(db: Session, owner_id: str, fingerprint: str) -> Paper | None:
-    return db.scalar(select(Paper).where(Paper.owner_id == owner_id, Paper.fingerprint == fingerprint))
+    return db.scalar(select(Paper).where(_kept_by(owner_id), Paper.fingerprint == fingerprint))
 
 
 def find_by_source(db: Session, owner_id: str, file: str, text_digest: str) -> Paper | None:
     """The paper made from this file or this text. Of several, one that has lines, else the latest."""
     same = or_(Paper.source_file == file, PaperSource.text_digest == text_digest)
-    found = select(Paper).outerjoin(PaperSource).where(Paper.owner_id == owner_id, same)
+    found = select(Paper).outerjoin(PaperSource).where(_kept_by(owner_id), same)
     return db.scalar(
         found.order_by(PaperSource.paper_id.is_(None), Paper.created_at.desc(), Paper.id).limit(1)
     )
@@ -128,7 +134,7 @@ def list_unlined(
     equal = select(Question.id).where(Question.owner_id == owner_id, Question.fingerprint.in_(fingerprints))
     holding = (PaperItem.paper_id == Paper.id, PaperItem.question_id.in_(equal))
     shared = select(func.count()).select_from(PaperItem).where(*holding).scalar_subquery()
-    unlined = (Paper.owner_id == owner_id, Paper.source_file.is_not(None), ~Paper.source.has())
+    unlined = (_kept_by(owner_id), Paper.source_file.is_not(None), ~Paper.source.has())
     found = select(Paper).where(*unlined, or_(Paper.source_name == source_name, shared > 0))
     return list(db.scalars(found.order_by(shared.desc(), Paper.created_at.desc(), Paper.id).limit(limit)))
 
@@ -142,9 +148,12 @@ def warnings_about(db: Session, question_ids: Collection[str]) -> list[tuple[str
     ]
 
 
-def list_papers(db: Session, viewer_id: str | None, offset: int, limit: int) -> tuple[int, list[Paper]]:
+def list_papers(
+    db: Session, viewer_id: str | None, offset: int, limit: int, *, deleted: bool
+) -> tuple[int, list[Paper]]:
     """The total and one page, the latest first."""
-    visible = true() if viewer_id is None else Paper.owner_id == viewer_id
+    owned = true() if viewer_id is None else Paper.owner_id == viewer_id
+    visible = and_(owned, Paper.deleted_at.is_not(None) if deleted else Paper.deleted_at.is_(None))
     total = db.scalar(select(func.count()).select_from(Paper).where(visible)) or 0
     page = (
         select(Paper)

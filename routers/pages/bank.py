@@ -1,6 +1,7 @@
 """Pages of the question bank: browsing, one question, and the knowledge trees."""
 
 from typing import Annotated, Any, Literal
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
@@ -17,6 +18,7 @@ from services.bank.saving import BANK_LOCK
 from services.bank.topics.finding import list_kg_tree, load_lineage
 from services.bank.topics.outline import MAX_DEPTH
 from services.bank.topics.storing import import_kg_tree
+from services.records.changing import load_record
 from storage.errors import InvalidInput
 
 router = APIRouter()
@@ -32,6 +34,7 @@ _ACTS: dict[str, dict[str, Any]] = {
     "withdraw": {"shared": False},
 }
 Act = Literal["delete", "restore", "publish", "share", "withdraw"]
+Field = Annotated[str, Form()]
 
 
 @router.get("/questions")
@@ -107,8 +110,32 @@ def trees_page(visit: TeacherVisit) -> Response:
 
 
 @router.post("/knowledge")
-def import_from_form(visit: TeacherVisit, file: UploadFile, name: Annotated[str, Form()] = "") -> Response:
-    return visit.redirect(visit.call(import_kg_tree, file=upload(visit, file), name=name).view_url)
+def send_tree(visit: TeacherVisit, file: UploadFile, name: Field = "") -> Response:
+    handle = upload(visit, file)
+    if not visit.by_a_person:
+        return visit.redirect(visit.call(import_kg_tree, file=handle, name=name).view_url)
+    tree = _try_import(visit, handle, name)  # here, so that a file that cannot be read returns to the form
+    return visit.redirect("/knowledge/preview?" + urlencode({"handle": handle, "name": tree.name}))
+
+
+@router.get("/knowledge/preview")
+def preview_tree(visit: TeacherVisit, handle: str, name: str = "") -> Response:
+    return visit.render(
+        "bank/tree_preview.html",
+        upload=visit.call(load_record, id=handle),
+        tree=_try_import(visit, handle, name),
+        handle=handle,
+    )
+
+
+@router.post("/knowledge/import")
+def import_tree(visit: TeacherVisit, handle: Field, name: Field = "") -> Response:
+    visit.require_current(_try_import(visit, handle, name))
+    return visit.redirect(visit.call(import_kg_tree, file=handle, name=name).view_url)
+
+
+def _try_import(visit: Visit, handle: str, name: str) -> Any:
+    return visit.call_quietly(import_kg_tree, file=handle, name=name, dry_run=True)
 
 
 @router.get("/knowledge/{knowledge_id}")
@@ -117,4 +144,5 @@ def tree_page(visit: TeacherVisit, knowledge_id: str) -> Response:
         "bank/knowledge.html",
         nodes=visit.call(list_kg_tree, root_id=knowledge_id, depth=MAX_DEPTH).nodes,
         lineage=visit.call(load_lineage, knowledge_id=knowledge_id),
+        record=visit.call(load_record, id=knowledge_id),
     )

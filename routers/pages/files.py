@@ -4,14 +4,17 @@ from fastapi import APIRouter, UploadFile
 from starlette.responses import Response
 
 from routers.pages.visit import TeacherVisit
-from services.files.uploads import download, upload_bytes
+from services.files.uploads import download, load_unused_files, upload_bytes
+from services.records.changing import load_record
 
 router = APIRouter()
+_PAGE_SIZE = 20
 
 
 @router.get("/upload")
-def form(visit: TeacherVisit) -> Response:
-    return visit.render("desk/upload.html")
+def form(visit: TeacherVisit, page: int = 1) -> Response:
+    paging = {"page": page, "page_size": _PAGE_SIZE}
+    return visit.render("desk/upload.html", unused=visit.call(load_unused_files, **paging), **paging)
 
 
 @router.post("/upload")
@@ -21,7 +24,9 @@ def submit(visit: TeacherVisit, file: UploadFile) -> Response:
 
 @router.get("/upload/{sha256}")
 def uploaded(visit: TeacherVisit, sha256: str) -> Response:
-    return visit.render("desk/upload.html", sha256=sha256, stored=visit.call(download, sha256=sha256))
+    return visit.render(
+        "desk/upload.html", sha256=sha256, stored=visit.call(load_record, id=f"upload:{sha256}")
+    )
 
 
 @router.get("/files/{sha256}")

@@ -1,10 +1,8 @@
-"""Pages of papers: importing them, and going through one."""
+"""A paper's page, on which it is checked and mended."""
 
-from functools import partial
-from pathlib import PurePath
 from typing import Annotated, Any
 
-from fastapi import APIRouter, File, Form, Response, UploadFile
+from fastapi import APIRouter, Form, Response, UploadFile
 
 from routers.failures import in_chinese
 from routers.pages.bank_forms import PARTS, Typed, TypedForm, open_editor, upload
@@ -14,65 +12,15 @@ from services.bank.saving import BANK_LOCK
 from services.importing.converting.images import upload_image
 from services.importing.lines.fixing import ROLE_NAMES
 from services.importing.mending import load_lines, resplit_paper
-from services.importing.pairing import Outcome, Sent, import_one_of_many, import_together
-from services.importing.papers import NoQuestions, import_paper
 from services.papers.contents.review import correct_item, dismiss_warnings, update_passage
-from services.papers.loading import QUESTIONS_A_PAGE, Item, PaperDetail, load_paper, load_papers, path_to
+from services.papers.loading import QUESTIONS_A_PAGE, Item, PaperDetail, load_paper, path_to
 from services.papers.viewing import items_of
-from storage.errors import AppError, InvalidInput, NotFound
+from services.records.changing import load_record
+from storage.errors import AppError, NotFound
 
 router = APIRouter()
 
-_PAGE_SIZE = 20
 Field = Annotated[str, Form()]
-
-
-@router.get("/papers")
-def papers_page(visit: TeacherVisit, page: int = 1) -> Response:
-    return _listing(visit, page, [])
-
-
-@router.post("/papers")
-def import_from_form(
-    visit: TeacherVisit, file: list[UploadFile], answer_file: Annotated[UploadFile | None, File()] = None
-) -> Response:
-    answers = upload(visit, answer_file) if answer_file and answer_file.filename else None
-    if len(file) == 1:
-        sent = _sent(visit, file[0])
-        try:
-            return visit.redirect(
-                visit.call_quietly(import_paper, file=sent.file, answer_file=answers).view_url
-            )
-        except NoQuestions as error:
-            page = _listing(
-                visit, 1, [Outcome(sent, error=error, key=Sent(PurePath(), answers) if answers else None)]
-            )
-            page.status_code = error.status
-            return page
-    if answers:
-        raise InvalidInput("An answer file goes with one paper.", zh="带答案文件时，一次只能导入一份试卷。")
-    stored, refused = [], []
-    for each in file:
-        try:
-            stored.append(_sent(visit, each))
-        except AppError as error:
-            refused.append(Outcome(Sent(PurePath(each.filename or ""), ""), error=error))
-    latest = {
-        each.sent: each for each in import_together(stored, partial(visit.call_quietly, import_one_of_many))
-    }
-    outcomes = [*refused, *latest.values()]
-    if len(outcomes) == 1 and outcomes[0].paper:
-        return visit.redirect(outcomes[0].paper.view_url)
-    return _listing(visit, 1, outcomes)
-
-
-@router.post("/papers/unsplit")
-def keep_unsplit(visit: TeacherVisit, handle: Field, answer_file: Field = "") -> Response:
-    return visit.redirect(
-        visit.call_quietly(
-            import_paper, file=handle, answer_file=answer_file or None, keep_lines=True
-        ).view_url
-    )
 
 
 @router.get("/papers/{paper_id}")
@@ -143,24 +91,6 @@ def keep_picture(visit: TeacherVisit, file: UploadFile) -> dict[str, str]:
         return {"error": in_chinese(error)}
 
 
-def _sent(visit: TeacherVisit, file: UploadFile) -> Sent:
-    return Sent(PurePath(file.filename or ""), upload(visit, file))
-
-
-def _listing(visit: TeacherVisit, page: int, outcomes: list[Outcome]) -> Response:
-    papers = visit.call(load_papers, page=page, page_size=_PAGE_SIZE)
-    unsplit = [outcome for outcome in outcomes if isinstance(outcome.error, NoQuestions)]
-    return visit.render(
-        "bank/papers.html",
-        papers=papers,
-        page=page,
-        page_size=_PAGE_SIZE,
-        outcomes=outcomes,
-        unsplit=unsplit,
-        in_chinese=in_chinese,
-    )
-
-
 def _review(
     visit: TeacherVisit,
     paper: PaperDetail,
@@ -184,6 +114,7 @@ def _review(
     return visit.render(
         "bank/paper.html",
         paper=paper,
+        record=visit.call(load_record, id=paper.paper_id),
         items=items_of(paper),
         lines=lines,
         unreadable=unreadable,

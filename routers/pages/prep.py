@@ -12,6 +12,7 @@ from services.prep.handouts import render_prep_pack
 from services.prep.mistake_book import build_mistake_paper
 from services.prep.packs import find_pack_id, open_pack
 from services.prep.profiles import get_student_profile
+from services.records.changing import load_record
 
 router = APIRouter()
 
@@ -34,7 +35,11 @@ def print_pack(visit: TeacherVisit, pack_id: str, format: Chosen = "pdf") -> Res
 
 @router.get("/reviews/{review_id}")
 def review(visit: TeacherVisit, review_id: str) -> Response:
-    return visit.render("prep/review.html", review=visit.call(load_review, review_id=review_id))
+    return visit.render(
+        "prep/review.html",
+        review=visit.call(load_review, review_id=review_id),
+        record=visit.call(load_record, id=review_id),
+    )
 
 
 @router.get("/profiles/{target_id}")

@@ -36,6 +36,11 @@ class Visit:
     beside: list[Submission] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
 
+    @property
+    def by_a_person(self) -> bool:
+        """A person sees a preview before an import. A program that posts to the same address does not."""
+        return self.sent.origin is not None or wants_page(self.request)
+
     def call(self, function: Callable[..., Any], /, **arguments: Any) -> Any:
         """A write's warnings become notes on the page that answers."""
         result = call(self.ctx, function, **arguments)
@@ -54,16 +59,20 @@ class Visit:
         with replace(self.ctx, action=function.__name__).transaction(write=True) as tx:
             tx.lock(shown.lock)
             locked = replace(self, ctx=tx)
-            if stamp(shown.read(locked)) != self.sent.origin.stamp:
-                raise Conflict(
-                    "What this form showed has changed since. Open its page again.",
-                    zh="打开这一页之后，这里的内容已在别处改过，所以这次没有保存。请核对最新内容，再提交一次。",
-                )
+            self.require_current(shown.read(locked))
             return locked.call(function, **arguments)
+
+    def require_current(self, shown_now: object) -> None:
+        """The check alone, for a slow write, which must not hold a lock while it works."""
+        if self.sent.origin and self.sent.origin.stamp not in ("", stamp(shown_now)):
+            raise Conflict(
+                "What this form showed has changed since. Open its page again.",
+                zh="打开这一页之后，这里的内容已在别处改过，所以这次没有保存。请核对最新内容，再提交一次。",
+            )
 
     def render(self, template: str, /, **values: Any) -> HTMLResponse:
         if self.sent.origin:
-            values["address"] = self.sent.origin.page
+            values |= {"address": self.sent.origin.page, "answers_a_form": True}
         return render(self.request, template, notes=self.notes, **values)
 
     def redirect(self, target: str) -> Response:

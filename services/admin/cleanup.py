@@ -10,6 +10,7 @@ from services.core.retries import KEYLESS
 from services.core.service import Service
 from services.faculty import saved
 from services.files import exports
+from services.records.papers import erase_deleted
 from services.schedule.people import roster_upload
 from storage import expiry, files
 from storage.errors import AppError
@@ -21,7 +22,7 @@ INTERVAL = timedelta(hours=6)
 
 @operation(access="admin", write=True, slow=True, destructive=True)
 def clean_up(ctx: Context) -> dict[str, int]:
-    """Remove old uploads and exports that no record uses, and expired sign-ins and caches."""
+    """Remove old deleted papers, old files that no record uses, and expired sign-ins and caches."""
     now, yesterday, long_ago = ctx.now(), ctx.now() - timedelta(days=1), ctx.now() - UNUSED_FILE_LIFE
     removed = {
         "export copies": exports.remove_copies(ctx, long_ago),
@@ -30,6 +31,7 @@ def clean_up(ctx: Context) -> dict[str, int]:
     with ctx.transaction(write=True, audited=False) as tx:
         tx.lock("clean-up")
         removed |= {
+            "deleted papers": erase_deleted(tx, long_ago),
             "files": files.remove_unused(tx.db, long_ago),
             "read rosters": expiry.remove_remembered(tx.db, roster_upload.KEY_PREFIX, long_ago),
             "faculty pages": saved.prune(tx),

@@ -44,6 +44,7 @@ ACTS = {
     "label_question": "标注题目",
     "delete_questions": "删除题目",
     "import_kg_tree": "导入知识点",
+    "rename_or_delete": "改名或删除",
     "compose_paper": "自动组卷",
     "create_paper": "新建试卷",
     "update_paper": "修改试卷",
@@ -93,6 +94,9 @@ _FORMS = {
 _NAMING = re.compile(
     r"(added|disabled|enabled|restored|made a token for|set the password of) (.+?)(?: as (\w+))?"
 )
+_RECORD = re.compile(r"(rename|delete|restore) (paper|tree|review|upload): (.*)", re.DOTALL)
+_KINDS = {"paper": "试卷", "tree": "知识树", "review": "课后反馈", "upload": "文件"}
+_CHANGES = {"rename": "{}改名为“{}”", "delete": "删除了{}“{}”", "restore": "恢复了{}“{}”"}
 _WORDS = {
     "present": "出勤",
     "absent": "缺勤",
@@ -137,6 +141,8 @@ def sentence(action: str, detail: str, names: Mapping[str, str]) -> str:
 
 
 def _particular(detail: str, names: Mapping[str, str]) -> str:
+    if record := _RECORD.fullmatch(detail):
+        return _CHANGES[record[1]].format(_KINDS[record[2]], record[3])
     if (named := _NAMING.fullmatch(detail)) and not re.search("the demo|lecture fragments", detail):
         state = _WORDS.get(named[3] or named[1])
         return f"{named[2]}（{state}）" if state else named[2]

@@ -56,10 +56,14 @@ def readable(ctx: Context, sha256s: Collection[str]) -> set[str]:
         return files.readable(tx.db, sha256s, None if ctx.actor.is_admin else ctx.actor.id)
 
 
+def require_readable(ctx: Context, sha256: str) -> None:
+    if not readable(ctx, [sha256]):
+        raise NotFound(f"There is no file {sha256[:70]!r}. Upload it again.", zh="找不到这个文件。")
+
+
 def read(ctx: Context, sha256: str) -> StoredFile:
     with ctx.transaction() as tx:
-        if not readable(tx, [sha256]):
-            raise NotFound(f"There is no file {sha256[:70]!r}. Upload it again.", zh="找不到这个文件。")
+        require_readable(tx, sha256)
         blob = tx.db.get_one(Blob, sha256)
         return StoredFile(files.find_name(tx.db, sha256, ctx.actor.id) or sha256, blob.media_type, blob.data)
 

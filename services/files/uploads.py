@@ -2,6 +2,7 @@
 
 import base64
 import mimetypes
+from datetime import datetime
 from pathlib import PureWindowsPath
 from typing import Annotated
 
@@ -9,8 +10,9 @@ from pydantic import Field
 
 from services.core.context import Context
 from services.core.operation import operation
-from services.core.schemas import Written
+from services.core.schemas import Listing, Model, Page, PageSize, Written
 from services.files import store
+from storage import files
 from storage.errors import InvalidInput
 from storage.files import StoredFile
 
@@ -19,6 +21,12 @@ class Uploaded(Written):
     file: str = Field(description="Pass this as the `file` argument of another tool.")
     name: str
     size: int
+
+
+class ListedFile(Model):
+    sha256: str
+    name: str
+    stored_at: datetime
 
 
 @operation(access="teacher", write=True)
@@ -57,3 +65,11 @@ def upload_bytes(ctx: Context, *, filename: str, data: bytes) -> Uploaded:
 def download(ctx: Context, *, sha256: str) -> StoredFile:
     """A file that the caller owns, or that a record they may see uses."""
     return store.read(ctx, sha256)
+
+
+@operation(access="teacher")
+def load_unused_files(ctx: Context, *, page: Page = 1, page_size: PageSize = 20) -> Listing[ListedFile]:
+    """The caller's uploads and exports that none of their records uses."""
+    total, found = files.list_unused(ctx.db, ctx.actor.id, (page - 1) * page_size, page_size)
+    items = [ListedFile(sha256=file.sha256, name=file.name, stored_at=file.stored_at) for file in found]
+    return Listing[ListedFile](total=total, items=items)

@@ -53,6 +53,7 @@ class PaperSummary(Model):
 
 
 class PaperDetail(PaperSummary):
+    deleted: bool
     minutes: int | None
     source_name: str | None
     source_file: str | None
@@ -88,6 +89,7 @@ def load_paper(ctx: Context, *, paper_id: Id) -> PaperDetail:
         sections[item.section_position].items.append(shown)
     return PaperDetail(
         **dict(_summary(ctx, paper)),
+        deleted=paper.deleted_at is not None,
         minutes=paper.minutes,
         source_name=paper.source_name,
         source_file=paper.source_file,
@@ -99,9 +101,13 @@ def load_paper(ctx: Context, *, paper_id: Id) -> PaperDetail:
 
 
 @operation(access="teacher")
-def load_papers(ctx: Context, *, page: Page = 1, page_size: PageSize = _RECENT) -> Listing[PaperSummary]:
+def load_papers(
+    ctx: Context, *, page: Page = 1, page_size: PageSize = _RECENT, deleted: bool = False
+) -> Listing[PaperSummary]:
     """The caller's papers, the latest first."""
-    total, found = papers.list_papers(ctx.db, viewer_id(ctx), (page - 1) * page_size, page_size)
+    total, found = papers.list_papers(
+        ctx.db, viewer_id(ctx), (page - 1) * page_size, page_size, deleted=deleted
+    )
     return Listing[PaperSummary](total=total, items=[_summary(ctx, paper) for paper in found])
 
 

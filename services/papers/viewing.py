@@ -14,6 +14,7 @@ from services.richtext import brief
 from storage.bank import knowledge
 
 _BRIEF_LENGTH = 40
+_DELETED = "This paper is deleted. rename_or_delete with the action restore brings it back."
 NO_TOPIC = "未标注知识点"
 
 
@@ -72,7 +73,7 @@ def view(ctx: Context, paper_id: str, warnings: Iterable[str] = ()) -> PaperView
             for section in paper.sections
         ],
         blueprint=blueprint(ctx, paper),
-        warnings=[*warnings, *filter(None, [outdated_notice(paper)])],
+        warnings=[*warnings, *filter(None, [outdated_notice(paper)]), *[_DELETED] * paper.deleted],
         view_url=ctx.url(f"/papers/{paper.paper_id}"),
     )
 

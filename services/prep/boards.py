@@ -42,13 +42,18 @@ class SessionWork(Model):
     reviews: dict[str, str]
 
 
-@operation(access="teacher")
-def load_review(ctx: Context, *, review_id: Id) -> ReviewShown:
-    """A review with each student's result and message."""
+def get_review(ctx: Context, review_id: str) -> Review:
     review = ctx.db.get(Review, review_id)
     own = review and access.teacher_scope(ctx) in (None, review.owner_id)
     if review is None or not (own or (review.session and access.sees(ctx, review.session))):
         raise NotFound(f"No review has the id {review_id!r}.", zh="找不到这份课后反馈。")
+    return review
+
+
+@operation(access="teacher")
+def load_review(ctx: Context, *, review_id: Id) -> ReviewShown:
+    """A review with each student's result and message."""
+    review = get_review(ctx, review_id)
     asked = history.questions_in(ctx, review.sheets)
     missed = Counter(a.question_id for sheet in review.sheets for a in sheet.answers if a.outcome != "right")
     return ReviewShown(

@@ -185,9 +185,9 @@ def _open_review(
         session=session,
         paper_id=paper_id,
         attempt=attempt,
+        title=paper.name if paper else packs.session_title(session) if session else "",
         teacher_note="",
     )
-    review.title = paper.name if paper else packs.session_title(session) if session else ""
     ctx.db.add(review)
     return review
 

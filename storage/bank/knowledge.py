@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import CTE, delete, func, select
 from sqlalchemy.orm import Session
 
-from storage.bank.tables import KnowledgeNode, QuestionKnowledge
+from storage.bank.tables import KnowledgeNode, Question, QuestionKnowledge
 from storage.errors import NotFound
 
 
@@ -44,6 +44,13 @@ def in_use(db: Session, root_id: str) -> set[str]:
     """The nodes of a tree that some question has, whoever owns it."""
     links = select(QuestionKnowledge.knowledge_id).join(KnowledgeNode).where(KnowledgeNode.root_id == root_id)
     return set(db.scalars(links.distinct()))
+
+
+def unlabel_deleted(db: Session, ids: Collection[str]) -> None:
+    """Take these topics off the questions that have been deleted."""
+    deleted = select(Question.id).where(Question.deleted_at.is_not(None))
+    links = (QuestionKnowledge.knowledge_id.in_(ids), QuestionKnowledge.question_id.in_(deleted))
+    db.execute(delete(QuestionKnowledge).where(*links))
 
 
 def remove(db: Session, ids: Collection[str]) -> None:

@@ -101,7 +101,11 @@ def list_subjects(db: Session, viewer_id: str | None) -> list[str]:
 def appearances(db: Session, ids: Collection[str], viewer_id: str | None) -> list[tuple[PaperItem, Paper]]:
     """Where the viewer's papers hold these questions: imported papers first, and of those the oldest."""
     owned = true() if viewer_id is None else Paper.owner_id == viewer_id
-    places = select(PaperItem, Paper).join(Paper).where(PaperItem.question_id.in_(ids), owned)
+    places = (
+        select(PaperItem, Paper)
+        .join(Paper)
+        .where(PaperItem.question_id.in_(ids), owned, Paper.deleted_at.is_(None))
+    )
     in_order = places.order_by(Paper.source_name.is_(None), Paper.created_at, Paper.id, PaperItem.position)
     return [(item, paper) for item, paper in db.execute(in_order)]
 

@@ -9,6 +9,7 @@ def test_a_teacher_imports_checks_and_searches_in_a_browser(desk, quiz, page):
     data = quiz.word_file(f"{quiz.text}\n{quiz.key}")
     page.set_input_files("[name=file]", {"name": "小测.docx", "mimeType": "application/zip", "buffer": data})
     page.get_by_role("button", name="导入").click()
+    page.get_by_role("button", name="确认导入").click()
     page.wait_for_selector("#q1 .katex .mfrac")
     page.wait_for_load_state()
     assert page.locator("#q2 img").evaluate("image => image.naturalWidth") == 80
@@ -61,6 +62,7 @@ def test_a_teacher_drops_a_paper_and_mends_a_question_in_place(desk, quiz, page)
         list(data),
     )
     page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
+    page.get_by_role("button", name="确认导入").click()
     page.wait_for_selector("#q2 .notice")
     page.locator("#q2").get_by_role("link", name="修改").click()
     stem = page.input_value("[name=stem]")

@@ -22,8 +22,9 @@ SIGNING = ("/sign-in", "/sign-out")
 # Every other form says what it `shows`, and is refused when that is out of date.
 OVERWRITES_NOTHING = {
     "/upload": "adds a file",
-    "/knowledge": "adds a tree, or topics to one",
-    "/papers": "importing again keeps corrections",
+    "/knowledge": "leads to a preview",
+    "/papers": "the same",
+    "/papers/import": "importing again keeps corrections",
     "/papers/unsplit": "the same",
     "/papers/{paper_id}/lines": "the operation checks `revision`",
     "/papers/{paper_id}/checked": "names each warning by what it says",
@@ -52,7 +53,10 @@ def walked(tmp_path_factory):
         printed = owner.call("create_paper", name="印过的卷", question_ids=[stale])["paper_id"]
         owner.call("export_paper", paper_id=printed, format="moodle_xml")
         owner.call("update_question", items=[{"question_id": stale, "answer": "2"}])
+        binned = owner.call("create_paper", name="删去的卷", question_ids=[stale])["paper_id"]
+        owner.call("rename_or_delete", id=binned, action="delete")
         addresses = [
+            f"/papers/{binned}",
             f"/papers/{printed}",
             "/papers/{paper}?passage={question}".format(**ids),
             "/sessions/{later_session}".format(**ids),
@@ -62,6 +66,7 @@ def walked(tmp_path_factory):
         pages = {address: visit(school.admin, address) for address in addresses}
         blank = {"file": ("空.docx", docx("没有题目"))}
         pages["an import without questions"] = pages["/papers"].press("导入", files=blank)
+        pages["a preview"] = pages["/papers"].press("导入", files={"file": FILES["/papers"]})
         with school.kept():
             school.reset()
             yield school, pages

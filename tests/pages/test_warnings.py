@@ -29,6 +29,8 @@ def test_sharing_a_lecture_says_beside_an_example_that_it_is_private(desk):
 def test_a_tree_import_says_what_it_did_not_read(desk):
     file = {"file": ("树.csv", "一级,二级,备注\n函数,一次函数,重点\n".encode())}
     page = visit(desk, "/knowledge").press("导入", files=file)
+    assert "这些列没有当作层级读取：备注。" in page.text
+    page = page.press("确认导入")
     assert page.notes() == ["这些列没有当作层级读取：备注。"]
 
 

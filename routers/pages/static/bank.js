@@ -20,7 +20,7 @@ function acceptDrops(form) {
     form.elements.file.files = event.dataTransfer.files;
     form.requestSubmit();
   });
-  form.addEventListener("submit", () => Object.assign(button, { disabled: true, textContent: "正在导入…" }));
+  form.addEventListener("submit", () => Object.assign(button, { disabled: true, textContent: "正在读取…" }));
   addEventListener("pageshow", () => Object.assign(button, { disabled: false, textContent: label }));
 }
 

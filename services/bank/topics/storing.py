@@ -1,7 +1,9 @@
 """Importing a knowledge tree, for the first time or over an earlier import."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -14,16 +16,19 @@ from services.core.arguments import explain
 from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import operation
-from services.core.problems import Warnings
+from services.core.problems import Problem, Warnings
 from services.core.schemas import Model, Written
 from services.files import store
 from services.files.schemas import FileRef
-from storage import lectures
+from storage import usage
 from storage.bank import KnowledgeNode, knowledge
 from storage.base import new_id
 from storage.errors import Forbidden, InvalidInput
 
 TREE_LOCK = "knowledge"
+_SAMPLE = 12
+# A mobile number, or a resident's ID number.
+_PERSONAL = re.compile(r"(?<![\d.])(1[3-9]\d{9}|\d{17}[\dXx])(?!\d)")
 
 
 class GivenNode(Model):
@@ -58,6 +63,7 @@ class ImportedTree(Written):
     unchanged: int
     kept: int = Field(description="Stored topics that this import does not mention, and that stay.")
     removed: int
+    sample: list[str] = Field(description="The first topics as they were read, each as a->b->c.")
     warnings: Warnings
 
 
@@ -79,7 +85,7 @@ def import_kg_tree(
     ] = "",
     prune: Annotated[
         bool,
-        Field(description="Remove stored topics that are not given and that no question or lecture has."),
+        Field(description="Remove stored topics that are not given and that nothing is filed under."),
     ] = False,
     dry_run: Annotated[bool, Field(description="Report what would change, and store nothing.")] = False,
 ) -> ImportedTree:
@@ -124,9 +130,26 @@ def import_kg_tree(
             **{outcome: merge.counts[outcome] for outcome in ("created", "updated", "unchanged")},
             kept=len(absent) - len(removed),
             removed=len(removed),
-            warnings=reading.warnings,
+            sample=list(islice(_paths(given.children), _SAMPLE)),
+            warnings=reading.warnings + _personal_numbers(given),
             view_url=ctx.url(f"/knowledge/{root_id}" if root_id else "/knowledge"),
         )
+
+
+def _paths(topics: Sequence[Topic], above: str = "") -> Iterator[str]:
+    for topic in topics:
+        yield above + topic.name
+        yield from _paths(topic.children, above + topic.name + outline.ARROW)
+
+
+def _personal_numbers(tree: Topic) -> list[Problem]:
+    warning = Problem(
+        "personal_numbers",
+        "Some topics hold phone or ID numbers, and every teacher can read a tree. A roster goes to "
+        "import_roster; rename_or_delete removes a tree.",
+        "文件里有手机号或身份证号，看起来是名单而不是知识点。知识树全校可见，请不要导入名单。",
+    )
+    return [warning] if any(_PERSONAL.search(topic.name) for topic in tree.below()) else []
 
 
 class _Merge:
@@ -198,9 +221,10 @@ def _new_root(ctx: Context, name: str) -> KnowledgeNode:
 
 
 def _unused(ctx: Context, root_id: str, absent: Sequence[KnowledgeNode]) -> set[str]:
-    """Those of the nodes that have no question or lecture, nor one below them."""
+    """Those of the nodes under which nothing is filed, not even a deleted question."""
     parents = {node.id: node.parent_id or "" for node in absent}
-    for used in knowledge.in_use(ctx.db, root_id) | lectures.nodes_in_use(ctx.db, root_id):
+    every = {node.id for node in knowledge.list_nodes(ctx.db, root_id)}
+    for used in knowledge.in_use(ctx.db, root_id) | usage.topics_in_use(ctx.db, every):
         while used in parents:
             used = parents.pop(used)
     return set(parents)

@@ -111,15 +111,20 @@ def update_paper(
         if total_score:
             arranging.settle_scores(entries, total_score)
         _rewrite(ctx, paper, entries)
-    if name and name != paper.name and paper.source_name is None:
-        paper.fingerprint = None
-    paper.name, paper.updated_at = name or paper.name, ctx.now()
+    rename_paper(ctx, paper, name or paper.name)
     if minutes is not None:
         paper.minutes = minutes or None
     for item in paper.items if refresh else ():
         item.pinned_version = None
     arranging.keep_figures(ctx, paper)
     return view(ctx, paper.id, warnings)
+
+
+def rename_paper(ctx: Context, paper: Paper, name: str) -> None:
+    """The fingerprint of a paper that was not imported holds its name."""
+    if name != paper.name and paper.source_name is None:
+        paper.fingerprint = None
+    paper.name, paper.updated_at = name, ctx.now()
 
 
 def _chosen(ctx: Context, ids: Sequence[str], already: Collection[str]) -> list[Question]:
