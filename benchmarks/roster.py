@@ -8,7 +8,7 @@ are booked into. BASELINE is the folder of another checkout, which is measured i
 
 import argparse
 
-from benchmarks.served import day, serving
+from benchmarks.served import day, processor_seconds, serving
 from tests.support.desk import ROOT
 
 ROWS, CLASSES = 5000, 100
@@ -26,9 +26,9 @@ def measure(checkout, sessions):
             if weeks:
                 wire.call("schedule_sessions", target_id=group["target_id"], items=weeks)
         file = wire.upload("名单.csv", ("姓名,手机号,班级,剩余课时\n" + "".join(rows)).encode())
-        before = sum(server.cpu_times())
+        before = processor_seconds(server)
         result = wire.call("import_roster", file=file)
-        seconds = sum(server.cpu_times()) - before
+        seconds = processor_seconds(server) - before
     assert (result["created"], result["skipped"]) == (ROWS, [])
     print(f"{checkout}: {seconds:.1f} s for {ROWS} students and {ROWS * sessions} seats", flush=True)
     return seconds

@@ -87,3 +87,8 @@ def serving(checkout):
         finally:
             server.terminate()
             server.wait(60)
+
+
+def processor_seconds(process):
+    times = process.cpu_times()
+    return times.user + times.system
