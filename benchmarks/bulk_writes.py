@@ -2,8 +2,8 @@
 
     python -m benchmarks.bulk_writes [BASELINE]
 
-The writes and their sizes are those of tests/support/bulk_writes.py. The figure is the processor time that the
-server spends while it holds the write lock, which is tried every 10 ms. BASELINE is the folder of another
+The writes and their sizes are those of tests/support/bulk_writes.py. The figure is the processor time that
+the server spends while it holds the write lock, which is tried every 10 ms. BASELINE is the folder of another
 checkout, which is measured in the same way.
 """
 

@@ -14,6 +14,7 @@ from starlette.types import Receive, Scope, Send
 from routers.replaying import replaying
 from routers.tools import routed_operations
 from services.core.context import Context
+from services.core.limits import JSON_BYTES
 
 _QUICK_BYTES = 64 * 1024
 
@@ -30,7 +31,9 @@ class McpMount:
     def __init__(self, mcp: FastMCP, resolve_view: Callable[[str], str], default_view: str) -> None:
         # A JSON reply cannot carry progress, and a streamed one is refused by JSON-only clients.
         self.plain, self.streamed = (
-            mcp.http_app(path="/", stateless_http=True, json_response=as_json, max_request_body_size=None)
+            mcp.http_app(
+                path="/", stateless_http=True, json_response=as_json, max_request_body_size=JSON_BYTES
+            )
             for as_json in (True, False)
         )
         self.resolve_view, self.default_view = resolve_view, resolve_view(default_view)

@@ -82,3 +82,8 @@ def test_over_http_a_path_must_lie_inside_the_import_folders(make_desk, tmp_path
     assert store.read_input(local, str(private)).data == b"private"
     with pytest.raises(InvalidInput, match="fetches no URL"):
         store.read_input(local, local.url("/health"))
+
+
+def test_mcp_takes_a_file_as_large_as_the_tool_says(desk):
+    content = base64.b64encode(bytes(7_000_000)).decode()
+    assert desk.call("upload_file", filename="照片.jpg", content_base64=content)["size"] == 7_000_000
