@@ -6,7 +6,7 @@ import threading
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -49,6 +49,12 @@ class Database:
             yield
         finally:
             self._writer.release()
+
+    def empty_log(self) -> None:
+        """SQLite's write-ahead log keeps removed rows until it is overwritten. A busy one is left alone."""
+        if self.is_sqlite:
+            with suppress(sqlite3.Error), closing(sqlite3.connect(self.url.database or "", timeout=1)) as own:
+                own.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self.engine.dispose()

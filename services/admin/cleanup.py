@@ -41,6 +41,7 @@ def clean_up(ctx: Context) -> dict[str, int]:
         }
         if removed["files"]:
             tx.audit(f"removed {removed['files']} unused files")
+    ctx.service.database.empty_log()
     return removed
 
 

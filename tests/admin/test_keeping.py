@@ -1,6 +1,9 @@
 """No command loses data by accident."""
 
+import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -22,7 +25,7 @@ from services.files import store
 from services.files.uploads import upload_bytes
 from settings import Settings
 from storage.errors import Conflict, Forbidden, NotFound
-from tests.support.desk import Clock
+from tests.support.desk import ROOT, Clock, environment
 
 
 def started(home, clock=None, **options):
@@ -120,6 +123,27 @@ def test_the_next_backup_removes_an_abandoned_draft_but_not_one_in_use(ctx, tmp_
         call(ctx, back_up, file=tmp_path / "n.backup")
         assert (in_use.exists(), abandoned.parent.exists()) == (True, False)
     assert [path.name for path in tmp_path.iterdir()] == ["n.backup"]
+
+
+STOPPED_MIDWAY = """
+import signal, sys, cli
+from storage import backups
+stop = signal.Signals[sys.argv.pop()]
+backups.find_fault = lambda draft: signal.raise_signal(stop)
+cli.main()
+"""
+
+
+@pytest.mark.parametrize(("command", "stop", "left"), [("backup", "SIGTERM", 0), ("restore", "SIGKILL", 1)])
+def test_a_command_that_is_stopped_midway_leaves_no_draft_for_good(ctx, command, stop, left):
+    home = ctx.settings.home
+    file = call(ctx, back_up, file=home / "n.backup").file
+    good = file.read_bytes()
+    line = [sys.executable, "-c", STOPPED_MIDWAY, command, file, stop]
+    status = subprocess.run(line, cwd=ROOT, env=environment({"home": home}), check=False).returncode
+    assert status in (-signal.Signals[stop], 128 + signal.Signals[stop])
+    assert call(ctx, clean_up)["abandoned drafts"] == left
+    assert (list(home.glob(".teachdesk-*")), file.read_bytes()) == ([], good)
 
 
 def test_the_demo_keeps_what_was_stored_until_it_is_reset(ctx, tmp_path, monkeypatch):

@@ -39,6 +39,8 @@ def test_an_imported_roster_leaves_no_id_number_behind(any_desk, tmp_path, headi
     assert any_desk.http.get(address).status_code == 200
     assert "The upload was removed" in any_desk.call("import_roster", file=file)["warnings"][-1]
     assert any_desk.http.get(address).status_code == 404
+    for stored in any_desk.service.settings.home.glob("teachdesk.db*"):
+        assert ID_NUMBER.encode() not in stored.read_bytes()
     backup = call(any_desk.context(), back_up, file=tmp_path / "n.backup").file
     assert ID_NUMBER.encode() not in backup.read_bytes()
 

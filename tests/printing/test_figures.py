@@ -3,6 +3,7 @@ import io
 import pytest
 from PIL import Image
 
+from services.printing import Printout, Text, print_out
 from services.printing.figures import make_figure
 from services.printing.pdf.markup import Markup
 from services.printing.supplies import Supplies
@@ -56,3 +57,12 @@ def test_a_picture_shown_at_two_sizes_is_sharp_at_both():
     for room in (2 * INCH, INCH):
         markup.blocks(parse(f"![](asset:{sha256})").children, room)
     assert [Image.open(io.BytesIO(data)).width for data in markup.files.values()] == [600, 300]
+
+
+@pytest.mark.parametrize("format", ["pdf", "docx"])
+def test_a_printed_paper_holds_its_photo_at_print_size(desk, format):
+    photo = saved(Image.effect_noise((4000, 3000), 60), "JPEG")
+    sha256 = desk.upload("照片.jpg", photo).removeprefix("upload:")
+    printed = print_out(desk.context(), [Printout("测验", [Text(f"![](asset:{sha256})")])], format)
+    assert printed.warnings == []
+    assert len(photo) / 50 < len(printed.data) < len(photo) / 2

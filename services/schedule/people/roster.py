@@ -82,6 +82,8 @@ def import_roster(
         if dry_run:
             raise _Rehearsed
         result.warnings += discard_unread(tx, file, roster)
+    if roster.holds_more and not dry_run:
+        ctx.service.database.empty_log()
     return result
 
 
