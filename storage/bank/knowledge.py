@@ -54,7 +54,10 @@ def unlabel_deleted(db: Session, ids: Collection[str]) -> None:
 
 
 def remove(db: Session, ids: Collection[str]) -> None:
-    db.execute(delete(KnowledgeNode).where(KnowledgeNode.id.in_(ids)))
+    # By default the session would compare every node that it holds with every id.
+    db.execute(
+        delete(KnowledgeNode).where(KnowledgeNode.id.in_(ids)).execution_options(synchronize_session="fetch")
+    )
 
 
 def subtree(knowledge_id: str) -> CTE:
