@@ -15,7 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.served import processor_seconds, serving
-from tests.support.bulk_writes import BULK_WRITES
+from tests.support.bulk_writes import BULK_WRITES, perform
 from tests.support.desk import ROOT
 
 
@@ -33,7 +33,7 @@ def measure(checkout, prepare, size):
         tool, arguments = prepare(wire, size)
         file = Path(server.environ()["TEACHDESK_HOME"], "teachdesk.db")
         held, now = 0, processor_seconds(server)
-        call = threads.submit(wire.call, tool, **arguments)
+        call = threads.submit(perform, wire, tool, arguments)
         with closing(sqlite3.connect(file, timeout=0)) as connection:
             while not call.done():
                 time.sleep(0.01)

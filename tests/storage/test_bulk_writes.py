@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import event
 
-from tests.support.bulk_writes import BULK_WRITES
+from tests.support.bulk_writes import BULK_WRITES, perform
 
 
 def statements(desk, prepare, size):
@@ -14,7 +14,7 @@ def statements(desk, prepare, size):
         sent.append(statement)
 
     event.listen(engine, "before_cursor_execute", note)
-    desk.call(tool, **arguments)
+    perform(desk, tool, arguments)
     event.remove(engine, "before_cursor_execute", note)
     return sent
 

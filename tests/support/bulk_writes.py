@@ -49,6 +49,13 @@ def _questions(desk, count):
     ]
 
 
+def perform(desk, tool, arguments):
+    """A write whose items are refused would be quick too."""
+    result = desk.call(tool, **arguments)
+    assert not any(result.get(refused) for refused in ("failed", "skipped", "conflicts"))
+    return result
+
+
 def roster(desk, size):
     for n in range(2):
         _class(desk, f"班{n}", 4)
@@ -112,12 +119,13 @@ def ingesting(desk, size):
 def ingesting_answers(desk, size):
     tool, arguments = ingesting(desk, size)
     desk.call(tool, **arguments)
-    return tool, {"items": [item | {"answer": "1", "subject": "数学"} for item in arguments["items"]]}
+    return tool, {"items": [item | {"answer": "1"} for item in arguments["items"]]}
 
 
 def importing(desk, size):
     topic = desk.call("import_kg_tree", name="数学", nodes=["方程"])["root_id"]
-    file = _csv(desk, "题干,答案", (f"{_stem(n)},{n + 1}" for n in range(size)))
+    text = "".join(f"{n % 100 + 1}. {_stem(n)}\n【答案】{n + 1}\n\n" for n in range(size))
+    file = desk.upload("题集.txt", text.encode())
     return "import_paper", {"file": file, "knowledge_id": topic}
 
 
