@@ -9,6 +9,7 @@ from functools import lru_cache
 from string import ascii_uppercase
 
 from services.bank import stems
+from services.core import limits
 from services.richtext import Node, parse, standardise
 from services.richtext.notation import BLANK_SIGN, CLOSE, OPEN, SAME_SIGNS, script, spell
 
@@ -51,7 +52,11 @@ def fold_layout(text: str) -> str:
 
 def fingerprint(passage: str, stem: str, options: Iterable[str]) -> str:
     """Equal for duplicates. Pictures count; tags and an answer that were left in the stem do not."""
-    texts = list(options)
+    return _fingerprint(passage, stem, tuple(options))
+
+
+@lru_cache(maxsize=limits.ITEMS)  # an import asks several times, and last under the write lock
+def _fingerprint(passage: str, stem: str, texts: tuple[str, ...]) -> str:
     asked = stems.take_answer(stems.take_tags(standardise(stem)).stem, ascii_uppercase[: len(texts)])[0]
     parts = [fold_layout(part) for part in (passage, asked, *texts)]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
