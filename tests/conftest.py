@@ -1,7 +1,7 @@
 import os
 import shutil
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -46,17 +46,37 @@ def shared():
     return folder
 
 
-@pytest.fixture
-def postgres_url():
-    """An empty database of its own."""
+@contextmanager
+def new_database(template="template1"):
     server = os.environ.get("TEACHDESK_TEST_POSTGRES") or lacking("a server in TEACHDESK_TEST_POSTGRES")
     name = f"test_{uuid.uuid4().hex}"
     engine = create_engine(server, isolation_level="AUTOCOMMIT")
     with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        connection.exec_driver_sql(f"CREATE DATABASE {name} TEMPLATE {template}")
         yield make_url(server).set(database=name).render_as_string(hide_password=False)
         connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
     engine.dispose()
+
+
+@pytest.fixture
+def empty_postgres_url():
+    with new_database() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def migrated_postgres():
+    with new_database() as url:
+        with closing(Database(url)) as database:
+            migrate(database)
+        yield make_url(url).database
+
+
+@pytest.fixture
+def postgres_url(migrated_postgres):
+    """A database of its own, with tables and no records."""
+    with new_database(migrated_postgres) as url:
+        yield url
 
 
 @pytest.fixture(scope="session")
@@ -64,6 +84,19 @@ def migrated_file(tmp_path_factory):
     file = tmp_path_factory.mktemp("migrated") / "teachdesk.db"
     migrate(Database(f"sqlite:///{file}"))
     return file
+
+
+@pytest.fixture(scope="session")
+def demo_home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("demo")
+    with in_process(OFFLINE | {"home": home, "demo": True}):
+        return home
+
+
+@pytest.fixture
+def demo_desk(make_desk, demo_home, tmp_path):
+    """As `make_desk(demo=True)`, on a copy of a demo that is made once."""
+    return make_desk(demo=True, home=shutil.copytree(demo_home, tmp_path / "demo"))
 
 
 @pytest.fixture

@@ -48,7 +48,7 @@ AREAS = (
 
 
 def add_pages(app: FastAPI) -> None:
-    for module in AREAS:
-        app.include_router(module.router)
+    # Including the routers would analyse every route a second time.
+    app.router.routes += [route for module in AREAS for route in module.router.routes]
     app.mount("/static/katex", StaticFiles(directory=Path(richtext.__file__).parent / "vendor" / "katex"))
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))

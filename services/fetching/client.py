@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import httpx
@@ -111,7 +112,10 @@ class Site:
         return bytes(body)
 
 
+_certificates = cache(httpx.create_ssl_context)  # loading them takes longer than most requests
+
+
 @contextmanager
 def open_site(ctx: Context, manners: Manners, seconds: float) -> Iterator[Site]:
-    with httpx.Client(headers=_HEADERS) as client:
+    with httpx.Client(headers=_HEADERS, verify=_certificates()) as client:
         yield Site(ctx, manners, client, time.monotonic() + seconds)

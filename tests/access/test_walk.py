@@ -26,8 +26,6 @@ def served(routes):
     for route in routes:
         if isinstance(route, Mount):
             yield f"GET {route.path}/{{path}}"
-        elif hasattr(route, "original_router"):
-            yield from served(route.original_router.routes)
         elif not route.path.startswith("/mcp"):
             yield from (f"{method} {route.path_format}" for method in route.methods - {"HEAD"})
 

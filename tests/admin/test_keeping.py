@@ -71,8 +71,8 @@ def test_doctor_tries_a_service_from_a_machine_without_a_database(run, desk):
     assert (result.exit_code, "/mcp offers" in result.output) == (0, True)
 
 
-def test_an_empty_postgresql_database_is_no_database(postgres_url):
-    service = Service.of(Settings(_env_file=None, database_url=postgres_url))
+def test_an_empty_postgresql_database_is_no_database(empty_postgres_url):
+    service = Service.of(Settings(_env_file=None, database_url=empty_postgres_url))
     with closing(service.database) as database:
         with pytest.raises(NotFound):
             require_database(service)

@@ -38,8 +38,8 @@ def test_markup_in_a_paper_stays_text_on_every_page(desk, quiz):
         assert not shown.xpath("//marquee")
 
 
-def test_every_formula_and_figure_of_the_demo_is_drawn(make_desk, page):
-    desk = make_desk(demo=True)
+def test_every_formula_and_figure_of_the_demo_is_drawn(demo_desk, page):
+    desk = demo_desk
     ids = [item["id"] for item in desk.call("search_questions", page_size=100)["items"]]
     items = desk.call("get_question", ids=ids)["items"]
     latex = [one for item in items for part in ("stem", "answer", "analysis") for one in formulas(item[part])]

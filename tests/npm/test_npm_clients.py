@@ -6,8 +6,8 @@ from datetime import timedelta
 from pathlib import Path
 
 
-def test_sdk_lists_and_calls_the_tools(make_desk, npm_folder, node):
-    desk = make_desk(demo=True)
+def test_sdk_lists_and_calls_the_tools(demo_desk, npm_folder, node):
+    desk = demo_desk
     soon = str(desk.context().today() + timedelta(days=7))
     question = desk.call("search_questions")["items"][0]["id"]
     calls = [

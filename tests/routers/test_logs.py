@@ -8,8 +8,8 @@ from tests.support.desk import wait_until
 pytestmark = pytest.mark.over_mcp
 
 
-def test_a_request_is_logged_by_id_without_its_arguments_or_secrets(make_desk, caplog):
-    desk = make_desk(demo=True)
+def test_a_request_is_logged_by_id_without_its_arguments_or_secrets(demo_desk, caplog):
+    desk = demo_desk
     chatbot = desk.user("前台", "frontdesk")
     asked = {
         "student_name": "张三",

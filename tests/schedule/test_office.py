@@ -206,8 +206,8 @@ def test_the_school_file_carries_cancellations_leaves_tutoring_and_namesakes(des
     assert summary(elsewhere) == summary(desk)
 
 
-def test_roll_call_on_a_phone_charges_and_every_page_fits(make_desk, page):
-    demo = make_desk(demo=True)
+def test_roll_call_on_a_phone_charges_and_every_page_fits(demo_desk, page):
+    demo = demo_desk
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto(f"{demo.url}/schedule")
     page.get_by_role("link", name="初二数学A班").click()

@@ -44,8 +44,8 @@ def test_the_home_page_shows_a_teacher_their_own_lessons_of_today(school):
     assert "10:00–11:30" not in home
 
 
-def test_the_demo_has_a_full_class_and_requests_to_review(make_desk):
-    demo = make_desk(demo=True)
+def test_the_demo_has_a_full_class_and_requests_to_review(demo_desk):
+    demo = demo_desk
     today = demo.context().today().toordinal()
     original, full = (str(datetime.fromordinal(today + days).date()) for days in (7, 8))
     reply = query(demo, full, original)

@@ -66,12 +66,12 @@ def filled_in(value, results, today):
 
 
 @pytest.mark.parametrize("view", manual_names())
-def test_the_calls_in_a_manual_run_on_the_demo_and_their_pages_open(make_desk, view):
+def test_the_calls_in_a_manual_run_on_the_demo_and_their_pages_open(demo_desk, view):
     calls = re.findall(r"```call\n(\w+)\s*(.*?)```", read_manual(view), re.DOTALL)
     if not calls:
         assert "```json" in read_manual(view), "a manual shows calls"
         return
-    desk, results = make_desk(demo=True).view(view), {}
+    desk, results = demo_desk.view(view), {}
     for tool, arguments in calls:
         results[tool] = desk.call(tool, **filled_in(json.loads(arguments), results, desk.context().today()))
         if link := results[tool].get("view_url"):

@@ -11,9 +11,10 @@ from storage.schema import all_tables
 from tests.support.desk import run_cli
 
 
-@pytest.fixture
-def database(database_url, tmp_path):
-    opened = Database(database_url or f"sqlite:///{tmp_path}/empty.db")
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path):
+    on_server = request.param == "postgresql" and request.getfixturevalue("empty_postgres_url")
+    opened = Database(on_server or f"sqlite:///{tmp_path}/empty.db")
     yield opened
     opened.close()
 

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["cli", "app"])
+_FORKS.set_forkserver_preload(["cli", "app", "psycopg"])
 
 
 class WarmCommand:
