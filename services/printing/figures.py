@@ -61,7 +61,7 @@ def _encoded(picture: Image.Image, data: bytes, size: Size) -> tuple[bytes, str]
     if picture.mode.startswith("I;16"):  # converting would clip its greys, not scale them
         picture = picture.point(lambda grey: grey / 256)
     scaled = picture.convert("RGBA" if picture.has_transparency_data else "RGB").resize(
-        pixels, Image.Resampling.LANCZOS
+        pixels, Image.Resampling.HAMMING
     )
     file = io.BytesIO()
     ImageOps.exif_transpose(scaled).save(file, "JPEG" if is_photo else "PNG", quality=92, exif=b"")
