@@ -2,7 +2,7 @@
 
 from services.sheets.formats import decode_text, read_sheets
 from services.sheets.model import Row, Sheet
-from services.sheets.tables import Record, Table, find_table
+from services.sheets.tables import Record, Table, find_table, side_by_side, stacked
 from services.sheets.writing import XLSX, write_workbook
 
 __all__ = [
@@ -14,5 +14,7 @@ __all__ = [
     "decode_text",
     "find_table",
     "read_sheets",
+    "side_by_side",
+    "stacked",
     "write_workbook",
 ]

@@ -5,6 +5,7 @@ from storage.errors import TooLarge
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 256
+Merge = tuple[tuple[int, int], tuple[int, int]]  # first and last cell, by row and column from 0
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Row:
 class Sheet:
     name: str
     rows: list[Row]
+    merges: tuple[Merge, ...] = ()
 
 
 def sheet_of(name: str, lines: Iterable[Iterable[str]]) -> Sheet:

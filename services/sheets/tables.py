@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from services.core.names import fold
 from services.sheets.model import Row, Sheet
@@ -23,6 +24,7 @@ class Table:
     headers: list[str]
     columns: dict[str, int]  # the keys that were found, and where
     records: list[Record]
+    number: int  # the header's row
 
 
 def find_table(sheet: Sheet, columns: Mapping[str, Sequence[str]], required: Collection[str]) -> Table | None:
@@ -45,7 +47,37 @@ def find_table(sheet: Sheet, columns: Mapping[str, Sequence[str]], required: Col
         }
 
     below = [row for row in sheet.rows if row.number > header.number and values(row) != values(header)]
-    return Table(header.cells, found, [Record(row.number, values(row)) for row in below])
+    return Table(header.cells, found, [Record(row.number, values(row)) for row in below], header.number)
+
+
+def stacked(sheet: Sheet, columns: Mapping[str, Sequence[str]]) -> list[Sheet]:
+    """Cuts a sheet before each header but the first, since a list under another may order its columns anew.
+
+    A header is a row that is made mostly of headings.
+    """
+    known = {_plain(name) for names in columns.values() for name in names}
+    starts = []
+    for index, row in enumerate(sheet.rows):
+        cells = [_REMARK.sub("", _plain(cell[:200])) for cell in row.cells if cell]
+        found = known.intersection(cells)
+        if len(found) > 1 and 2 * sum(cell in found for cell in cells) >= len(cells):
+            starts.append(index)
+    # Two in a row are one header of two lines.
+    cuts = [0, *(index for index in starts[1:] if index - 1 not in starts), len(sheet.rows)]
+    return [replace(sheet, rows=sheet.rows[first:last]) for first, last in pairwise(cuts)]
+
+
+def side_by_side(table: Table, key: str) -> list[list[int]]:
+    """The columns of each list, where the heading of `key` is repeated. Those before the first are shared."""
+    plain = [_plain(heading) for heading in table.headers]
+    first, *others = (i for i, heading in enumerate(plain) if heading == plain[table.columns[key]])
+    if not others:
+        return [list(range(len(plain)))]
+    lead = 0  # how many columns, such as 序号, stand before `key` in every list
+    while lead < min(first, others[0] - first - 1) and plain[first - lead - 1] == plain[others[0] - lead - 1]:
+        lead += 1
+    edges = [*(i - lead for i in (first, *others)), len(plain)]
+    return [[*range(left, right), *range(edges[0])] for left, right in pairwise(edges)]
 
 
 def _plain(heading: str) -> str:

@@ -4,16 +4,16 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, time
 
 from services.core import limits
-from services.sheets.model import Sheet, check_extent, sheet_of
+from services.sheets.model import Merge, Sheet, check_extent, sheet_of
 from storage.errors import AppError, InvalidInput, TooLarge
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 Grid = dict[int, dict[int, str]]  # by row, then column, from 0
-Merge = tuple[tuple[int, int], tuple[int, int]]  # first and last cell
 
 
 def read_workbook(name: str, data: bytes) -> list[Sheet]:
@@ -69,7 +69,7 @@ def _other_sheets(data: bytes) -> Iterator[Sheet]:
             yield _sheet(about.name, grid, sheet.merged_cell_ranges or ())
 
 
-def _sheet(name: str, grid: Grid, merges: Iterable[Merge]) -> Sheet:
+def _sheet(name: str, grid: Grid, merges: Sequence[Merge]) -> Sheet:
     """A cell merged over several rows speaks for each. One merged across columns stays in its first."""
     for (top, left), (bottom, _) in merges:
         if value := grid.get(top, {}).get(left):
@@ -78,7 +78,8 @@ def _sheet(name: str, grid: Grid, merges: Iterable[Merge]) -> Sheet:
                     grid[row][left] = value
     check_extent(0, max((max(cells, default=0) + 1 for cells in grid.values()), default=0))
     lines = (grid.get(row, {}) for row in range(max(grid, default=0) + 1))
-    return sheet_of(name, ([cells.get(c, "") for c in range(max(cells, default=-1) + 1)] for cells in lines))
+    rows = ([cells.get(c, "") for c in range(max(cells, default=-1) + 1)] for cells in lines)
+    return replace(sheet_of(name, rows), merges=tuple(merges))
 
 
 def _text(value: object, number_format: str = "") -> str:

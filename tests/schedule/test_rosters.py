@@ -168,3 +168,41 @@ def test_the_command_imports_a_roster(desk, tmp_path):
 def test_cells_formatted_as_amounts_are_read_as_typed():
     [row] = read_roster("名单", "学号;姓名;电话;剩余课时\n12.0;张三;13,800,000,075;1 200,5".encode()).rows
     assert (row.pupil.student_no, row.pupil.phone, row.pupil.hours) == ("12", "13800000075", 1200.5)
+
+
+TWO_CLASSES = [("张三", "1111", "一班"), ("鲁班", "", "一班"), ("王五", "3333", "二班")]
+NO_CLASSES = [(name, phone, "") for name, phone, _ in TWO_CLASSES]
+SEVERAL_LISTS = {
+    "stacked": ("一班名单\n姓名,电话\n张三,1111\n鲁班\n二班名单\n姓名,电话\n王五,3333", TWO_CLASSES),
+    "in another order": ("一班\n姓名,电话\n张三,1111\n鲁班\n\n二班\n电话,姓名\n3333,王五", TWO_CLASSES),
+    "under one header": ("姓名,电话\n一班名单\n张三,1111\n鲁班\n二班学生名单（1人）\n王五,3333", TWO_CLASSES),
+    "any title, set apart": ("姓名,电话\n张三,1111\n鲁班\n\n周六上午\n姓名,电话\n王五,3333", NO_CLASSES),
+    "a title with more": (
+        "一班名单\n姓名,电话\n张三,1111\n鲁班\n二班名单,已核对\n姓名,电话\n王五,3333",
+        TWO_CLASSES,
+    ),
+    "printed pages": ("一班名单\n姓名,电话\n张三,1111\n鲁班\n姓名,电话\n王五,3333", NO_CLASSES),
+    "side by side": ("序号,姓名,电话,序号,姓名,电话\n1,张三,1111,3,王五,3333\n2,鲁班,,4,,", NO_CLASSES),
+    "with a title each": ("一班,,,二班\n姓名,电话,,姓名,电话\n张三,1111,,王五,3333\n鲁班", TWO_CLASSES),
+    "sharing a column": (
+        "班级,姓名,姓名\n一班,张三,李四\n二班,王五,",
+        [("张三", "", "一班"), ("王五", "", "二班"), ("李四", "", "一班")],
+    ),
+    "a parent is no pupil": ("学生,家长,\n姓名,姓名,电话\n张三,张大,1111", [("张三", "1111", "")]),
+    "a child's name": ("家长姓名,孩子姓名,电话\n张大,张三,1111", [("张三", "1111", "")]),
+}
+
+
+@pytest.mark.parametrize("form", ["gbk", "xlsx"])
+@pytest.mark.parametrize("layout", SEVERAL_LISTS)
+def test_lists_under_and_beside_each_other_give_every_pupil_and_no_title(layout, form):
+    lines, expected = SEVERAL_LISTS[layout]
+    rows = read_roster("名单", FORMATS[form]([line.split(",") for line in lines.split("\n")])).rows
+    assert [(r.pupil.name, r.pupil.phone, r.pupil.class_name) for r in rows if r.pupil] == expected
+    assert all("title" in row.fault for row in rows if not row.pupil)
+
+
+@pytest.mark.parametrize("cell", ["10节", "10次", "10 节课", "10课时", "１０次课"])
+def test_hours_may_carry_their_unit(cell):
+    [row] = read_roster("名单", f"姓名,剩余课时\n张三,{cell}".encode()).rows
+    assert row.pupil.hours == 10

@@ -6,8 +6,9 @@ from decimal import Decimal
 
 from services.core.names import fold
 from services.schedule.fields import MOST_HOURS
+from services.schedule.people.roster_lists import Listed, find_lists
 from services.schedule.phones import phone_digits
-from services.sheets import Record, find_table, read_sheets
+from services.sheets import read_sheets
 from storage.errors import InvalidInput, TooLarge
 
 MOST_ROWS = 5000
@@ -16,9 +17,11 @@ _COLUMNS = {
     "name": [
         "学生姓名",
         "学员姓名",
+        *("孩子姓名", "幼儿姓名", "儿童姓名", "宝宝姓名", "宝贝姓名", "孩子名字", "学生名字", "学员名字"),
         "姓名",
         "学生",
         "学员",
+        "孩子",
         "名字",
         "student name",
         "name",
@@ -40,14 +43,27 @@ _COLUMNS = {
     "class": ["班级", "班级名称", "所在班级", "报名班级", "class", "class name"],
     "course": ["课程", "课程名称", "报名课程", "course", "course name"],
     "hours": [
-        *("剩余课时", "剩余课时数", "课时余额", "期初课时", "remaining hours", "hours left"),
+        *(
+            "剩余课时",
+            "剩余课时数",
+            "课时余额",
+            "期初课时",
+            "剩余次数",
+            "剩余节数",
+            "剩余课次",
+            "剩余课节",
+            "remaining hours",
+            "hours left",
+        ),
         *("hours remaining", "balance", "hours"),
     ],
     "notes": ["备注", "notes", "note", "remarks"],
 }
 _LONGEST = {"name": 100, "student_no": 100, "grade": 100, "course": 100, "notes": 2000}
 _SUMMARY = re.compile(r"(合计|总计|小计|total)\b.*|共 ?\d+ ?[人名].*|(制表|填表|备注|注|说明)\w{0,2}:.*")
-_HOURS = re.compile(r"([+-]?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d{1,4})?) ?(?:个?课时|h|hours?)?")
+_HOURS = re.compile(
+    r"([+-]?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d{1,4})?) ?(?:个?(?:课时|小时)|[节次]课?|课[次节]|h|hours?)?"
+)
 
 
 @dataclass(frozen=True)
@@ -79,7 +95,8 @@ class Roster:
 
 def read_roster(name: str, data: bytes) -> Roster:
     sheets = read_sheets(name, data)
-    tables = [(sheet, find_table(sheet, _COLUMNS, {"name"})) for sheet in sheets]
+    lists = [(sheet, *find_lists(sheet, _COLUMNS)) for sheet in sheets]
+    tables = [(sheet, table) for sheet, found, _ in lists for table in found]
     if not any(table for _, table in tables):
         raise InvalidInput(
             f"{name} has no column headed 姓名 or name; it begins with {sheets[0].rows[0].cells[:8]}. "
@@ -88,12 +105,11 @@ def read_roster(name: str, data: bytes) -> Roster:
         )
     if (count := sum(len(table.records) for _, table in tables if table)) > MOST_ROWS:
         raise TooLarge(f"{name} has {count} rows; a roster may have {MOST_ROWS}. Split the file.")
-    rows, warnings = [], []
+    rows, warnings = [_row(sheet.name, each) for sheet, _, listed in lists for each in listed], []
     for sheet, table in tables:
         if table is None:
-            warnings.append(f"The sheet {sheet.name} has no name column and was not read.")
+            warnings.append(f"The sheet {sheet.name}, or a table on it, has no name column and was not read.")
             continue
-        rows += [_row(sheet.name, record) for record in table.records]
         if unread := [h for i, h in enumerate(table.headers) if h and i not in table.columns.values()]:
             warnings.append(f"These columns were not stored: {', '.join(unread)}.")
     holds_more = any(
@@ -105,9 +121,13 @@ def read_roster(name: str, data: bytes) -> Roster:
     return Roster(rows, list(dict.fromkeys(warnings)), holds_more)
 
 
-def _row(sheet: str, record: Record) -> RosterRow:
+def _row(sheet: str, listed: Listed) -> RosterRow:
+    record = listed.record
     try:
-        return RosterRow(sheet, record.number, _pupil(record.values))
+        if listed.is_title:
+            raise ValueError("it is a title, not a student")
+        values = record.values | {"class": record.values["class"] or listed.class_name}
+        return RosterRow(sheet, record.number, _pupil(values))
     except ValueError as error:
         return RosterRow(sheet, record.number, None, str(error))
 
@@ -118,7 +138,7 @@ def _pupil(values: dict[str, str]) -> Pupil:
             raise ValueError(f"the {key} cell is longer than {longest} characters")
     # Two-character names are often padded to line up with those of three.
     name = re.sub(r"^([\u3400-\u9fff])\s+([\u3400-\u9fff])$", r"\1\2", " ".join(values["name"].split()))
-    if not fold(name):
+    if not re.search(r"\w", name):
         raise ValueError("the name is empty")
     if _SUMMARY.fullmatch(fold(name)):
         raise ValueError("it is a total or a remark, not a student")
