@@ -34,6 +34,7 @@ TOOLSETS: dict[str, tuple[str, ...]] = {
         "list_schedule_changes",
         "review_schedule_change",
         *_CALENDAR,
+        "import_timetable",
         "update_teach_target",
         "take_attendance",
         "add_hours",

@@ -5,6 +5,7 @@ from services.schedule.people.listing import list_teach_targets
 from services.schedule.people.roster import import_roster
 from services.schedule.people.targets import create_teach_target, update_teach_target
 from services.schedule.plans.editing import get_plan_detail, upsert_course_plan
+from services.schedule.sheet.importing import import_timetable
 from services.schedule.timetable.attendance import take_attendance
 from services.schedule.timetable.exporting import export_schedule
 from services.schedule.timetable.ical import get_calendar_link
@@ -19,6 +20,7 @@ router = table(
     ("PATCH", "/teach-targets/{target_id}", update_teach_target),
     ("POST", "/enrolments", enroll_students),
     ("POST", "/roster-imports", import_roster),
+    ("POST", "/timetable-imports", import_timetable),
     ("POST", "/sessions", schedule_sessions),
     ("GET", "/sessions", list_schedule),
     ("PATCH", "/sessions/{session_id}", update_session),

@@ -49,6 +49,7 @@ TOOLS = {
     "enroll_students": (OWNER, {"class_id": "{group}", "student_ids": ["{student}"]},
                                {"class_id": "{group}", "student_ids": ["{student}"], "action": "leave"}),
     "import_roster": (OWNER, {"file": "upload:{roster_file}", "class_id": "{group}"}),
+    "import_timetable": (OWNER, {"file": "upload:{timetable_file}", "start": TODAY, "end": LATER}),
     "schedule_sessions": (OWNER, {"target_id": "{group}", "items": [HOUR], "plan_id": "{plan}"}),
     "list_schedule": (STAFF, MONTH, MONTH | {"target_id": "{student}"},
                              MONTH | {"teacher": "{teacher_name}"}),

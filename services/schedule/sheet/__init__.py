@@ -1,0 +1,1 @@
+"""A timetable in a spreadsheet, as schools keep it, and its import."""
