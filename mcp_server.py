@@ -36,6 +36,7 @@ TOOLSETS: dict[str, tuple[str, ...]] = {
         *_CALENDAR,
         "import_timetable",
         "update_teach_target",
+        "merge_students",
         "take_attendance",
         "add_hours",
         "get_hours",

@@ -2,6 +2,7 @@ from routers.rest import table
 from services.schedule.ledger.hours import add_hours, get_hours
 from services.schedule.people.enrolment import enroll_students
 from services.schedule.people.listing import list_teach_targets
+from services.schedule.people.merging import merge_students
 from services.schedule.people.roster import import_roster
 from services.schedule.people.targets import create_teach_target, update_teach_target
 from services.schedule.plans.editing import get_plan_detail, upsert_course_plan
@@ -18,6 +19,7 @@ router = table(
     ("POST", "/teach-targets", create_teach_target),
     ("GET", "/teach-targets", list_teach_targets),
     ("PATCH", "/teach-targets/{target_id}", update_teach_target),
+    ("POST", "/student-merges", merge_students),
     ("POST", "/enrolments", enroll_students),
     ("POST", "/roster-imports", import_roster),
     ("POST", "/timetable-imports", import_timetable),

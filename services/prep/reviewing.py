@@ -93,7 +93,7 @@ def submit_review(
         Field(min_length=1, description="Everyone who did the work, with or without errors."),
     ],
     session_id: Annotated[
-        Id | None, Field(description="The session, which is marked done. Alone, it means its pack's numbers.")
+        Id | None, Field(description="The session, marked done if begun. Alone, it means its pack's numbers.")
     ] = None,
     paper_id: Annotated[Id | None, Field(description="The paper or mistake paper that was answered.")] = None,
     teacher_note: Annotated[str | None, Field(max_length=5000, description="Never shown to parents.")] = None,
@@ -104,15 +104,14 @@ def submit_review(
     the rest count as right. Submitting again corrects the students that it names.
 
     Hand each of `parent_messages` to that child's parent. Next: get_student_profile, build_mistake_paper.
-    With a session, everyone still booked is counted present and charged, so record leave first.
+    Once a session has begun, everyone still booked is counted present and charged, so record leave first.
     """
     if not (session_id or paper_id):
         raise InvalidInput("Give `session_id`, `paper_id` or both, to say whose question numbers these are.")
     lock_calendar(ctx)
     session = access.get_session(ctx, session_id) if session_id else None
     paper = load_paper(ctx, paper_id=paper_id) if paper_id else None
-    if session:
-        attendance.mark_done(ctx, session)
+    unheld = attendance.mark_done_if_begun(ctx, session) if session else []
     known = _find_students(ctx, students, session)
     review = _open_review(ctx, session, paper, attempt)
     if teacher_note is not None:
@@ -148,7 +147,7 @@ def submit_review(
         ],
         profile_changes=[_change(s, list(before[s.student_id]), after[s.student_id]) for s in sheets],
         not_reviewed=[key for key in known if all(sheet.student_id != key for sheet in review.sheets)],
-        warnings=warnings,
+        warnings=unheld + warnings,
         view_url=ctx.url(f"/reviews/{review.id}"),
     )
 

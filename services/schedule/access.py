@@ -1,12 +1,14 @@
 """Whose part of the calendar a caller sees. Another teacher's id reads as not found."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from urllib.parse import quote
 
 from services.core.context import Context
 from storage.base import Condition
 from storage.errors import InvalidInput, NotFound
-from storage.schedule import people, timetable
+from storage.schedule import ledger, people, timetable
+from storage.schedule.ledger import Pair
 from storage.schedule.tables import ClassSession, CoursePlan, Enrolment, PlanLesson, TargetKind, TeachTarget
 
 
@@ -20,6 +22,31 @@ def may_act_on(ctx: Context, enrolment: Enrolment) -> bool:
     owner_id = (enrolment.in_class or enrolment.student).teacher_id
     scope = teacher_scope(ctx)
     return scope is None or scope in (owner_id, enrolment.tutor_id)
+
+
+def own_accounts(ctx: Context, students: Condition, pairs: Collection[Pair]) -> set[Pair]:
+    """Of these students' accounts of hours, those that the caller may read and change.
+
+    An account belongs to whoever teaches the student that course; failing that, to whoever did; then to the
+    teachers who entered its hours; then to whoever added the student. An unused one is anyone's to open.
+    """
+    if (me := teacher_scope(ctx)) is None:
+        return set(pairs)
+    now, once, entered = (defaultdict[Pair, set[str]](set) for _ in range(3))
+    for pair, teacher_id, until in ledger.list_teaching(ctx.db, students):
+        (once if until and until <= ctx.today() else now)[pair].add(teacher_id)
+    writers = ledger.list_writers(ctx.db, students)
+    for pair, account_id, role in writers:
+        if role == "teacher":
+            entered[pair].add(account_id)
+    used = {pair for pair, _, _ in writers}
+    owners = {student.id: student.teacher_id or "" for student in ledger.list_students(ctx.db, students)}
+    return {
+        pair
+        for pair in pairs
+        if me
+        in (now[pair] or once[pair] or entered[pair] or {owners.get(pair[0], "") if pair in used else me})
+    }
 
 
 def visible_targets(ctx: Context) -> Condition:

@@ -24,6 +24,7 @@ Amount = Annotated[
     Decimal, Field(ge=-MOST_HOURS, le=MOST_HOURS, decimal_places=4), WithJsonSchema({"type": "number"})
 ]
 SessionId = Annotated[Id, Field(description="From list_schedule or schedule_sessions.")]
+DryRun = Annotated[bool, Field(description="Report what would happen, but store nothing.")]
 Force = Annotated[
     bool,
     Field(description="Go ahead though a teacher, room or student would be in two places. Never overfills."),

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from services.core.names import fold
 from services.schedule import clashes, seats
 from storage.base import Db, new_id
-from storage.schedule import calendar, requests
+from storage.schedule import calendar, ledger, requests
 from storage.schedule.tables import Booking, ChangeRequest, RequestStatus
 
 REVIEW_SECONDS = 180
@@ -75,8 +75,10 @@ def close(
 
 
 def undo(db: Db, runs: Sequence[Sequence[Booking]], at: datetime, reason: str) -> None:
-    """Removes runs of bookings, each the replacement of the one before, and cancels their requests."""
+    """Removes runs of bookings, each the replacement of the one before, and cancels their requests.
+    None may have a charge standing."""
     removed = {booking for run in runs for booking in run}
+    ledger.detach(db, [booking.id for booking in removed])
     for request in requests.list_standing(db, *{booking.student_id for booking in removed}):
         if request.to_booking in removed:
             request.to_booking = request.from_booking = None

@@ -24,6 +24,7 @@ def book(
         session=session,
         student=student,
         status=status,
+        waived=False,
         replaces_id=replaces.id if replaces else None,
     )
     db.add(booking)
@@ -59,12 +60,12 @@ def set_status(booking: Booking, status: BookingStatus) -> None:
         _take_seat(booking.session)
     elif status not in SEATED and booking.status in SEATED:
         booking.session.seats_taken -= 1
-    booking.status = status
+    booking.status, booking.waived = status, booking.waived and status == "leave"
 
 
-def link(replacement: Booking, given_up: Booking) -> None:
-    """Records that one existing booking stands in for another."""
-    replacement.replaces_id = given_up.id
+def link(replacement: Booking, given_up: Booking | None) -> None:
+    """Records that one existing booking stands in for another, or for none."""
+    replacement.replaces_id = given_up.id if given_up else None
 
 
 def confirm(held: Booking, given_up: Booking | None) -> None:

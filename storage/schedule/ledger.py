@@ -1,25 +1,30 @@
 """Queries on the hours ledger and on attendance."""
 
 from collections.abc import Collection, Sequence
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, func, select
+from sqlalchemy import ColumnElement, Select, and_, func, select, update
 from sqlalchemy.orm import Session, aliased, joinedload
 
+from storage.accounts import Account
 from storage.schedule.tables import Booking, ClassSession, Course, Enrolment, HoursEntry, TeachTarget
 
 Pair = tuple[str, str]  # a student's id and a course's
+IDS_A_QUERY = 10_000
 
 
 def list_for_bookings(db: Session, booking_ids: Collection[str]) -> Sequence[HoursEntry]:
     return db.scalars(select(HoursEntry).where(HoursEntry.booking_id.in_(booking_ids))).all()
 
 
-def charged_bookings(db: Session, student_ids: Collection[str]) -> set[str]:
-    """The ids of these students' bookings that the ledger refers to."""
-    ids = db.scalars(select(HoursEntry.booking_id).where(HoursEntry.student_id.in_(student_ids)))
-    return set(filter(None, ids))
+def detach(db: Session, booking_ids: Collection[str]) -> None:
+    """Lets bookings go whose charges are all reversed. The entries stay."""
+    ids = list(booking_ids)
+    for offset in range(0, len(ids), IDS_A_QUERY):
+        theirs = HoursEntry.booking_id.in_(ids[offset : offset + IDS_A_QUERY])
+        db.execute(update(HoursEntry).where(theirs).values(booking_id=None))
 
 
 def openings_of(db: Session, student_ids: Collection[str]) -> dict[Pair, Decimal]:
@@ -32,10 +37,10 @@ def openings_of(db: Session, student_ids: Collection[str]) -> dict[Pair, Decimal
 
 
 def list_entries(
-    db: Session, student_id: str, *, page: int, page_size: int
+    db: Session, student_id: str, course_ids: Collection[str], *, page: int, page_size: int
 ) -> tuple[int, Sequence[HoursEntry]]:
     """The total and one page, newest first."""
-    theirs = HoursEntry.student_id == student_id
+    theirs = and_(HoursEntry.student_id == student_id, HoursEntry.course_id.in_(course_ids))
     rows = db.scalars(
         select(HoursEntry)
         .where(theirs)
@@ -49,10 +54,6 @@ def list_entries(
 
 def among(student_ids: Collection[str], *seen: ColumnElement[bool]) -> ColumnElement[bool]:
     return and_(TeachTarget.id.in_(student_ids), *seen)
-
-
-def not_archived(seen: ColumnElement[bool]) -> ColumnElement[bool]:
-    return seen & ~TeachTarget.archived
 
 
 def _students(which: ColumnElement[bool]) -> Select[Any]:
@@ -69,13 +70,13 @@ def sum_hours(db: Session, which: ColumnElement[bool]) -> dict[Pair, Decimal]:
 
 
 def list_leaves(db: Session, which: ColumnElement[bool]) -> list[tuple[Pair, str | None]]:
-    """Each leave, with the status of the booking that makes up for it, if there is one."""
+    """Each leave that is not waived, with the status of the booking that makes up for it, if there is one."""
     makeup = aliased(Booking)
     rows = db.execute(
         select(Booking.student_id, ClassSession.course_id, makeup.status)
         .join(ClassSession, ClassSession.id == Booking.session_id)
         .outerjoin(makeup, makeup.replaces_id == Booking.id)
-        .where(Booking.status == "leave", Booking.student_id.in_(_students(which)))
+        .where(Booking.status == "leave", ~Booking.waived, Booking.student_id.in_(_students(which)))
     )
     return [((student_id, course_id), status) for student_id, course_id, status in rows]
 
@@ -86,7 +87,32 @@ def list_enrolled(db: Session, which: ColumnElement[bool], current: ColumnElemen
     return {(student_id, course_id) for student_id, course_id in rows}
 
 
-def names(db: Session, which: ColumnElement[bool]) -> dict[str, str]:
-    """The names of these students and of every course, by id."""
-    students = db.execute(select(TeachTarget.id, TeachTarget.name).where(which))
-    return {row.id: row.name for row in (*students, *db.execute(select(Course.id, Course.name)))}
+def course_names(db: Session) -> dict[str, str]:
+    return {row.id: row.name for row in db.execute(select(Course.id, Course.name))}
+
+
+def list_students(db: Session, which: ColumnElement[bool]) -> Sequence[TeachTarget]:
+    return db.scalars(select(TeachTarget).where(which)).all()
+
+
+def list_teaching(db: Session, which: ColumnElement[bool]) -> list[tuple[Pair, str, date | None]]:
+    """Who teaches or taught these students each course, and until when."""
+    group = aliased(TeachTarget)
+    teacher = func.coalesce(group.teacher_id, Enrolment.tutor_id)
+    rows = db.execute(
+        select(Enrolment.student_id, Enrolment.course_id, teacher, Enrolment.left_on)
+        .outerjoin(group, group.id == Enrolment.class_id)
+        .where(Enrolment.student_id.in_(_students(which)), teacher.is_not(None))
+    )
+    return [((student_id, course_id), who, until) for student_id, course_id, who, until in rows]
+
+
+def list_writers(db: Session, which: ColumnElement[bool]) -> list[tuple[Pair, str, str]]:
+    """The id and role of each account that has entered hours, other than by a roll call."""
+    rows = db.execute(
+        select(HoursEntry.student_id, HoursEntry.course_id, Account.id, Account.role)
+        .join(HoursEntry.actor)
+        .where(HoursEntry.student_id.in_(_students(which)), HoursEntry.kind.not_in(("charge", "reversal")))
+        .distinct()
+    )
+    return [((student_id, course_id), who, role) for student_id, course_id, who, role in rows]

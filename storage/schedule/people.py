@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import date
 
-from sqlalchemy import ColumnElement, func, or_, select, true
+from sqlalchemy import ColumnElement, String, func, or_, select, true
 from sqlalchemy.orm import Session, aliased, joinedload
 
 from storage.errors import NotFound
@@ -23,7 +23,8 @@ def seen_by(teacher_id: str | None, today: date) -> ColumnElement[bool]:
     taught = select(Enrolment.student_id).where(
         or_(Enrolment.class_id.in_(own_classes), Enrolment.tutor_id == teacher_id), not_left(today)
     )
-    return or_(TeachTarget.teacher_id == teacher_id, TeachTarget.id.in_(taught))
+    shared = TeachTarget.shared_with.cast(String).contains(f'"{teacher_id}"', autoescape=True)
+    return or_(TeachTarget.teacher_id == teacher_id, TeachTarget.id.in_(taught), shared)
 
 
 def get_target(db: Session, target_id: str, seen: ColumnElement[bool]) -> TeachTarget:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, bindparam, func, or_, select, true
+from sqlalchemy import ColumnElement, bindparam, func, or_, select, true, update
 from sqlalchemy.orm import Session, selectinload
 
 from storage.errors import NotFound
@@ -52,6 +52,17 @@ def list_pending(db: Session, session_id: str) -> list[ChangeRequest]:
     """The requests awaiting review that lead into or out of a session."""
     touching = or_(ChangeRequest.to_session_id == session_id, ChangeRequest.from_session_id == session_id)
     return [r for r in db.scalars(select(ChangeRequest).where(touching)) if r.awaits_review]
+
+
+def forget_origins(db: Session, session_id: str) -> None:
+    leaving = update(ChangeRequest).where(ChangeRequest.from_session_id == session_id)
+    db.execute(leaving.values(from_session_id=None, from_booking_id=None))
+
+
+def forget_destinations(db: Session, session_id: str) -> None:
+    db.execute(
+        update(ChangeRequest).where(ChangeRequest.to_session_id == session_id).values(to_session_id=None)
+    )
 
 
 def count_frontdesk_failures(db: Session, name_key: str, reason: str, since: datetime) -> int:

@@ -13,12 +13,13 @@ TargetKind = Literal["student", "class"]
 SessionStatus = Literal["scheduled", "done", "cancelled"]
 BookingStatus = Literal["booked", "held", "moved", "leave", "present", "absent"]
 RequestStatus = Literal["PENDING_AUDIT", "SUCCESS", "FAILED", "REJECTED", "CANCELLED", "EXPIRED"]
-EntryKind = Literal["opening", "purchase", "refund", "charge", "reversal"]
+EntryKind = Literal["opening", "purchase", "gift", "refund", "charge", "reversal"]
 LessonKind = Literal["teach", "test"]
 PrepState = Literal["none", "preparing", "ready"]
 
 # The bookings that count against a session's capacity.
 SEATED: tuple[BookingStatus, ...] = ("booked", "held", "present", "absent")
+CHARGED: tuple[BookingStatus, ...] = ("present", "absent")
 _IS_SEATED = text("status IN ('booked', 'held', 'present', 'absent')")
 
 
@@ -64,6 +65,9 @@ class TeachTarget(Base):
     roster_mark: Mapped[str | None]
     # Digits only. A school file gives just the last four.
     phone: Mapped[str] = mapped_column(default="")
+    parent_name: Mapped[str] = mapped_column(default="")
+    # The ids of the teachers, beside its own, who have added this same student.
+    shared_with: Mapped[list[str]] = mapped_column(JSON, default=list)
     notes: Mapped[str] = mapped_column(default="")
     archived: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime]
@@ -74,6 +78,10 @@ class TeachTarget(Base):
     @property
     def phone_last4(self) -> str | None:
         return self.phone[-4:] or None
+
+    def share_with(self, teacher_id: str) -> None:
+        if teacher_id not in (self.teacher_id, *self.shared_with):
+            self.shared_with = [*self.shared_with, teacher_id]
 
 
 class Enrolment(Base):
@@ -160,6 +168,12 @@ class ClassSession(Base):
     plan_id: Mapped[str | None] = mapped_column(ForeignKey("course_plans.id"), index=True)
     lesson_id: Mapped[str | None] = mapped_column(ForeignKey("plan_lessons.id"), unique=True)
     locked: Mapped[bool] = mapped_column(default=False)
+    # The plan that it dropped out of, which it rejoins if it takes place after all.
+    left_plan_id: Mapped[str | None]
+    # The hours that it costs, fixed by its roll call.
+    rate: Mapped[Decimal | None] = mapped_column(Hours)
+    # An extra session, only for those who are owed one.
+    makeup: Mapped[bool] = mapped_column(default=False)
 
     lesson: Mapped[PlanLesson | None] = relationship()
     target: Mapped[TeachTarget] = relationship()
@@ -170,9 +184,13 @@ class ClassSession(Base):
     def seats_left(self) -> int:
         return self.capacity - self.seats_taken
 
+    @property
+    def cost(self) -> Decimal:
+        return self.target.hours_per_session if self.rate is None else self.rate
+
 
 class Booking(Base):
-    """One student's seat in one session. A `leave` that nothing replaces is an unused make-up."""
+    """One student's seat in one session. A `leave` that nothing replaces is a make-up owed, unless waived."""
 
     __tablename__ = "bookings"
     __table_args__ = (
@@ -192,6 +210,10 @@ class Booking(Base):
     status: Mapped[BookingStatus] = mapped_column(String)
     # Unique: a booking yields at most one replacement seat.
     replaces_id: Mapped[str | None] = mapped_column(ForeignKey("bookings.id"), unique=True)
+    waived: Mapped[bool] = mapped_column(default=False)
+    # The status that clearing the roll call, or restoring the session, goes back to.
+    before_roll_call: Mapped[BookingStatus | None] = mapped_column(String)
+    before_cancel: Mapped[BookingStatus | None] = mapped_column(String)
 
     session: Mapped[ClassSession] = relationship()
     student: Mapped[TeachTarget] = relationship()
@@ -263,7 +285,12 @@ class HoursEntry(Base):
     course_id: Mapped[str] = mapped_column(ForeignKey("courses.id"))
     kind: Mapped[EntryKind] = mapped_column(String)
     hours: Mapped[Decimal] = mapped_column(Hours)
+    # The money received, or if negative paid back. Null when none was recorded.
+    fen: Mapped[int | None] = mapped_column(BigInteger)
+    method: Mapped[str] = mapped_column(default="")
     note: Mapped[str]
+    # A reversed charge outlives a booking that is removed, and then only this says which lesson it was.
+    lesson_at: Mapped[datetime | None]
     booking_id: Mapped[str | None] = mapped_column(ForeignKey("bookings.id"), index=True)
     # Unique: a charge is reversed at most once.
     reverses_id: Mapped[str | None] = mapped_column(unique=True)
@@ -272,6 +299,8 @@ class HoursEntry(Base):
 
     course: Mapped[Course] = relationship()
     booking: Mapped[Booking | None] = relationship()
+    actor: Mapped[Account] = relationship()
+    student: Mapped[TeachTarget] = relationship()
 
 
 class CalendarLink(Base):

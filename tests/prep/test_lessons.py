@@ -7,7 +7,7 @@ import pytest
 from services.prep.charts import draw_mastery
 from services.prep.profiles import Mastery
 from storage.bank import Question
-from tests.schedule.office import new_class, new_student, schedule, update
+from tests.schedule.office import account, new_class, new_student, schedule, update
 from tests.support.desk import ToolFailed
 from tests.support.docx import docx, paragraph
 
@@ -84,6 +84,7 @@ def test_from_an_imported_paper_to_an_empty_mistake_book(any_desk):
         {"student_id": li, "stuck": "1、3", "parent_message": "比张三差一些"},
         {"student_id": wang},
     ]
+    desk.clock.advance(days=61)
     reviewed = desk.call("submit_review", session_id=session_id, students=results, teacher_note="纪律差")
     for sent in reviewed["parent_messages"]:
         assert [name for name in ("张三", "李四", "王五") if name in sent["message"]] == [
@@ -212,6 +213,18 @@ def test_a_parent_note_that_is_left_out_is_reported(desk):
     plan, (session_id, _) = plan_course(desk, class_id)
     lessons = [{"seq": 1, "parent_note": "今天讲了压轴题。"}]
     desk.call("upsert_course_plan", plan={"id": plan["plan_id"]}, lessons=lessons)
+    desk.clock.advance(days=61)
     reviewed = review(desk, student_id, session_id=session_id)
     assert "压轴" not in reviewed["parent_messages"][0]["message"]
     assert "parent_note holds the difficulty label 压轴" in reviewed["warnings"][0]
+
+
+def test_a_review_takes_the_roll_call_only_once_the_session_has_begun(desk):
+    class_id = new_class(desk)
+    student_id = new_student(desk, "张三", class_id)
+    [session_id] = schedule(desk, class_id, "2027-01-05")
+    [warning] = review(desk, student_id, session_id=session_id)["warnings"]
+    assert ("no roll call" in warning, account(desk, student_id)) == (True, (0, 0))
+    desk.clock.advance(days=1)
+    review(desk, student_id, session_id=session_id)
+    assert account(desk, student_id) == (-1, 0)

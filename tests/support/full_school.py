@@ -172,6 +172,8 @@ class Stock:
         )["target_id"]
         self.call("enroll_students", class_id=ids["group"], student_ids=[ids["student"]])
         self.upload("timetable_file", ".csv", f"班级,时间\n晚班{self.secret},周三 21:00-22:00\n".encode())
+        twin = {"name": private("张叁"), "notes": private("重复")}
+        ids["twin"] = self.call("create_teach_target", kind="student", **twin)["target_id"]
         self.upload("roster_file", ".csv", f"姓名,电话\n李四{self.secret},4567\n".encode())
         self.call(
             "add_hours",

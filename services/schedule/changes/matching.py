@@ -153,7 +153,7 @@ def _movable(ctx: Context, student: Student, course: Course, day: date | None) -
         if booking.session.course_id == course.id
         and day in (None, day_of(booking.session.starts_at, ctx.zone))
     ]
-    leaves = [booking for booking in bookings if booking.status == "leave"]
+    leaves = [booking for booking in bookings if booking.status == "leave" and not booking.waived]
     return (
         [leave for leave in leaves if leave.id not in replacement]
         # A make-up that is only awaiting review can still be pointed at another day.

@@ -73,7 +73,7 @@ def _course_rows(ctx: Context, stored: School, people: dict[str, JsonRow]) -> li
         # A held seat is told by its pending request.
         if booking.status in SEATED and booking.status != "held":
             slot_ids[pair].append(booking.session_id)
-        elif booking.status == "leave" and booking.id not in made_up:
+        elif booking.status == "leave" and not booking.waived and booking.id not in made_up:
             owed[pair].append(booking.session_id)
     today = ctx.today()
     current = {(e.student, e.course) for e in stored.enrolments if e.left_on is None or e.left_on > today}

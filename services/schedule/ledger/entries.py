@@ -24,7 +24,7 @@ def add_openings(ctx: Context, balances: Mapping[ledger.Pair, Decimal]) -> None:
     insert_rows(ctx.db, HoursEntry, [_row(ctx, *pair, "opening", hours) for pair, hours in balances.items()])
 
 
-def recharge(ctx: Context, bookings: Sequence[Booking]) -> None:
+def recharge(ctx: Context, bookings: Sequence[Booking], why: str = "更正点名") -> None:
     """After their statuses changed: reverses each one's standing charge, and charges what it costs now."""
     written = ledger.list_for_bookings(ctx.db, [booking.id for booking in bookings])
     reversed_ids = {entry.reverses_id for entry in written}
@@ -34,15 +34,18 @@ def recharge(ctx: Context, bookings: Sequence[Booking]) -> None:
             standing[entry.booking_id].append(entry)
     rows = []
     for booking in bookings:
-        session, link = booking.session, {"booking_id": booking.id, "reverses_id": None}
+        session, absence = booking.session, ctx.settings.absence_charge
+        link = {"booking_id": booking.id, "reverses_id": None, "lesson_at": session.starts_at}
         for charge in standing[booking.id]:
-            why = "停课" if session.status == "cancelled" else "更正点名"
+            if session.rate is None and charge.note == "缺勤" and absence:
+                session.rate = -charge.hours / absence  # charged before sessions kept their rate
             reversal = _row(ctx, booking.student_id, charge.course_id, "reversal", -charge.hours, why)
             rows.append(reversal | link | {"reverses_id": charge.id})
         if booking.status in ("present", "absent"):
-            share, why = (1, "出勤") if booking.status == "present" else (ctx.settings.absence_charge, "缺勤")
-            cost = session.target.hours_per_session * share
-            rows.append(_row(ctx, booking.student_id, session.course_id, "charge", -cost, why) | link)
+            share, mark = (1, "出勤") if booking.status == "present" else (absence, "缺勤")
+            rows.append(
+                _row(ctx, booking.student_id, session.course_id, "charge", -session.cost * share, mark) | link
+            )
     insert_rows(ctx.db, HoursEntry, rows)
 
 

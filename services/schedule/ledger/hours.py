@@ -19,14 +19,16 @@ from services.schedule.ledger import entries
 from services.schedule.people.courses import ensure_course
 from services.schedule.times import slot_time
 from storage.base import Condition
-from storage.errors import InvalidInput
+from storage.errors import Forbidden, InvalidInput
 from storage.schedule import ledger, people
-from storage.schedule.tables import EntryKind, HoursEntry, TeachTarget
+from storage.schedule.tables import Course, EntryKind, HoursEntry, TeachTarget
 
 
 class Balance(Model):
     student_id: str
     student_name: str
+    phone_last4: str | None
+    archived: bool
     course_name: str
     hours: float = Field(description="Negative when more was taught than bought.")
     makeups_owed: int = Field(description="Leaves and cancelled lessons that have no make-up seat yet.")
@@ -43,6 +45,7 @@ class Entry(Model):
     session_id: str | None
     session_time: str | None
     created_at: datetime
+    made_by: str = Field(description="The name of the account that made the entry.")
 
 
 class Statement(Model):
@@ -82,6 +85,7 @@ def add_hours(
         taken = [balance.course_name for balance in balances_of(ctx, [student.id])]
         course = ensure_course(ctx, course_name)
         ctx.db.flush()
+        require_own(ctx, student, course)
         entry = entries.add(ctx, student.id, course.id, "purchase" if hours > 0 else "refund", hours, note)
         balance = ledger.sum_hours(ctx.db, ledger.among([student.id]))[student.id, course.id]
         warnings = []
@@ -130,9 +134,21 @@ def get_hours(
         return statement
 
 
+def require_own(ctx: Context, student: TeachTarget, course: Course) -> None:
+    if not access.own_accounts(ctx, ledger.among([student.id]), [(student.id, course.id)]):
+        raise Forbidden(
+            f"You do not teach {student.name} {course.name}. Ask its teacher or an admin.",
+            zh=f"{student.name}的{course.name}不是您教的，请联系任课老师或管理员。",
+        )
+
+
 def statement_of(ctx: Context, student: TeachTarget, *, page: int, page_size: int) -> Statement:
     balances = balances_of(ctx, [student.id])
-    count, written = ledger.list_entries(ctx.db, student.id, page=page, page_size=page_size)
+    theirs = ledger.among([student.id])
+    own = access.own_accounts(ctx, theirs, ledger.sum_hours(ctx.db, theirs))
+    count, written = ledger.list_entries(
+        ctx.db, student.id, [course_id for _, course_id in own], page=page, page_size=page_size
+    )
     return Statement(
         total=len(balances), balances=balances, entries_total=count, entries=[_entry(ctx, e) for e in written]
     )
@@ -144,8 +160,8 @@ def balances_of(ctx: Context, student_ids: Collection[str]) -> list[Balance]:
 
 
 def all_balances(ctx: Context) -> list[Balance]:
-    """Those of every student whom the caller sees, except the archived."""
-    return _balances(ctx, ledger.not_archived(access.visible_targets(ctx)))
+    """Those of every student whom the caller sees, the archived only while hours are owed either way."""
+    return [b for b in _balances(ctx, access.visible_targets(ctx)) if b.hours or not b.archived]
 
 
 def _balances(ctx: Context, which: Condition) -> list[Balance]:
@@ -153,19 +169,21 @@ def _balances(ctx: Context, which: Condition) -> list[Balance]:
     owed = Counter(pair for pair, makeup in leaves if makeup is None)
     pending = Counter(pair for pair, makeup in leaves if makeup == "held")
     enrolled = ledger.list_enrolled(ctx.db, which, people.not_left(ctx.today()))
-    names = ledger.names(ctx.db, which)
+    students, courses = {s.id: s for s in ledger.list_students(ctx.db, which)}, ledger.course_names(ctx.db)
     found = [
         Balance(
             student_id=pair[0],
-            student_name=names[pair[0]],
-            course_name=names[pair[1]],
+            student_name=students[pair[0]].name,
+            phone_last4=students[pair[0]].phone_last4,
+            archived=students[pair[0]].archived,
+            course_name=courses[pair[1]],
             hours=float(hours.get(pair, 0)),
             makeups_owed=owed[pair],
             makeups_pending=pending[pair],
         )
-        for pair in {*hours, *owed, *pending, *enrolled}
-        # On PostgreSQL a student may be archived between these statements.
-        if pair[0] in names
+        for pair in access.own_accounts(ctx, which, {*hours, *owed, *pending, *enrolled})
+        # On PostgreSQL a student may leave the caller's class between these statements.
+        if pair[0] in students
     ]
     return sorted(found, key=lambda balance: (balance.student_name, balance.student_id, balance.course_name))
 
@@ -186,6 +204,7 @@ def _entry(ctx: Context, entry: HoursEntry) -> Entry:
         hours=float(entry.hours),
         note=entry.note,
         session_id=session.id if session and access.sees(ctx, session) else None,
-        session_time=slot_time(session.starts_at, ctx.zone) if session else None,
+        session_time=slot_time(entry.lesson_at, ctx.zone) if entry.lesson_at else None,
+        made_by=entry.actor.name,
         created_at=entry.created_at.astimezone(ctx.zone),
     )

@@ -113,7 +113,11 @@ class Admissions:
 
     def _load(self, group: TeachTarget) -> _Class:
         db, day = self._ctx.db, max(self._first_day, self._ctx.today())
-        coming = [s for s in timetable.list_of_target(db, group.id, self._since) if s.status == "scheduled"]
+        coming = [
+            s
+            for s in timetable.list_of_target(db, group.id, self._since)
+            if s.status == "scheduled" and not s.makeup
+        ]
         self._classes[group] = _Class(people.count_members(db, group.id, day), coming)
         return self._classes[group]
 
@@ -129,6 +133,10 @@ class Admissions:
         enrolment.in_class, enrolment.joined_on = group, self._first_day
         self._ctx.db.add(enrolment)
         return enrolment
+
+
+def members_on(memberships: Sequence[Enrolment], day: date) -> list[TeachTarget]:
+    return [e.student for e in memberships if e.joined_on <= day and (e.left_on is None or e.left_on > day)]
 
 
 def require_active(target: TeachTarget) -> None:

@@ -1,5 +1,6 @@
 """Students join and leave classes, and their seats follow."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Annotated, Literal
@@ -16,8 +17,9 @@ from services.schedule.deadlines import lock_calendar
 from services.schedule.fields import Force
 from services.schedule.people.admissions import Admissions
 from services.schedule.times import day_span, slot_time
-from storage.schedule import calendar, ledger, people
-from storage.schedule.tables import Booking, TeachTarget
+from storage.errors import InvalidInput
+from storage.schedule import calendar, people
+from storage.schedule.tables import CHARGED, Booking, TeachTarget
 
 
 class Enrolled(Written):
@@ -37,22 +39,39 @@ def enroll_students(
     class_id: Annotated[Id, Field(description="The class's target_id.")],
     student_ids: Annotated[Ids, Field(min_length=1, description="The students' target_ids.")],
     action: Annotated[
-        Literal["join", "leave"],
-        labelled({"入班": "join", "加入": "join", "报名": "join", "退班": "leave", "退出": "leave"}),
-        Field(description="join the class, or leave it for good. For one absence use update_session."),
+        Literal["join", "leave", "transfer"],
+        labelled(
+            {
+                "入班": "join",
+                "加入": "join",
+                "报名": "join",
+                "退班": "leave",
+                "退出": "leave",
+                "转班": "transfer",
+            }
+        ),
+        Field(description="join the class, transfer to it, or leave it. For one absence use update_session."),
     ] = "join",
     from_date: Annotated[Day | None, Field(description="The first day it applies. By default, now.")] = None,
+    from_class_id: Annotated[
+        Id | None, Field(description="transfer: the class they leave. By default, theirs in the same course.")
+    ] = None,
     force: Force = False,
 ) -> Enrolled:
     """Put students into a class, which books its coming sessions, or take them out, which frees those seats.
 
     All or nothing: a full class, a full session or a student who is busy at that time is a CONFLICT that
-    names it. Hours and past attendance stay as they are. To transfer a student, leave first, then join.
+    names it. Hours and past attendance stay as they are. A refused transfer changes neither class.
     """
     lock_calendar(ctx)
     group = access.get_target(ctx, class_id, "class")
     students = access.get_students(ctx, dict.fromkeys(student_ids))
-    if action == "join":
+    if from_class_id and action == "leave":
+        raise InvalidInput("from_class_id belongs to a transfer. To leave a class, give it as class_id.")
+    if from_class_id or action == "transfer":
+        old = access.get_target(ctx, from_class_id, "class") if from_class_id else None
+        result = _transfer(ctx, old, group, students, from_date, force=force)
+    elif action == "join":
         result = join(ctx, group, students, from_date, force=force)
     else:
         result = leave(ctx, group, students, from_date)
@@ -106,11 +125,45 @@ def leave(ctx: Context, group: TeachTarget, students: Sequence[TeachTarget], day
     return result
 
 
+def _transfer(
+    ctx: Context,
+    old: TeachTarget | None,
+    new: TeachTarget,
+    students: Sequence[TeachTarget],
+    day: date | None,
+    *,
+    force: bool,
+) -> Enrolled:
+    """Whoever has made this transfer already stays as they are."""
+    classes = defaultdict(list)
+    for enrolment in people.list_memberships(ctx.db, [student.id for student in students], ctx.today()):
+        if enrolment.in_class and enrolment.left_on is None and access.may_act_on(ctx, enrolment):
+            classes[enrolment.student].append(enrolment.in_class)
+    leaving = defaultdict(list)
+    for student in students:
+        others = [group for group in classes[student] if group is not new]
+        found = [group for group in others if (group is old if old else group.course_id == new.course_id)]
+        if len(found) == 1:
+            leaving[found[0]].append(student)
+        elif found or new not in classes[student]:
+            raise InvalidInput(
+                f"{student.name} is in {'、'.join(group.name for group in others) or 'no class of yours'}. "
+                "Give the class that they leave as from_class_id, or use the action join.",
+                zh=f"请选择{student.name}现在所在的班级。",
+            )
+    left = [leave(ctx, group, members, day) for group, members in leaving.items()]
+    result = join(ctx, new, students, day, force=force)
+    result.seats_freed = sum(each.seats_freed for each in left)
+    result.warnings = [warning for each in left for warning in each.warnings]
+    if old and old.course_id != new.course_id:
+        result.warnings.append(f"{new.name} teaches another course, so it does not draw on the same hours.")
+    return result
+
+
 def _lessons_given_up(
     ctx: Context, group: TeachTarget, bookings: Mapping[str, Sequence[Booking]], since: datetime
 ) -> list[list[Booking]]:
     """The class's coming lessons, each with wherever it has been moved to. What was charged stays."""
-    charged = ledger.charged_bookings(ctx.db, list(bookings))
     runs = (
         [booking, *seats.replacements(booking, theirs)]
         for theirs in bookings.values()
@@ -119,7 +172,7 @@ def _lessons_given_up(
         and not booking.replaces_id
         and booking.session.starts_at >= since
     )
-    return [run for run in runs if not any(booking.id in charged for booking in run)]
+    return [run for run in runs if run[-1].status not in CHARGED]
 
 
 def _result(ctx: Context, group: TeachTarget, changed: Sequence[TeachTarget]) -> Enrolled:

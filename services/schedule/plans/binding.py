@@ -41,7 +41,25 @@ def defer(ctx: Context, vacated: ClassSession, shifts: Shifts) -> None:
         queue.insert(ahead if vacated.locked else 0, vacated.lesson)
     shifts.update({lesson: s for lesson, s in zip_longest(queue, takers) if not s or s.lesson is not lesson})
     _assign(ctx, {vacated: None, **dict(zip(takers, queue, strict=False))})
-    vacated.plan_id, vacated.locked = None, False
+    vacated.left_plan_id, vacated.plan_id, vacated.locked = vacated.plan_id, None, False
+
+
+def rejoin(ctx: Context, session: ClassSession, shifts: Shifts) -> None:
+    """Undoes `defer`, unless a later session has been taught since: the lessons move up again."""
+    plan_id, session.left_plan_id = session.left_plan_id, None
+    if plan_id is None or session.plan_id:
+        return
+    sessions = plans.list_sessions(ctx.db, plan_id)
+    later = [other for other in sessions if other.starts_at > session.starts_at]
+    if any(other.status == "done" for other in later):
+        return
+    movable, bound = [other for other in later if not other.locked], {other.lesson for other in sessions}
+    lessons = [other.lesson for other in movable if other.lesson]
+    lessons += [lesson for lesson in plans.list_lessons(ctx.db, plan_id) if lesson not in bound]
+    given = {taker: lesson for taker, lesson in zip_longest([session, *movable], lessons) if taker}
+    shifts.update({lesson: s for s, lesson in given.items() if lesson and s.lesson is not lesson})
+    session.plan_id = plan_id
+    _assign(ctx, given)
 
 
 def rebind(ctx: Context, session: ClassSession, lesson: PlanLesson, shifts: Shifts) -> None:

@@ -14,14 +14,14 @@ from services.schedule.clashes import Claim
 from services.schedule.deadlines import lock_calendar
 from services.schedule.fields import SessionId
 from services.schedule.ledger import entries
-from services.schedule.people.admissions import refuse_full
 from services.schedule.plans import binding
 from services.schedule.times import slot_time
 from services.schedule.timetable.listing import current_bookings
 from services.schedule.timetable.outcome import Outcome, SessionUpdated
+from services.schedule.timetable.reseating import require_seats, reseat, withdraw_makeups
 from storage.errors import Conflict, InvalidInput
-from storage.schedule import calendar, ledger, requests, timetable
-from storage.schedule.tables import SEATED, Booking, ChangeRequest, ClassSession, TeachTarget
+from storage.schedule import calendar, requests, timetable
+from storage.schedule.tables import CHARGED, SEATED, Booking, ChangeRequest, ClassSession, TeachTarget
 
 Mark = Literal["present", "absent", "leave"]
 
@@ -65,10 +65,34 @@ def take_attendance(
     return outcome.report(ctx, session)
 
 
-def mark_done(ctx: Context, session: ClassSession) -> None:
-    """The default roll call: whoever is still booked is present. Call `lock_calendar` before reading the
-    session. A cancelled session is refused, and repeating changes nothing."""
+def mark_done_if_begun(ctx: Context, session: ClassSession) -> list[str]:
+    """The default roll call, for an act that only implies one. Call `lock_calendar` before reading the
+    session. A cancelled session is refused. Returns the warning, if no roll call was taken."""
+    if session.status == "scheduled" and session.starts_at > ctx.now():
+        start = slot_time(session.starts_at, ctx.zone)
+        return [
+            f"The session does not start until {start}, so no roll call was taken and nobody was charged."
+        ]
     call_roll(ctx, session, {}, Outcome())
+    return []
+
+
+def clear_roll_call(ctx: Context, session: ClassSession, outcome: Outcome, *, force: bool) -> None:
+    """Every seat is again what it was before the roll call, and every charge is reversed."""
+    outcome.touch(session)
+    if session.status != "done":
+        return
+    bookings = timetable.list_bookings_in(ctx.db, [session.id])
+    charged = [booking for booking in bookings if booking.status in CHARGED]
+    excused = [b for b in bookings if b.status == "leave" and b.before_roll_call in ("booked", "moved")]
+    for booking in charged:
+        seats.set_status(booking, "leave" if booking.before_roll_call == "leave" else "booked")
+    entries.recharge(ctx, charged, "撤销点名")
+    session.status, session.rate = "scheduled", None
+    if reseat(ctx, session, excused, outcome, force=force) and session.target.kind == "student":
+        binding.rejoin(ctx, session, outcome.shifts)
+    for booking in bookings:
+        booking.before_roll_call = None
 
 
 def call_roll(ctx: Context, session: ClassSession, marks: Mapping[str, Mark], outcome: Outcome) -> None:
@@ -83,13 +107,18 @@ def call_roll(ctx: Context, session: ClassSession, marks: Mapping[str, Mark], ou
     defaults: dict[str, Mark] = {key: "present" for key, b in bookings.items() if b.status == "booked"}
     # Leaves go first, since a correction may need a seat that they free.
     in_order = sorted({**defaults, **marks}.items(), key=lambda pair: pair[1] != "leave")
-    set_marks(ctx, session, {bookings[student_id]: mark for student_id, mark in in_order}, outcome)
+    called = {bookings[student_id]: mark for student_id, mark in in_order}
+    before = {booking: booking.status for booking in called}
+    set_marks(ctx, session, called, outcome)
+    for booking, status in before.items():
+        if booking.status != status:
+            booking.before_roll_call = booking.before_roll_call or status
     if session.status != "done" and session.starts_at > ctx.now():
         start = slot_time(session.starts_at, ctx.zone)
         outcome.warn(
             "not_started", f"This session does not start until {start}.", f"已点名，但这节课 {start} 才开始。"
         )
-    session.status = "done"
+    session.status, session.rate = "done", session.cost
     outcome.touch(session)
 
 
@@ -98,7 +127,8 @@ def set_marks(ctx: Context, session: ClassSession, marks: Mapping[Booking, Mark]
     pending, before = requests.list_pending(ctx.db, session.id), {b: b.status for b in marks}
     for booking, mark in marks.items():
         _set_mark(ctx, booking, mark, pending, outcome)
-    entries.recharge(ctx, [booking for booking in marks if booking.status != before[booking]])
+    changed = [booking for booking in marks if booking.status != before[booking]]
+    entries.recharge(ctx, changed, "停课" if session.status == "cancelled" else "更正点名")
 
 
 def _set_mark(
@@ -139,7 +169,9 @@ def _set_mark(
 
 def require_not_cancelled(session: ClassSession) -> None:
     if session.status == "cancelled":
-        raise Conflict(f"Session {session.id} is cancelled. Schedule a new one.", zh="这节课已经停课。")
+        raise Conflict(
+            f"Session {session.id} is cancelled. Restore it, or schedule a new one.", zh="这节课已经停课。"
+        )
 
 
 def bookings_by_student(ctx: Context, session: ClassSession) -> dict[str, Booking]:
@@ -170,20 +202,14 @@ def _take_back(ctx: Context, booking: Booking, outcome: Outcome) -> None:
     session, student = booking.session, booking.student
     if later := seats.replacements(booking, calendar.list_bookings(ctx.db, student.id)):
         when = slot_time(later[-1].session.starts_at, ctx.zone)
-        if ledger.list_for_bookings(ctx.db, [link.id for link in later]):
+        if later[-1].status in CHARGED:
             raise Conflict(
                 f"{student.name} has been in the roll call of this lesson's make-up ({when}), so this "
-                "one cannot count as well. To set their hours right, use add_hours.",
+                "one cannot count as well. Correct that roll call first.",
                 zh=f"{student.name}已经在 {when} 补过这节课，不能再改。",
             )
-        holds.undo(ctx.db, [later], ctx.now(), "ROLL_CALLED")
-        outcome.warn(
-            "makeup_withdrawn",
-            f"{student.name}'s lesson at {when}, which stood in for this one, is withdrawn.",
-            f"{student.name}原定 {when} 的补课已随之取消。",
-            student.id,
-        )
-    refuse_full(ctx, [session] if session.seats_left < 1 else [])
+        withdraw_makeups(ctx, [later], "ROLL_CALLED", outcome)
+    require_seats(ctx, session, [student])
     if found := clashes.find(
         ctx, [Claim(session.starts_at, session.ends_at, targets=[student], session=session)]
     ):

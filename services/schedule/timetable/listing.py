@@ -50,6 +50,7 @@ class Seat(Model):
     target_id: str
     name: str
     status: BookingStatus
+    waived: bool = Field(False, description="A leave that earns no make-up.")
 
 
 class SessionDetail(SessionSummary):
@@ -156,7 +157,12 @@ def describe(ctx: Context, sessions: Sequence[ClassSession]) -> list[SessionDeta
             capacity=session.capacity,
             seats_left=session.seats_left,
             students=[
-                Seat(target_id=student_id, name=booking.student.name, status=booking.status)
+                Seat(
+                    target_id=student_id,
+                    name=booking.student.name,
+                    status=booking.status,
+                    waived=booking.waived,
+                )
                 for student_id, booking in current_bookings(bookings[session.id]).items()
             ],
         )

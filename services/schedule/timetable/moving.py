@@ -35,7 +35,7 @@ def reschedule(
     first = sessions[0]
     if first.status == "done":
         raise Conflict(
-            f"Session {first.id} has had its roll call. Cancel it, which refunds it, and schedule a new one.",
+            f"Session {first.id} has had its roll call. If that was a mistake, use clear_roll_call first.",
             zh="这节课已经点名，不能改时间。",
         )
     claims = [_claim(ctx, s, first, move) for s in sessions if _keeps_pattern(ctx, s, first, move)]

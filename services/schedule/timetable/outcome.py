@@ -30,6 +30,7 @@ class SessionUpdated(SessionDetail, Written):
     overflow: list[ShiftedLesson] = Field(description="Plan lessons that this call left without a session.")
     conflicts: list[Clash] = Field(description="Those that were forced.")
     warnings: Warnings
+    deleted: bool = Field(False, description="The session is gone; the rest says what it was.")
 
 
 @dataclass

@@ -1,7 +1,8 @@
 """Puts new sessions on the calendar."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
@@ -15,7 +16,7 @@ from services.schedule import access, clashes, seats
 from services.schedule.clashes import Claim, Clash
 from services.schedule.deadlines import lock_calendar
 from services.schedule.fields import Force, Line
-from services.schedule.people.admissions import require_active
+from services.schedule.people.admissions import members_on, require_active
 from services.schedule.people.courses import ensure_course, ensure_enrolled
 from services.schedule.plans import binding
 from services.schedule.timetable.listing import SessionSummary, summarise, week_url
@@ -24,7 +25,7 @@ from storage.accounts import Account
 from storage.base import new_id
 from storage.errors import Conflict, InvalidInput
 from storage.schedule import calendar, people, timetable
-from storage.schedule.tables import Booking, ClassSession, Course, CoursePlan, Enrolment, TeachTarget
+from storage.schedule.tables import Booking, ClassSession, Course, CoursePlan, TeachTarget
 
 # The seats in a session of a class that has no capacity.
 UNLIMITED = 9999
@@ -55,7 +56,8 @@ def schedule_sessions(
         Id | None, Field(description="Give this plan's waiting lessons to the new sessions, in order.")
     ] = None,
     makeup: Annotated[
-        bool, Field(description="These are make-ups (补课): each uses one that its students are owed.")
+        bool,
+        Field(description="Make-ups (补课): each uses one that is owed, and a class's books nobody else."),
     ] = False,
     force: Force = False,
 ) -> Scheduled:
@@ -87,6 +89,9 @@ def schedule_sessions(
     with ctx.db.begin_nested() as attempt:
         course, tutor = _course(ctx, target, course_name, result), _teacher(ctx, target, teacher)
         claims = _claims(ctx, target, course, tutor, meetings, result)
+        owed = _owed(ctx, course, claims) if makeup else {}
+        if makeup and target.kind == "class":
+            claims = _for_those_owed(claims, owed, result)
         result.conflicts = clashes.find(ctx, [claim for claim, _ in claims])
         if result.conflicts and not force:
             attempt.rollback()  # a new teacher or course may have been made
@@ -94,7 +99,9 @@ def schedule_sessions(
             return result
     sessions = [_create(ctx, target, course, claim, content) for claim, content in claims]
     coming = {session: _students(claim) for session, (claim, _) in zip(sessions, claims, strict=True)}
-    _book(ctx, course, coming, makeup=makeup)
+    for session in sessions:
+        session.makeup = makeup
+    _book(ctx, coming, owed)
     if target.kind == "student":
         ensure_enrolled(ctx, target, course, tutor.id)
     ctx.db.flush()
@@ -158,13 +165,27 @@ def _claims(
         if known := stored.get((start, end, fold(location))):
             result.skipped.append(Skipped(date=meeting.date, reason="already scheduled", session_id=known.id))
         else:
-            targets = [target, *_members_on(memberships, max(meeting.date, ctx.today()))]
+            targets = [target, *members_on(memberships, max(meeting.date, ctx.today()))]
             claims.append((Claim(start, end, teacher, location, targets), meeting.content))
     return claims
 
 
-def _members_on(memberships: Sequence[Enrolment], day: date) -> list[TeachTarget]:
-    return [e.student for e in memberships if e.joined_on <= day and (e.left_on is None or e.left_on > day)]
+def _for_those_owed(
+    claims: Sequence[tuple[Claim, str]], owed: Mapping[str, Sequence[Booking]], result: Scheduled
+) -> list[tuple[Claim, str]]:
+    """A class's make-up takes only the members who still have one to come."""
+    left, narrowed = {student_id: len(leaves) for student_id, leaves in owed.items()}, []
+    for claim, content in claims:
+        group, *members = claim.targets
+        coming = [student for student in members if left[student.id]]
+        for student in coming:
+            left[student.id] -= 1
+        if not coming:
+            result.warnings.append(
+                f"Nobody is owed a make-up on {claim.starts_at:%Y-%m-%d}, so nobody is booked."
+            )
+        narrowed.append((replace(claim, targets=[group, *coming]), content))
+    return narrowed
 
 
 def _students(claim: Claim) -> list[TeachTarget]:
@@ -195,23 +216,24 @@ def _create(ctx: Context, target: TeachTarget, course: Course, claim: Claim, con
 
 
 def _book(
-    ctx: Context, course: Course, coming: Mapping[ClassSession, Sequence[TeachTarget]], *, makeup: bool
+    ctx: Context, coming: Mapping[ClassSession, Sequence[TeachTarget]], owed: Mapping[str, Sequence[Booking]]
 ) -> None:
-    ids = {student.id for students in coming.values() for student in students}
-    bookings = calendar.bookings_of(ctx.db, ids) if makeup else {}
-    owed = {student_id: _owed(theirs, course) for student_id, theirs in bookings.items()}
-    batch = seats.Batch()
+    batch, unused = seats.Batch(), {student_id: iter(leaves) for student_id, leaves in owed.items()}
     for session, students in coming.items():
         for student in students:
-            batch.book(session, student, replaces=next(owed[student.id], None) if makeup else None)
+            batch.book(session, student, replaces=next(unused[student.id], None) if owed else None)
     batch.save(ctx.db)
 
 
-def _owed(bookings: Sequence[Booking], course: Course) -> Iterator[Booking]:
-    """A student's leaves in the course that have no make-up yet, oldest first."""
-    replaced = {booking.replaces_id for booking in bookings}
-    leaves = (b for b in bookings if b.status == "leave" and b.session.course_id == course.id)
-    return (leave for leave in leaves if leave.id not in replaced)
+def _owed(ctx: Context, course: Course, claims: Sequence[tuple[Claim, str]]) -> dict[str, list[Booking]]:
+    """Each student's leaves in the course that have no make-up yet, oldest first."""
+    ids = {student.id for claim, _ in claims for student in _students(claim)}
+    owed = {}
+    for student_id, theirs in calendar.bookings_of(ctx.db, ids).items():
+        replaced = {booking.replaces_id for booking in theirs}
+        leaves = (b for b in theirs if b.status == "leave" and b.session.course_id == course.id)
+        owed[student_id] = [leave for leave in leaves if not leave.waived and leave.id not in replaced]
+    return owed
 
 
 def _bind(ctx: Context, plan: CoursePlan, sessions: Sequence[ClassSession], result: Scheduled) -> None:

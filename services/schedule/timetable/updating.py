@@ -1,6 +1,5 @@
 """Everything that can happen to a session once it is scheduled."""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
@@ -10,19 +9,34 @@ from services.core.context import Context
 from services.core.dates import ClockTime, Day
 from services.core.operation import operation
 from services.core.schemas import Id, labelled
-from services.schedule import access, holds
+from services.schedule import access
 from services.schedule.deadlines import lock_calendar
 from services.schedule.fields import Force, Line, SessionId, Text
 from services.schedule.plans import binding
-from services.schedule.timetable import attendance, moving
+from services.schedule.timetable import attendance, cancelling, deleting, leaves, moving
+from services.schedule.timetable.listing import week_url
 from services.schedule.timetable.outcome import Outcome, SessionUpdated
-from storage.errors import Forbidden, InvalidInput, NotFound
-from storage.schedule import requests, timetable
-from storage.schedule.tables import SEATED, ClassSession
+from storage.errors import Forbidden, InvalidInput
+from storage.schedule import timetable
+from storage.schedule.tables import ClassSession
 
 T = TypeVar("T")
 Action = Literal[
-    "reschedule", "cancel", "leave", "mark_done", "substitute", "lock", "unlock", "rebind", "note"
+    "reschedule",
+    "cancel",
+    "leave",
+    "mark_done",
+    "substitute",
+    "lock",
+    "unlock",
+    "rebind",
+    "note",
+    "restore",
+    "clear_roll_call",
+    "delete",
+    "withdraw_leave",
+    "waive_makeup",
+    "owe_makeup",
 ]
 _LABELS = {
     "改期": "reschedule",
@@ -36,17 +50,31 @@ _LABELS = {
     "解锁": "unlock",
     "改绑": "rebind",
     "备注": "note",
+    "恢复": "restore",
+    "复课": "restore",
+    "撤销点名": "clear_roll_call",
+    "删除": "delete",
+    "销假": "withdraw_leave",
+    "撤销请假": "withdraw_leave",
+    "免补": "waive_makeup",
+    "恢复待补": "owe_makeup",
 }
 # Any action may carry a note. Another argument that an action would ignore is refused.
 _TAKES: dict[str, set[str]] = {
     "reschedule": {"date", "start", "end", "location", "teacher", "content"},
     "leave": {"student_id"},
+    "withdraw_leave": {"student_id"},
+    "waive_makeup": {"student_id"},
+    "owe_makeup": {"student_id"},
     "substitute": {"teacher"},
     "rebind": {"lesson_id"},
     "note": {"content"},
 }
-_OPEN_TO_SUBSTITUTES = ("leave", "mark_done", "note")
-_ONE_AT_A_TIME = ("mark_done", "rebind")
+_OPEN_TO_SUBSTITUTES = ("leave", "withdraw_leave", "mark_done", "clear_roll_call", "note")
+_ONE_AT_A_TIME = ("mark_done", "clear_roll_call", "rebind", "waive_makeup", "owe_makeup")
+_EVEN_IF_CANCELLED = ("cancel", "note", "restore", "delete", "waive_makeup", "owe_makeup")
+# The later sessions that `following` adds, where they are not just those still to be held.
+_FOLLOWING = {"restore": ("cancelled",), "delete": ("scheduled", "cancelled")}
 
 
 @operation(access="teacher", write=True, destructive=True)
@@ -56,7 +84,7 @@ def update_session(
     session_id: SessionId,
     action: Annotated[Action, labelled(_LABELS), Field(description="What to do.")],
     student_id: Annotated[
-        Id | None, Field(description="leave: who. Not needed in a one-to-one session.")
+        Id | None, Field(description="Whose leave or make-up. Not needed one-to-one, or to waive everyone's.")
     ] = None,
     scope: Annotated[
         Literal["this", "following"],
@@ -82,6 +110,10 @@ def update_session(
     them a make-up, which submit_schedule_change books. mark_done: a roll call with everyone booked present.
     note: sets note or content. lock, unlock: keep its plan lesson in place. rebind: another lesson.
 
+    To undo: restore a cancelled session; clear_roll_call; withdraw_leave (销假); delete a session entered by
+    mistake, for good, so that nobody pays or is owed anything. waive_makeup drops the make-up owed for this
+    session, and owe_makeup brings it back.
+
     Cancelling, or a one-to-one leave, moves the plan's lessons one session later: see `deferred`, and
     schedule more sessions for `overflow`.
     """
@@ -100,10 +132,21 @@ def update_session(
             moving.substitute(ctx, sessions, stand_in, outcome, force=force)
         case "cancel":
             for each in sessions:
-                _cancel(ctx, each, outcome)
+                cancelling.cancel(ctx, each, outcome)
+        case "restore":
+            for each in sessions:
+                cancelling.restore(ctx, each, outcome, force=force)
+        case "delete":
+            for each in sessions:
+                deleting.empty(ctx, each, outcome)
         case "leave":
-            own = session.target_id if session.target.kind == "student" else None
-            _leave(ctx, sessions, _needed(student_id or own, "student_id"), outcome)
+            leaves.take(ctx, sessions, _whose(session, student_id), outcome)
+        case "withdraw_leave":
+            leaves.withdraw(ctx, sessions, _whose(session, student_id), outcome, force=force)
+        case "waive_makeup" | "owe_makeup":
+            leaves.waive(ctx, session, student_id, outcome, waived=action == "waive_makeup")
+        case "clear_roll_call":
+            attendance.clear_roll_call(ctx, session, outcome, force=force)
         case "mark_done":
             attendance.call_roll(ctx, session, {}, outcome)
         case "rebind":
@@ -122,7 +165,13 @@ def update_session(
     ctx.audit(
         f"{action} {' '.join(s.id for s in outcome.sessions)}{whose}" + ", forced" * bool(outcome.forced)
     )
-    return outcome.report(ctx, session)
+    report = outcome.report(ctx, session)
+    if action == "delete":
+        ctx.audit(f"of {session.target_id}")
+        report.deleted, report.view_url = True, week_url(ctx, report.date)
+        for each in sessions:
+            ctx.db.delete(each)
+    return report
 
 
 def _check_arguments(action: str, scope: str, given: set[str], note: str | None) -> None:
@@ -145,20 +194,26 @@ def _needed(value: T | None, name: str) -> T:
     return value
 
 
+def _whose(session: ClassSession, student_id: str | None) -> str:
+    return _needed(
+        student_id or (session.target_id if session.target.kind == "student" else None), "student_id"
+    )
+
+
 def _scope(ctx: Context, session: ClassSession, action: str, scope: str) -> list[ClassSession]:
     if action not in _OPEN_TO_SUBSTITUTES and not access.runs(ctx, session):
         raise Forbidden(
             f"A substitute cannot {action} a session. Ask the class's teacher or an admin.",
             zh="代课老师不能做这项改动，请联系任课老师。",
         )
-    if action not in ("cancel", "note"):
+    if action not in _EVEN_IF_CANCELLED:
         attendance.require_not_cancelled(session)
     later = timetable.list_of_target(ctx.db, session.target_id, session.starts_at) if scope != "this" else ()
     return [session] + [
         other
         for other in later
         if other is not session
-        and other.status == "scheduled"
+        and other.status in _FOLLOWING.get(action, ("scheduled",))
         and other.course_id == session.course_id
         and access.sees(ctx, other)
     ]
@@ -170,33 +225,3 @@ def _write_note(session: ClassSession, note: str | None, *, replace: bool) -> No
         session.note = note
     elif note and note not in session.note.splitlines():
         session.note = f"{session.note}\n{note}".strip()
-
-
-def _cancel(ctx: Context, session: ClassSession, outcome: Outcome) -> None:
-    """Every seat becomes a leave. A pending request to move out becomes that student's make-up."""
-    for request in requests.list_pending(ctx.db, session.id):
-        if request.to_session is session:
-            holds.close(ctx.db, request, "REJECTED", ctx.now(), "SESSION_CANCELLED")
-            outcome.warn(
-                "request_rejected",
-                f"{request.student_name}'s request {request.id} to move here was rejected.",
-                f"{request.student_name}调入这节课的申请已随之拒绝。",
-                request.student_id,
-            )
-    session.status = "cancelled"
-    seated = (b for b in timetable.list_bookings_in(ctx.db, [session.id]) if b.status in SEATED)
-    attendance.set_marks(ctx, session, dict.fromkeys(seated, "leave"), outcome)
-    binding.defer(ctx, session, outcome.shifts)
-    outcome.touch(session)
-
-
-def _leave(ctx: Context, sessions: Sequence[ClassSession], student_id: str, outcome: Outcome) -> None:
-    for session in sessions:
-        if booking := attendance.bookings_by_student(ctx, session).get(student_id):
-            attendance.set_marks(ctx, session, {booking: "leave"}, outcome)
-            outcome.touch(session)
-        elif session is sessions[0]:
-            raise NotFound(
-                f"{student_id} has no booking in session {session.id}. list_schedule shows its students.",
-                zh="这位学员不在这节课的名单里。",
-            )

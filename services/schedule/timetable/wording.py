@@ -13,6 +13,7 @@ BOOKING_LABELS = {
 ENTRY_LABELS = {
     "opening": "期初",
     "purchase": "购买",
+    "gift": "赠送",
     "refund": "退课时",
     "charge": "消课",
     "reversal": "退回",
