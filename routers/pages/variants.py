@@ -24,8 +24,9 @@ def threads_page(visit: TeacherVisit, page: int = 1) -> Response:
 
 
 @router.get("/variants/{thread_id}")
-def thread_page(visit: TeacherVisit, thread_id: str) -> Response:
-    return visit.render("variants/thread.html", thread=visit.call(load_thread, thread_id=thread_id), **PARTS)
+def thread_page(visit: TeacherVisit, thread_id: str, topic: str = "") -> Response:
+    thread = visit.call(load_thread, thread_id=thread_id, topic_words=topic)
+    return visit.render("variants/thread.html", thread=thread, topic_words=topic, **PARTS)
 
 
 @router.post("/variants/{thread_id}/chapter")

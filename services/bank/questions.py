@@ -141,7 +141,6 @@ def detail(ctx: Context, question: Question, version: int | None = None) -> Ques
         error_kinds=question.error_kinds,
         solution_outline=question.solution_outline,
         status=question.status,
-        label_status=question.label_status,
         mother_id=question.mother_id,
         view_url=ctx.url(f"/questions/{question.id}"),
     )
@@ -181,6 +180,7 @@ def _labels(question: Question) -> dict[str, Any]:
         **origin_of(question),
         "shared": question.shared,
         "verification": question.verification,
+        "label_status": question.label_status,
     }
 
 

@@ -182,6 +182,8 @@ def _compare(match: Match, filled: dict[str, str]) -> None:
 def _reuse(changes: Changes, match: Match) -> None:
     question = match.question
     question.deleted_at = None
+    if question.status == "draft":
+        question.status = match.draft.status
     if not question.knowledge:
         set_topics(question, match.draft.knowledge_ids)
     if not question.has_difficulty:

@@ -94,12 +94,12 @@ class Particulars(Origin):
     tags: list[str]
     shared: bool
     verification: str | None
+    label_status: str
 
 
 class QuestionDetail(Particulars, Content):
     version: int
     status: str
-    label_status: str
     label_confidence: float | None
     error_kinds: list[str]
     solution_outline: str

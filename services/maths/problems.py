@@ -17,3 +17,11 @@ class OverLimit(Undecided):
 
 class Undefined(Exception):
     """Provably no real value: a zero denominator, or an even root of a negative number."""
+
+
+class WrongForm(Exception):
+    """An answer that no teacher would accept as it is written. The message is for agents, `zh` for pages."""
+
+    def __init__(self, message: str, zh: str) -> None:
+        super().__init__(message)
+        self.zh = zh

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from services.bank.topics.finding import Place, load_places
+from services.bank.topics.finding import Place, load_places, resolve_kg
 from services.core.context import Context
 from services.core.schemas import Model
 
@@ -50,3 +50,11 @@ def likely_chapters(ctx: Context, stem: str) -> list[Chapter]:
     leaves = [place for place in load_places(ctx).values() if not place.children]
     leaves.sort(key=lambda leaf: -(fit(leaf) + (fit(leaf.parent) / 2 if leaf.parent else 0)))
     return [Chapter(id=p.id, knowledge_id=p.id, name=p.name, path=p.path()) for p in leaves[:_CANDIDATES]]
+
+
+def offered_chapters(ctx: Context, stem: str, words: str) -> list[Chapter]:
+    """The topics that the teacher's words find, or without any words the likely ones."""
+    if not words.strip():
+        return likely_chapters(ctx, stem)
+    found = resolve_kg(ctx, query=words, leaves_only=True).nodes
+    return [Chapter(id=node.id, knowledge_id=node.id, name=node.name, path=node.path) for node in found]

@@ -56,7 +56,7 @@ def generate_variants(
     ] = None,
     seed: Annotated[int, Field(description="Another seed draws other numbers.")] = 0,
 ) -> Generated:
-    """Make a thread's variants and verify each. They replace the thread's variants that are not yet saved.
+    """Make a thread's variants and verify each. They replace those that are neither saved nor rejected.
 
     The first that applies is used: `items`; a `template`, or the one last used on this mother; swapping the
     mother's numbers. Give a worded item a `check`, or it is `degrade`. Mend a `fail` with
@@ -108,8 +108,10 @@ def replace_unsaved(
     findings: Sequence[Finding],
     pictures: Sequence[bytes | None],
 ) -> list[VariantItem]:
+    """What the teacher rejected stays in the thread, so that it is never drawn or saved again unnoticed."""
     rejected = {item.verified_hash for item in thread.items if item.rejected}
-    thread.items = [item for item in thread.items if item.question_id]
+    staying = rejected - {stored.content_hash(candidate.exercise) for candidate in candidates}
+    thread.items = [item for item in thread.items if item.question_id or item.verified_hash in staying]
     ctx.db.flush()
     made = []
     for candidate, finding, picture in zip(candidates, findings, pictures, strict=True):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from services.bank.saving import BANK_LOCK, Match, NewQuestion, match_drafts, save_matches
+from services.bank.saving import BANK_LOCK, NewQuestion, match_drafts, save_matches
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Id, Model, Written
@@ -117,18 +117,12 @@ def _save(ctx: Context, thread: VariantThread, item: VariantItem) -> tuple[str, 
         )
     if draft.fingerprint() != thread.fingerprint:
         question.mother_id = question.mother_id or _mother_id(ctx, thread)
+    takes_standing = "answer" in match.fills or question.status == "draft"
     save_matches(ctx, [match])
-    _label_supplied_answer(match)
+    if takes_standing:  # a draft, or a question without an answer, is now as sure as this variant
+        question.verification, question.label_status = draft.verification, draft.label_status
     item.question_id = question.id
     return None
-
-
-def _label_supplied_answer(match: Match) -> None:
-    """A draft, or a question without an answer, takes this variant's answer with its standing."""
-    if "answer" in match.fills or match.question.status == "draft":
-        match.question.status = "published"
-        match.question.verification = match.draft.verification
-        match.question.label_status = match.draft.label_status
 
 
 def _mother_id(ctx: Context, thread: VariantThread) -> str:

@@ -9,13 +9,14 @@ from services.core.operation import operation
 from services.core.schemas import Page, PageSize
 from services.richtext import brief
 from services.variants import items
-from services.variants.chapters import Chapter, likely_chapters
+from services.variants.chapters import Chapter, offered_chapters
 from services.variants.persisting import persist_variants
 from services.variants.schemas import ItemId, Mother, ThreadId, Variant
 from services.variants.threads import mother_of
 from storage import variants
-from storage.bank import knowledge
+from storage.bank import knowledge, questions
 from storage.errors import Conflict
+from storage.variants import VariantThread
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class ShownVariant:
     content: Content
     reason: str
     check: list[str]
+    # It was saved, and its question has since been deleted from the bank.
+    is_deleted: bool
 
 
 @dataclass(frozen=True)
@@ -49,12 +52,13 @@ class ThreadRow:
 def load_threads(ctx: Context, *, page: Page, page_size: PageSize) -> tuple[int, list[ThreadRow]]:
     """The total, and one page of threads, the latest first."""
     total, threads = variants.list_threads(ctx.db, viewer_id(ctx), (page - 1) * page_size, page_size)
+    in_bank = _in_bank(ctx, threads)
     return total, [
         ThreadRow(
             thread.id,
             brief(thread.stem, BRIEF_LENGTH),
             count=len(thread.items),
-            saved=sum(bool(item.question_id) for item in thread.items),
+            saved=sum(item.question_id in in_bank for item in thread.items),
             undecided=sum(i.verdict == "degrade" and not (i.question_id or i.rejected) for i in thread.items),
         )
         for thread in threads
@@ -62,22 +66,21 @@ def load_threads(ctx: Context, *, page: Page, page_size: PageSize) -> tuple[int,
 
 
 @operation(access="teacher")
-def load_thread(ctx: Context, *, thread_id: ThreadId) -> ThreadPage:
-    """A mother and its variants."""
+def load_thread(ctx: Context, *, thread_id: ThreadId, topic_words: str = "") -> ThreadPage:
+    """A mother and its variants, with the topics that it may have or that `topic_words` find."""
     thread = items.open_thread(ctx, thread_id)
-    shown = []
+    shown, in_bank = [], _in_bank(ctx, [thread])
     for item in thread.items:
         check = item.check if item.check and item.basis == "check" else {}
         formulas = [*check.get("exprs", []), *check.get("assume", [])]
-        shown.append(
-            ShownVariant(items.variant_of(ctx, item), items.content_of(item), item.reason_zh, formulas)
-        )
+        variant, is_deleted = items.variant_of(ctx, item), item.question_id not in (None, *in_bank)
+        shown.append(ShownVariant(variant, items.content_of(item), item.reason_zh, formulas, is_deleted))
     return ThreadPage(
         id=thread.id,
         mother=mother_of(thread),
         photo=None if thread.rendered_stem else thread.image,
         topic=knowledge.get_node(ctx.db, thread.knowledge_id).name if thread.knowledge_id else None,
-        candidates=[] if thread.knowledge_id else likely_chapters(ctx, thread.stem),
+        candidates=[] if thread.knowledge_id else offered_chapters(ctx, thread.stem, topic_words),
         variants=shown,
     )
 
@@ -102,3 +105,8 @@ def decide_variant(
         if outcome.blocked:
             raise Conflict(outcome.blocked[0].reason, zh=outcome.blocked[0].zh)
     ctx.audit(f"{'accepted' if accept else 'rejected'} variant {item_id} of thread {thread_id}")
+
+
+def _in_bank(ctx: Context, threads: list[VariantThread]) -> set[str]:
+    saved = [item.question_id for thread in threads for item in thread.items if item.question_id]
+    return {key for key, question in questions.by_id(ctx.db, saved).items() if not question.deleted_at}

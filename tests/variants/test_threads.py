@@ -195,3 +195,42 @@ def test_the_server_loads_neither_sympy_nor_matplotlib():
     code = "import sys, routers.variants, routers.pages.variants, services.admin.demo.variants; "
     code += "sys.exit(bool({'sympy', 'matplotlib'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_rejected_variant_stays_rejected_however_often_the_thread_is_filled(desk):
+    thread = start(desk)
+    first = generate(desk, thread)[0]
+    decision = {"content_hash": first["content_hash"], "decision": "reject"}
+    desk.http.post(f"/variants/{thread}/items/{first['item_id']}", data=decision)
+    for _ in range(2):
+        assert first["stem"] not in [variant["stem"] for variant in generate(desk, thread)]
+    (again,) = generate(desk, thread, items=[{"stem": first["stem"], "answer": first["answer"]}])
+    assert again["rejected"]
+    assert desk.call("persist_variants", thread_id=thread)["results"] == []
+
+
+def test_the_pages_follow_what_became_of_a_saved_variant(desk):
+    thread = start(desk)
+    _, undecided = generate(desk, thread, items=[RIGHT, OPEN])
+    saved = desk.call("persist_variants", thread_id=thread, accept_degraded=[undecided["content_hash"]])
+    assert desk.http.get("/questions").text.count('badge warn">存疑') == 1
+    desk.call("delete_questions", ids=[saved["results"][0]["question_id"]])
+    page = desk.http.get(f"/variants/{thread}").text
+    assert (page.count("已从题库删除"), page.count("已存入题库")) == (1, 1)
+    assert "已入库 1 道" in desk.http.get("/variants").text
+
+
+def test_a_typed_mother_is_published_when_the_same_question_comes_in(desk):
+    thread = start(desk)
+    generate(desk, thread, items=[RIGHT])
+    desk.call("persist_variants", thread_id=thread)
+    mother = desk.call("ingest_question", stem="解方程：$3x+5=20$", answer="x=5")
+    assert not mother["created"]
+    assert desk.call("get_question", ids=[mother["question_id"]])["items"][0]["status"] == "published"
+
+
+def test_the_topic_picker_searches(desk):
+    address = desk.call("make_variants", stem="计算：$1+2$")["view_url"]
+    assert "勾股定理" not in desk.http.get(address).text
+    assert "勾股定理" in desk.http.get(address, params={"topic": "勾股"}).text
+    assert "没有找到这样的知识点" in desk.http.get(address, params={"topic": "光合作用"}).text

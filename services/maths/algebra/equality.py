@@ -41,15 +41,15 @@ def resolve_signs(expression: Expr, domain: Claim) -> Expr:
         lambda root: sympy.sqrt(sympy.factor(root.base)),
     )
     for bars in sorted(expression.atoms(sympy.Abs), key=sympy.count_ops, reverse=True):
-        if direction := _steady_sign(bars.args[0], domain):
+        if direction := steady_sign(bars.args[0], domain):
             expression = expression.xreplace({bars: direction * bars.args[0]})
-    signs = {x: direction for x in expression.free_symbols if (direction := _steady_sign(x, domain))}
+    signs = {x: direction for x in expression.free_symbols if (direction := steady_sign(x, domain))}
     sizes = {x: sympy.Dummy(nonnegative=True) for x in signs}
     opened = expression.xreplace({x: signs[x] * sizes[x] for x in signs})
     return opened.xreplace({sizes[x]: signs[x] * x for x in signs})
 
 
-def _steady_sign(expression: Expr, domain: Claim) -> int:
+def steady_sign(expression: Expr, domain: Claim) -> int:
     if _implied(Condition(expression, ">="), domain):
         return 1
     return -1 if _implied(Condition(expression, "<="), domain) else 0

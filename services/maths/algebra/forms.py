@@ -16,7 +16,17 @@ def in_form(kind: str, answer: Node) -> bool:
         return _is_factored(answer)
     if kind == "expand":
         return _is_expanded(answer)
-    return kind != "simplify" or _is_simplified(answer)
+    # A value is finished once its roots and functions are; plain numbers may be spelled in many ways.
+    return (kind != "simplify" and not answer.has("call")) or _is_simplified(answer)
+
+
+def is_worked_out(answer: Node) -> bool:
+    """No sum, product or fraction of plain numbers is left to do in it, other than 3×10⁵."""
+    for node in answer.walk():
+        plain = sum(part.is_literal() for part in node.args)
+        if plain > 1 and node.kind in ("sum", "product", "fraction") and not node.is_literal():
+            return False
+    return True
 
 
 def leaves_brackets(question: Node, answer: Node) -> bool:
@@ -113,6 +123,8 @@ def _is_lowest(node: Node) -> bool:
     factors = list(_factors(node))
     if any(f.kind == "power" and (_base(f).kind in ("power", "product")) for f, _ in factors):
         return False
+    if any(f.kind == "power" and _has_root(_base(f)) and not f.names() for f, _ in factors):
+        return False
     above = [factor for factor, below in factors if not below]
     under = [factor for factor, below in factors if below]
     for side in (above, under):
@@ -128,8 +140,10 @@ def _is_lowest(node: Node) -> bool:
 
 
 def _is_simplest_root(node: Node) -> bool:
-    if node.kind != "call" or node.text not in ("sqrt", "root", "abs"):
+    if node.kind != "call":
         return True
+    if node.text not in ("sqrt", "root", "abs"):
+        return bool(_value(node).atoms(sympy.Function))  # sin 30° and lg 100 have plainer names
     inside = _value(node.args[0])
     if node.text == "abs":
         return bool(inside.free_symbols)

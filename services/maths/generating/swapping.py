@@ -8,8 +8,9 @@ from dataclasses import replace
 from services.maths.generating.templates import collect
 from services.maths.problems import Undecided, Undefined
 from services.maths.schemas import Exercise
+from services.maths.verifying.labels import without_labels
 from services.maths.verifying.results import compute
-from services.maths.verifying.stems import Task, read_stem, without_labels
+from services.maths.verifying.stems import Task, read_stem
 from services.maths.verifying.verifier import verify
 
 _KEPT_OR_WHOLE = re.compile(

@@ -14,10 +14,10 @@ from services.maths.notation.printed import stem_key
 from services.maths.notation.source import source
 from services.maths.notation.tokens import FUNCTIONS
 from services.maths.notation.tree import Node
-from services.maths.problems import Undecided, Undefined
+from services.maths.problems import Undecided, Undefined, WrongForm
 from services.maths.schemas import Check, Exercise, Figure, Parameter, Template
 from services.maths.verifying.checks import read_check
-from services.maths.verifying.results import Result, Solutions, Value, WrongForm, compute
+from services.maths.verifying.results import Result, Solutions, Value, compute
 from storage.errors import InvalidInput
 
 MAX_DRAWS = 2000

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from services.maths.notation.parser import parse
 from services.maths.notation.printed import open_systems, split_list
 from services.maths.notation.tree import Node, number, relation
-from services.maths.problems import Unreadable
+from services.maths.problems import Unreadable, WrongForm
 
 _OPENING = re.compile(
     r"^(?:答案?:|解:|解得:?|(?:原?(?:方程|不等式)组?的)?(?:解集?|根)[是为]:?|原式\s*=|等于|=)\s*"
@@ -56,12 +56,42 @@ def read_solutions(answer: str, unknowns: Sequence[str]) -> list[tuple[Node, ...
         raise Unreadable("a comma may part two numbers or group the digits of one")
     text = re.sub(r"(?<=\\end\{cases\})\s*(?=\\begin)", ";", answer)
     text = re.sub(r"^\\\{(.*)\\\}$", r"\1", open_systems(text).strip())
-    parts = split_list(re.sub("或者?|和|且|\\bor\\b|\\band\\b", ";", text))
-    if not parts:
-        raise Unreadable("the answer is empty")
     if len(unknowns) == 1:
-        spelled = [variant for part in parts for variant in _both_signs(part)]
-        return [(_assigned(parse(part, unknowns), unknowns)[1],) for part in spelled]
+        return [(root,) for root in _read_roots(text, unknowns)]
+    alternatives = re.split("或者?|\\bor\\b", text)
+    if len(alternatives) == 1:
+        return _read_system(text, unknowns)
+    if any("=" in part and not all(name in part for name in unknowns) for part in alternatives):
+        raise _malformed("或 stands between the values of one solution")
+    return [solution for part in alternatives for solution in _read_system(part, unknowns)]
+
+
+def _malformed(fault: str) -> WrongForm:
+    return WrongForm(f"The answer is not well formed: {fault}.", "答案的写法不成立。")
+
+
+def _parts(text: str) -> list[str]:
+    if not (parts := split_list(re.sub("或者?|和|且|\\bor\\b|\\band\\b", ";", text))):
+        raise Unreadable("the answer is empty")
+    return parts
+
+
+def _read_roots(text: str, unknowns: Sequence[str]) -> list[Node]:
+    """A root comes once for each name that it is given: `x_1=x_2=1` gives two."""
+    if "且" in text:
+        raise _malformed("且 gives one unknown two values at once")
+    roots, numbered = [], []
+    for node in (parse(variant, unknowns) for part in _parts(text) for variant in _both_signs(part)):
+        names = [name.text for name in node.args[:-1]] if node.kind == "relation" else [""]
+        roots += [_assigned(node, unknowns)[1]] * len(names)
+        numbered += [name for name in names if name not in ("", *unknowns)]
+    if len(set(numbered)) < len(numbered):
+        raise _malformed("a numbered root has two values")
+    return roots
+
+
+def _read_system(text: str, unknowns: Sequence[str]) -> list[tuple[Node, ...]]:
+    parts = _parts(text)
     if all(part.startswith("(") and part.endswith(")") for part in parts):
         tuples = [tuple(map(parse, split_list(part[1:-1]))) for part in parts]
         if any(len(values) != len(unknowns) for values in tuples):

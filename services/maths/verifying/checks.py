@@ -27,7 +27,7 @@ def require_work(task: Task, *, from_template: bool) -> None:
     if from_template and any(node.has("product") for node in task.formulas):
         return
     given = {node.args[0].text: node.args[1] for node in task.assumptions if is_assignment(node)}
-    if all(_says_outright(formula.bind(given)) for formula in task.formulas):
+    if all(says_outright(formula.bind(given)) for formula in task.formulas):
         raise Ungrounded("the check only restates an answer; give the computation that the stem describes")
 
 
@@ -48,13 +48,13 @@ def require_stem_numbers(task: Task, check: Check, stem: str) -> None:
         raise Ungrounded("the check uses none of the stem's numbers, so it only restates an answer")
 
 
-def _says_outright(node: Node) -> bool:
+def says_outright(node: Node) -> bool:
     """`5`, `x=5`, `x=1 or x=2`, `1<x<3`, `x-5=0`."""
     node = node.bare()
     if node.kind == "relation" and node.args[-1].text == "0" and node.args[0].kind == "sum":
         return sorted(term.kind for term in node.args[0].args) == ["name", "number"]
     if node.is_statement():
-        return all(part.bare().kind == "name" or _says_outright(part) for part in node.args)
+        return all(part.bare().kind == "name" or says_outright(part) for part in node.args)
     return _is_padded_literal(node)
 
 

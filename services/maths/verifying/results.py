@@ -1,23 +1,26 @@
 """The true result of a task: how it is written, and whether a stated answer is it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import pairwise
 
 import sympy  # type: ignore[import-untyped]
 
-from services.maths.algebra.equality import equivalent, resolve_signs
+from services.maths.algebra.equality import equivalent, resolve_signs, steady_sign
 from services.maths.algebra.exact import Builder, Expr, sign, symbol
-from services.maths.algebra.forms import in_form, leaves_brackets
+from services.maths.algebra.forms import in_form, is_worked_out, leaves_brackets
 from services.maths.algebra.latex import exact_latex, set_latex
 from services.maths.algebra.solving import Region, all_of, solve_system
 from services.maths.notation.tree import MAX_UNKNOWNS, Node
-from services.maths.problems import OverLimit, Undecided, Undefined, Unreadable
+from services.maths.problems import OverLimit, Undecided, Undefined, Unreadable, WrongForm
 from services.maths.verifying import answers
 from services.maths.verifying.stems import Task, is_assignment
 
-
-class WrongForm(Exception):
-    """The value is right, but it is not written as the question asks."""
+_FORMS = {
+    "factor": ("fully factored", "分解彻底"),
+    "expand": ("expanded", "展开合并"),
+}
 
 
 class Result(ABC):
@@ -51,6 +54,20 @@ def _constant(node: Node) -> Expr:
     if node.names() or node.has("degrees"):
         raise Unreadable("the answer has a letter or unit where a number was expected")
     return Builder().value(node)
+
+
+def _unfinished(kind: str = "") -> WrongForm:
+    form, zh = _FORMS.get(kind, ("simplified", "化到最简"))
+    return WrongForm(f"The answer has the right value but is not {form}.", f"答案的值不错，但没有{zh}。")
+
+
+def _require_finished(numbers: Iterable[Node]) -> None:
+    """Of the roots or bounds in an answer that is right."""
+    for node in numbers:
+        if not in_form("value", node):
+            raise _unfinished()
+        if not is_worked_out(node):
+            raise Undecided("the answer has the right value but is not worked out")
 
 
 def _number_character(value: Expr) -> object:
@@ -100,8 +117,8 @@ class Value(Result):
         stated = answers.read_values(answer)
         if not all(self._equals(self.value, node) for node in stated):
             return False
-        if not in_form(self.kind, stated[0]):
-            raise WrongForm
+        if not in_form(self.kind, stated[0]) or self._can_be_opened(stated[0]):
+            raise _unfinished(self.kind)
         if self.kind == "simplify" and leaves_brackets(self.formula, stated[0]):
             raise Undecided("the answer has the right value but its brackets are not multiplied out")
         return True
@@ -121,6 +138,12 @@ class Value(Result):
             return sorted((sympy.total_degree(f), times) for f, times in sympy.factor_list(self.value)[1])
         return [sympy.total_degree(part) for part in sympy.fraction(sympy.together(self.tidied))]
 
+    def _can_be_opened(self, answer: Node) -> bool:
+        """It keeps a function where the value is rational, or bars round what has one sign."""
+        calls = [node for node in answer.walk() if node.kind == "call" and self.formula.has("call")]
+        bars = (Builder().value(node.args[0]) for node in calls if node.text == "abs")
+        return bool(calls and self.tidied.is_Rational) or any(steady_sign(x, self.domain) for x in bars)
+
     def _equals(self, value: Expr, node: Node) -> bool:
         if node.names() - self.letters or (node.has("degrees") and not node.has("call")):
             raise Unreadable("the answer has a letter or unit that the question does not")
@@ -137,6 +160,7 @@ class Solutions(Result):
         stated = [builder.claim(node) for node in task.formulas]
         assumed = [builder.claim(node) for node in task.assumptions]
         claim, symbols = all_of([*builder.domain, *stated, *assumed]), list(map(symbol, letters))
+        self.equations = [c.expression for c in all_of(stated).conditions() if c.mark == "="]
         if len(letters) == 1:
             found = [(root,) for root in Region(symbols[0], claim).points()]
         elif any(node.has("or", "not") for node in (*task.formulas, *task.assumptions)):
@@ -159,13 +183,34 @@ class Solutions(Result):
         return "，".join(f"${self.unknowns[0]}_{{{i}}}={row[0]}$" for i, row in enumerate(rows, 1))
 
     def matches(self, answer: str) -> bool:
-        return _same_solutions(self.solutions, self._read(answer))
+        stated = self._read(answer)
+        if not _same_solutions(self.solutions, stated):
+            return False
+        _require_finished(node for nodes in answers.read_solutions(answer, self.unknowns) for node in nodes)
+        times = _times(self.solutions, stated)
+        if max(times, default=1) > 1 and times != self._multiplicities():
+            raise WrongForm("The answer repeats a root the wrong number of times.", "答案中重根的个数不对。")
+        return True
+
+    def agrees(self, other: Result) -> bool:
+        return isinstance(other, Solutions) and _same_solutions(self.solutions, other.solutions)
 
     def same(self, first: str, second: str) -> bool:
-        return _same_solutions(self._read(first), self._read(second))
+        ones, others = self._read(first), self._read(second)
+        return _same_solutions(ones, others) and _times(ones, ones) == _times(ones, others)
 
     def character(self) -> object:
         return sorted(str([_number_character(value) for value in values]) for values in self.solutions)
+
+    def _multiplicities(self) -> list[int]:
+        unknown, top = symbol(self.unknowns[0]), sympy.numer(sympy.cancel(self.equations[0]))
+        if len(self.equations) > 1 or top.free_symbols != {unknown} or not top.is_polynomial(unknown):
+            raise Undecided("the answer repeats a solution, and only a polynomial has repeated roots")
+        slopes = [top.diff(unknown, order) for order in range(sympy.degree(top, unknown) + 1)]
+        return [
+            next(order for order, slope in enumerate(slopes) if sign(slope.xreplace({unknown: root})))
+            for (root,) in self.solutions
+        ]
 
     def _read(self, answer: str) -> list[tuple[Expr, ...]]:
         return [tuple(map(_constant, nodes)) for nodes in answers.read_solutions(answer, self.unknowns)]
@@ -176,6 +221,10 @@ def _same_solutions(ones: list[tuple[Expr, ...]], others: list[tuple[Expr, ...]]
         return any(all(sign(a - b) == 0 for a, b in zip(values, row, strict=True)) for row in solutions)
 
     return all(among(one, others) for one in ones) and all(among(other, ones) for other in others)
+
+
+def _times(solutions: list[tuple[Expr, ...]], stated: list[tuple[Expr, ...]]) -> list[int]:
+    return [sum(_same_solutions([one], [other]) for other in stated) for one in solutions]
 
 
 class Range(Result):
@@ -190,20 +239,39 @@ class Range(Result):
         return set_latex(self.values, self.unknown, decimals=decimals)
 
     def matches(self, answer: str) -> bool:
-        return self.region.equals(self._read(answer))
+        if not self.region.equals(self._read(answer)):
+            return False
+        if not self._is_plain(answer):
+            raise WrongForm(
+                "The answer holds the same numbers, but is not written as a solution set is.",
+                "答案不是解集的规范写法。",
+            )
+        _require_finished(_bounds(answers.read_range(answer, self.unknown)))
+        return True
+
+    def agrees(self, other: Result) -> bool:
+        return isinstance(other, Range) and self.region.equals(other.region)
 
     def same(self, first: str, second: str) -> bool:
-        return self._read(first).equals(self._read(second))
+        return self._read(first).equals(self._read(second)) and all(map(self._is_plain, (first, second)))
 
     def character(self) -> object:
         return self.values.is_empty, sorted(str(_number_character(end)) for end in self.values.boundary)
+
+    def _is_plain(self, answer: str) -> bool:
+        """No part of it is empty, and each number in it is an end of the set: not 3<x<1, nor x>1且x>3."""
+        statement, region = answers.read_range(answer, self.unknown), self._read(answer)
+        parts = statement.args if statement.kind == "or" else [statement]
+        if any(part.names() and self._region([part]).as_set().is_empty for part in parts):
+            return False
+        return len(region.cuts()) == len(region.as_set().boundary)
 
     def _read(self, answer: str) -> Region:
         statement = answers.read_range(answer, self.unknown)
         if statement.names() - {self.unknown}:
             raise Unreadable("the answer has a letter that the question does not")
-        sides = [side for node in statement.walk() if node.kind == "relation" for side in node.args]
-        if any(side.names() and side.kind != "name" for side in sides):
+        pairs = [pair for node in statement.walk() if node.kind == "relation" for pair in pairwise(node.args)]
+        if any([side.kind for side in pair if side.names()] not in ([], ["name"]) for pair in pairs):
             raise Undecided("the answer is itself an inequality to be solved")
         try:
             return self._region([statement])
@@ -214,3 +282,8 @@ class Range(Result):
         builder = Builder()
         claims = [builder.claim(node) for node in statements]
         return Region(symbol(self.unknown), all_of([*builder.domain, *claims]))
+
+
+def _bounds(statement: Node) -> list[Node]:
+    sides = (side for node in statement.walk() if node.kind == "relation" for side in node.args)
+    return [side for side in sides if not side.names()]

@@ -1,26 +1,25 @@
 """Reading a stem that is only an instruction and formulas. One unknown word, and it is not read."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from services.maths.notation.parser import parse
 from services.maths.notation.printed import flatten, open_systems, split_list
 from services.maths.notation.tree import Node, call, number, relation
-from services.maths.problems import Unreadable
+from services.maths.problems import Undecided, Unreadable
+from services.maths.verifying.labels import without_labels
 
 _HAN = "\u4e00-\u9fff"
-_EXERCISE = "例题?|练习?|习题|变式|巩固|拓展|提升|补充?|(?:本讲)?闯关|作业|真题|随堂练习|课后练习"
-_SOURCE = "[届杯赛考卷题]|期[中末]|模拟|[一二三]模|年级|[A-Z]{3}|[·•]"
-_LABEL = re.compile(
-    rf"\s*(?:【(?:{_EXERCISE})?[\d\s-]*】|\((?:本小?题)?(?:满分)?\s*\d+\s*分\s*\)|\(?[★☆]+\)?"
-    rf"|\((?:[单]?选择?题|单选题?|填空题|计算题|难|中|易)\)"
-    rf"|\((?:19|20)\d\d(?=[^()]*[{_HAN}A-Z])(?=[^()]*(?:{_SOURCE}))[^()+=×÷]*\)"
-    rf"|(?:\d{{1,2}}[.、]|\(\d{{1,2}}\))\s*(?=[{_HAN}$a-z\\]|\(\d+\s*分))"
-)
 _NUMBER_OR_DECIMAL = re.compile(r"^\s*\d{1,2}(?:[.．]\$+|．)\d|\d[.．]\$+\d")
 _PART_NUMBER = re.compile(r"(?<![A-Za-z}^√])\(\s*\d+\s*\)")
 _BLANK = r"_{2,}|\(\s*\)|\\u(?:nder)?line\{[\s_]*\}|<u>\s*</u>|▲"
 _ENDING = re.compile(rf"(?:{_BLANK}|[.。?,;:\s])$")
+# These ask for working, and change nothing in the answer.
+_HARMLESS = re.compile(
+    r"\(?(?:[并要]?(?:检验|验根|验算)|并?[把将]?(?:它的|其|不等式组?的)?解集在数轴上表示(?:出来)?|并在数轴上表示出?[其它]?的?解集"
+    r"|能简[算便]的?[要就]?简[算便]|怎样简便就?怎样算|要?写出(?:必要的|计算|主要|解题)?(?:过程|步骤))\)?"
+)
 _WORDS = re.compile(f"([{_HAN}]+)")
 _UNIT_LIKE = re.compile(r"(?<![A-Za-z\\])(?:[cdkm]m|[km]g|ml|min)(?![A-Za-z])|(?<![A-Za-z\\])[fgh]\s*\(")
 
@@ -38,7 +37,6 @@ _SIMPLY = (
     "|(?:利?用|运用)(?:乘法|平方差|完全平方)公式"
 )
 _COMPUTE = f"(?:(?:{_SIMPLY})?(?:计算|运算)题?|算一算|口算|[巧速简]算|求值|求出?|直接写出?(?:得数|结果)|填空)"
-_SHORTCUT = "(?:能简[算便]的?[要就]?简[算便]|怎样简便就?怎样算)?"
 _METHOD = "(?:用(?:配方|公式|因式分解|直接开平方|代入|加减|代入消元|加减消元|适当的方|合适的方)法)?"
 _EQUATION = "(?:[一二三]元[一二三]次|分式|无理|简易|整式)?方程组?"
 _INEQUALITY = "(?:一元[一二]次|分式|绝对值)?不等式组?"
@@ -50,7 +48,7 @@ _OF_VALUE = "整数部分|相反数|倒数|绝对值|(?:算术)?平方根|立方
 _WORDINGS = [
     (kind, re.compile(_PLEASE + wording))
     for kind, wording in (
-        ("value", f"(?:{_COMPUTE}{_BELOW}(?:的值)?{_SHORTCUT})?{_THING}F{_ASKED}"),
+        ("value", f"(?:{_COMPUTE}{_BELOW}(?:的值)?)?{_THING}F{_ASKED}"),
         ("value", f"{_THING}F的(?P<of>{_OF_VALUE}){_IS}"),
         ("simplify", f"(?:化简|计算并化简|约分|合并同类项){_BELOW}{_THING}F{_ASKED}"),
         ("simplify", f"[把将]?{_THING}F可?以?(?:化简成?|约分|化[为成]最简二次根式){_ASKED}"),
@@ -82,19 +80,11 @@ class Task:
     assumptions: tuple[Node, ...] = ()
 
 
-def without_labels(stem: str) -> str:
-    """The stem without the exercise number, marks or source before it."""
-    folded = stem.translate(str.maketrans("（）．", "()."))
-    start = 0
-    while label := _LABEL.match(folded, start):
-        start = label.end()
-    return stem[start:].strip()
-
-
 def read_stem(stem: str) -> Task:
     if _NUMBER_OR_DECIMAL.search(stem):
         raise Unreadable("a number before the formula may be the question's or part of a decimal")
     text = open_systems(without_labels(flatten(without_labels(stem))))
+    text = _HARMLESS.sub("", text)
     while ending := _ENDING.search(text):
         text = text[: ending.start()]
     text = re.sub(r"^求未知数\s*[a-z]\s*[:.。]", "求未知数:", text)
@@ -118,6 +108,23 @@ def read_stem(stem: str) -> Task:
             except Unreadable as error:
                 problem = error
     raise problem
+
+
+def printed_formulas(stem: str) -> list[Node]:
+    """The formulas that can be read among a stem's words."""
+    formulas: list[Node] = []
+    with suppress(Undecided):
+        for piece in _WORDS.split(open_systems(without_labels(flatten(without_labels(stem)))))[::2]:
+            for part in split_list(_unpaired(re.sub(_BLANK, "", piece))):
+                with suppress(Undecided):
+                    formulas += _parse_all(_trimmed(part).removesuffix("="))
+    return formulas
+
+
+def _unpaired(piece: str) -> str:
+    """Without the ends of brackets that hold words."""
+    piece = _trimmed(piece)
+    return re.sub(r"^\)|\($", "", piece)
 
 
 def _trimmed(piece: str) -> str:

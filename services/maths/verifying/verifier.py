@@ -8,13 +8,15 @@ from itertools import combinations
 from typing import Literal
 
 from services.maths.algebra.exact import Builder, sign
+from services.maths.algebra.forms import is_worked_out
 from services.maths.notation.printed import flatten
 from services.maths.notation.source import source
 from services.maths.notation.tokens import respell
-from services.maths.problems import Undecided, Undefined
+from services.maths.problems import Undecided, Undefined, WrongForm
 from services.maths.schemas import Exercise, Finding
 from services.maths.verifying import answers, checks, units
-from services.maths.verifying.results import Result, Value, WrongForm, compute
+from services.maths.verifying.agreement import require_agreement
+from services.maths.verifying.results import Result, Value, compute
 from services.maths.verifying.stems import Task, is_assignment, read_stem
 
 _NO_CLAIM = re.compile(
@@ -23,11 +25,6 @@ _NO_CLAIM = re.compile(
 _QUANTITY = re.compile(r"^(?:\\angle\s*|∠)?[A-Za-z]{1,3}\s*=")
 _NOT_COMPUTED = re.compile("求证|证明|作图|画出")
 _ROUNDING = re.compile(r"精确到|保留|约|近似|估|四舍五入|取\s*\$?3\.14|≈|\\approx")
-_FORMS = {
-    "factor": ("fully factored", "分解彻底"),
-    "expand": ("expanded", "展开合并"),
-    "simplify": ("simplified", "化到最简"),
-}
 
 
 def verify(exercise: Exercise) -> Finding:
@@ -38,6 +35,8 @@ def verify(exercise: Exercise) -> Finding:
         if basis == "check":
             _require_grounds(task, exercise)
         result = compute(task)
+        if basis == "check" and not exercise.from_template:
+            require_agreement(task, result, exercise.stem)
         computed = result.written(decimals=any("." in n.text for f in task.formulas for n in f.walk()))
         finding = _Marker(exercise, task, result, basis).mark()
     except Undefined as error:
@@ -98,11 +97,8 @@ class _Marker:
             answer = steps.value
         try:
             right = self.result.matches(answer)
-        except WrongForm:
-            form, zh = _FORMS[self.task.kind]
-            return Finding(
-                "fail", f"The answer has the right value but is not {form}.", f"答案的值不错，但没有{zh}。"
-            )
+        except WrongForm as fault:
+            return Finding("fail", str(fault), fault.zh)
         except Undefined as error:
             return Finding("fail", f"The answer has no value: {error}.", "答案中的式子没有意义。")
         if not right:
@@ -195,17 +191,8 @@ class _Marker:
         stated, formula = answers.read_values(answer)[0], self.result.formula
         if source(stated) == source(formula) and not (self.basis == "stem" and stated.is_literal()):
             raise checks.Ungrounded(f"the {self.basis} only restates the answer")
-        if self.task.kind == "value" and not self.exercise.options and not _is_worked_out(answer):
+        if self.task.kind == "value" and not self.exercise.options and not is_worked_out(stated):
             raise Undecided("the answer has the right value but is not worked out")
-
-
-def _is_worked_out(answer: str) -> bool:
-    """No sum or product of plain numbers is left in it, other than 3×10⁵."""
-    for node in answers.read_values(answer)[0].walk():
-        plain = sum(part.is_literal() for part in node.args)
-        if plain > 1 and (node.kind == "sum" or (node.kind == "product" and node.marks != ("*", "/"))):
-            return False
-    return True
 
 
 def _proved(test: Callable[..., bool], *texts: str) -> bool:
