@@ -200,6 +200,10 @@ def _is_source(words: str) -> bool:
     dated = unicodedata.normalize("NFKC", words)
     if not re.search("[\u4e00-\u9fff]{2}", dated):
         return False
+    # A clause that names no occasion may be a condition: （2024 改编题，只取正根）.
+    clauses = (clause for clause in re.split("[,;]", dated)[1:] if re.search("[\u4e00-\u9fff]{3}", clause))
+    if not all(map(_OCCASION.search, clauses)):
+        return False
     return bool((year_of(dated) and _OCCASION.search(dated)) or _UNDATED.fullmatch(dated)) or bool(
         _YEAR.match(dated) and _PLACED.fullmatch(dated)
     )

@@ -13,6 +13,7 @@ from services.bank.schemas import Content, Option
 from services.core.context import Context
 from services.files import store
 from services.maths.schemas import Check, Exercise, Finding
+from services.maths.verifying.labels import without_labels
 from services.richtext import asset_ids
 from services.variants.schemas import Variant
 from storage import variants
@@ -44,8 +45,10 @@ def tidy_exercise(stem: str, answer: str, options: Options, check: Check | None 
 
 
 def as_exercise(draft: NewQuestion, check: Check | None = None) -> Exercise:
+    """What the bank took for a source goes back into the stem, unless it provably says nothing else."""
     options = {option.label: option.text for option in draft.options}
-    return Exercise(draft.stem, draft.answer, options, check, draft.analysis)
+    stem = without_labels(f"（{draft.source}）") + draft.stem if draft.source else draft.stem
+    return Exercise(stem, draft.answer, options, check, draft.analysis)
 
 
 def by_letter(options: Iterable[Mapping[str, str]]) -> dict[str, str]:

@@ -234,3 +234,19 @@ def test_the_topic_picker_searches(desk):
     assert "勾股定理" not in desk.http.get(address).text
     assert "勾股定理" in desk.http.get(address, params={"topic": "勾股"}).text
     assert "没有找到这样的知识点" in desk.http.get(address, params={"topic": "光合作用"}).text
+
+
+@pytest.mark.parametrize(
+    ("bracket", "verdict"),
+    [("2024 改编题，只取正根", "degrade"), ("2024·只取正根·期末", "degrade"), ("2024·北京·期末", "pass")],
+)
+def test_a_condition_is_not_lost_as_a_source(desk, bracket, verdict):
+    question = {"stem": f"（{bracket}）解方程：$x^2=4$", "answer": "±2"}
+    assert desk.call("check_answer", **question)["verdict"] == verdict
+    (variant,) = generate(desk, start(desk), items=[question])
+    assert (variant["verdict"], "正根" in variant["stem"]) == (verdict, verdict == "degrade")
+
+
+def test_the_bank_keeps_a_clause_after_a_source_in_the_stem(desk):
+    stem = "（2024 改编题，只取正根）解方程：$x^2=4$"
+    assert desk.call("format_question", stem=stem)["stem"] == stem

@@ -24,6 +24,9 @@ def is_worked_out(answer: Node) -> bool:
     """No sum, product or fraction of plain numbers is left to do in it, other than 3×10⁵."""
     for node in answer.walk():
         plain = sum(part.is_literal() for part in node.args)
+        is_idle_power = node.kind == "power" and node.args[1].text in ("0", "1")
+        if is_idle_power or (node.marks == ("-",) and node.args[0].bare().marks == ("-",)):
+            return False
         if plain > 1 and node.kind in ("sum", "product", "fraction") and not node.is_literal():
             return False
     return True

@@ -123,8 +123,7 @@ def printed_formulas(stem: str) -> list[Node]:
 
 def _unpaired(piece: str) -> str:
     """Without the ends of brackets that hold words."""
-    piece = _trimmed(piece)
-    return re.sub(r"^\)|\($", "", piece)
+    return re.sub(r"^[^(]*\)|\([^)]*$", ";", piece)
 
 
 def _trimmed(piece: str) -> str:
