@@ -35,5 +35,9 @@ def any_write(db: Session) -> bool:
     return db.scalar(select(AuditEntry.id).limit(1)) is not None
 
 
+def list_remembered(db: Session, action: str, key: str) -> list[RememberedCall]:
+    return list(db.scalars(select(RememberedCall).filter_by(action=action, key=key)))
+
+
 def find_remembered(db: Session, actor_id: str, action: str, key: str) -> RememberedCall | None:
     return db.get(RememberedCall, {"actor_id": actor_id, "action": action, "key": key})

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import PlainSerializer, WithJsonSchema
+from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,21 @@ class Problem:
     about: str | None = None
 
 
+def _recalled(given: object) -> object:
+    """A result that was stored for a retry has kept only the message."""
+    return (
+        Problem("recalled", given, "这次提交和之前的一次相同，没有重复保存。")
+        if isinstance(given, str)
+        else given
+    )
+
+
 # In a result: a program gets each `message`, and a page shows each `zh`.
 Warnings = list[
     Annotated[
-        Problem, PlainSerializer(lambda problem: problem.message, str), WithJsonSchema({"type": "string"})
+        Problem,
+        BeforeValidator(_recalled),
+        PlainSerializer(lambda problem: problem.message, str),
+        WithJsonSchema({"type": "string"}),
     ]
 ]

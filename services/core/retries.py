@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from services.core.context import Context
 from services.core.schemas import Model
-from storage.audit import RememberedCall
+from storage.audit import RememberedCall, list_remembered
 from storage.errors import Conflict
 
 KEYLESS_WINDOW = timedelta(minutes=10)
@@ -50,3 +50,9 @@ def once(ctx: Context, key: str | None, arguments: object, result: type[R], act:
     stored = outcome.model_dump(mode="json")
     ctx.db.merge(RememberedCall(**identity, arguments_digest=digest, result=stored, at=ctx.now()))
     return outcome
+
+
+def results_of_others(ctx: Context, key: str, result: type[R]) -> list[R]:
+    """What this operation gave other accounts under the same key, for an act that two people may enter."""
+    calls = list_remembered(ctx.db, ctx.action, f"key:{key}")
+    return [result.model_validate(call.result) for call in calls if call.actor_id != ctx.actor.id]

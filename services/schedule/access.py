@@ -1,15 +1,24 @@
 """Whose part of the calendar a caller sees. Another teacher's id reads as not found."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from urllib.parse import quote
 
 from services.core.context import Context
+from services.schedule import seats
 from storage.base import Condition
 from storage.errors import InvalidInput, NotFound
 from storage.schedule import ledger, people, timetable
 from storage.schedule.ledger import Pair
-from storage.schedule.tables import ClassSession, CoursePlan, Enrolment, PlanLesson, TargetKind, TeachTarget
+from storage.schedule.tables import (
+    Booking,
+    ClassSession,
+    CoursePlan,
+    Enrolment,
+    PlanLesson,
+    TargetKind,
+    TeachTarget,
+)
 
 
 def teacher_scope(ctx: Context) -> str | None:
@@ -66,12 +75,38 @@ def get_students(ctx: Context, student_ids: Collection[str]) -> list[TeachTarget
     return [found.get(key) or get_target(ctx, key, "student") for key in student_ids]
 
 
+def unseen_namesakes(
+    ctx: Context, name_keys: Collection[str], seen: Collection[TeachTarget]
+) -> list[TeachTarget]:
+    """Colleagues' students of these names. Show one only to a caller who has proved to know them."""
+    if teacher_scope(ctx) is None:
+        return []
+    known, named = (
+        set(seen),
+        people.list_named(ctx.db, "student", name_keys, people.seen_by(None, ctx.today())),
+    )
+    return [student for student in named if student not in known and not student.archived]
+
+
 def get_session(ctx: Context, session_id: str) -> ClassSession:
     return timetable.get_session(ctx.db, session_id, teacher_id=teacher_scope(ctx))
 
 
 def sees(ctx: Context, session: ClassSession) -> bool:
     return teacher_scope(ctx) in (None, session.teacher_id, session.target.teacher_id)
+
+
+def followed(ctx: Context, bookings: Sequence[Booking]) -> list[Booking]:
+    """Of one student's bookings, those in the caller's sessions and wherever these were moved to."""
+    seen = {booking for booking in bookings if sees(ctx, booking.session)}
+    if len(seen) < len(bookings):
+        seen.update(*[seats.replacements(booking, bookings) for booking in seen])
+    return [booking for booking in bookings if booking in seen]
+
+
+def title_of(ctx: Context, session: ClassSession) -> str:
+    """A colleague's session goes by its course, since it may bear the name of their student."""
+    return session.target.name if sees(ctx, session) else session.course.name
 
 
 def runs(ctx: Context, session: ClassSession) -> bool:

@@ -94,7 +94,9 @@ def load_week(
     days = [day + dt.timedelta(days=offset - day.weekday()) for offset in range(7)]
     with reading_calendar(ctx) as tx:
         selection = select(tx, days[0], days[-1], target_id, teacher)
-        sessions = describe(tx, timetable.list_selected(tx.db, selection, limit=SESSIONS_A_WEEK))
+        sessions = describe(
+            tx, timetable.list_selected(tx.db, selection, limit=SESSIONS_A_WEEK), selection.target
+        )
         return Week(
             today=tx.today(),
             previous=days[0] - dt.timedelta(days=7),
@@ -125,7 +127,7 @@ def load_session(ctx: Context, *, session_id: SessionId) -> SessionPage:
         return SessionPage(
             session=describe(tx, [session])[0],
             runs=runs,
-            hours_per_session=float(session.target.hours_per_session),
+            hours_per_session=float(session.cost),
             hours_left={b.student_id: b.hours for b in balances if b.course_name == session.course.name},
             phones={key: booking.student.phone_last4 for key, booking in bookings.items() if runs},
             unnamed_seats=session.unnamed_seats,
@@ -155,11 +157,11 @@ def load_target(ctx: Context, *, target_id: Annotated[Id, Field(description="Who
                 for student in students
             ]
         else:
-            bookings = [b for b in calendar.list_bookings(tx.db, target.id) if access.sees(tx, b.session)]
+            bookings = access.followed(tx, calendar.list_bookings(tx.db, target.id))
             visits = [
                 Visit(session=session, status=booking.status, stands_in=booking.replaces_id is not None)
                 for booking, session in zip(
-                    bookings, describe(tx, [b.session for b in bookings]), strict=True
+                    bookings, describe(tx, [b.session for b in bookings], target), strict=True
                 )
             ]
             page.totals = attendance.attendance_of(tx, [target.id])

@@ -41,3 +41,8 @@ def phone_digits(value: object) -> str:
 
 
 Phone = Annotated[str, BeforeValidator(phone_digits)]
+
+
+def vouches_for(given: str, stored: str) -> bool:
+    """Whether someone who gives this number knows all of the stored one."""
+    return bool(stored) and given.endswith(stored)

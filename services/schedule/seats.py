@@ -35,19 +35,19 @@ class Batch:
     """Many bookings. Each takes its seat at once, and `save` stores them in one statement."""
 
     def __init__(self) -> None:
-        self._rows: list[dict[str, str | None]] = []
+        self._rows: list[dict[str, object]] = []
 
     def book(self, session: ClassSession, student: TeachTarget, *, replaces: Booking | None = None) -> None:
         _take_seat(session)
-        self._rows.append(
-            {
-                "id": new_id("bk"),
-                "session_id": session.id,
-                "student_id": student.id,
-                "status": "booked",
-                "replaces_id": replaces.id if replaces else None,
-            }
-        )
+        self._add(session, student, replaces_id=replaces.id if replaces else None)
+
+    def reserve(self, cancelled: ClassSession, student: TeachTarget) -> None:
+        """For someone who joins later: they are owed nothing, and have a seat if the session is restored."""
+        self._add(cancelled, student, status="leave", waived=True, before_cancel="booked")
+
+    def _add(self, session: ClassSession, student: TeachTarget, **values: object) -> None:
+        row = {"id": new_id("bk"), "session_id": session.id, "student_id": student.id, "status": "booked"}
+        self._rows.append(row | {"replaces_id": None, "waived": False, "before_cancel": None} | values)
 
     def save(self, db: Db) -> None:
         insert_rows(db, Booking, self._rows)

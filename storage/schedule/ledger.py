@@ -1,18 +1,35 @@
 """Queries on the hours ledger and on attendance."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, and_, func, select, update
 from sqlalchemy.orm import Session, aliased, joinedload
 
 from storage.accounts import Account
-from storage.schedule.tables import Booking, ClassSession, Course, Enrolment, HoursEntry, TeachTarget
+from storage.schedule.tables import (
+    Booking,
+    ClassSession,
+    Course,
+    Enrolment,
+    EntryKind,
+    HoursEntry,
+    TeachTarget,
+)
 
 Pair = tuple[str, str]  # a student's id and a course's
 IDS_A_QUERY = 10_000
+
+
+class Line(NamedTuple):
+    kind: EntryKind
+    hours: Decimal
+    fen: int | None
+    created_at: datetime
+    lesson_at: datetime | None
 
 
 def list_for_bookings(db: Session, booking_ids: Collection[str]) -> Sequence[HoursEntry]:
@@ -116,3 +133,47 @@ def list_writers(db: Session, which: ColumnElement[bool]) -> list[tuple[Pair, st
         .distinct()
     )
     return [((student_id, course_id), who, role) for student_id, course_id, who, role in rows]
+
+
+def list_lines(
+    db: Session, which: ColumnElement[bool], before: datetime | None = None
+) -> dict[Pair, list[Line]]:
+    """These students' whole ledgers, in the order written."""
+    entry, found = HoursEntry, defaultdict(list)
+    lines = select(entry.student_id, entry.course_id, *(getattr(entry, name) for name in Line._fields))
+    lines = lines.where(entry.student_id.in_(_students(which))).order_by(entry.number)
+    for student_id, course_id, *line in db.execute(
+        lines.where(entry.created_at < before) if before else lines
+    ):
+        found[student_id, course_id].append(Line._make(line))
+    return dict(found)
+
+
+def list_payments(db: Session, start: datetime, end: datetime) -> Sequence[HoursEntry]:
+    return db.scalars(
+        select(HoursEntry)
+        .where(HoursEntry.kind.in_(("purchase", "gift", "refund")))
+        .where(HoursEntry.created_at >= start, HoursEntry.created_at < end)
+        .order_by(HoursEntry.number)
+    ).all()
+
+
+def find_entry(db: Session, entry_id: str, *seen: ColumnElement[bool]) -> HoursEntry | None:
+    return db.scalar(select(HoursEntry).join(HoursEntry.student).where(HoursEntry.id == entry_id, *seen))
+
+
+def find_gift_with(db: Session, entry: HoursEntry) -> HoursEntry | None:
+    """The gift that was entered in one act with a purchase or a refund."""
+    theirs = select(HoursEntry).filter_by(student_id=entry.student_id, course_id=entry.course_id)
+    following = db.scalar(theirs.where(HoursEntry.number > entry.number).order_by(HoursEntry.number).limit(1))
+    return (
+        following
+        if following and (following.kind, following.created_at) == ("gift", entry.created_at)
+        else None
+    )
+
+
+def sold_courses(db: Session) -> set[str]:
+    """The names of the courses in which anyone has been credited hours."""
+    sold = select(HoursEntry.course_id).where(HoursEntry.kind.in_(("opening", "purchase", "gift")))
+    return set(db.scalars(select(Course.name).where(Course.id.in_(sold))))

@@ -110,3 +110,9 @@ def count_members(db: Session, class_id: str, day: date) -> int:
 
 def find_course(db: Session, name_key: str) -> Course | None:
     return db.scalar(select(Course).where(Course.name_key == name_key))
+
+
+def list_departures(db: Session, student_ids: Collection[str]) -> set[tuple[str, str | None]]:
+    """The ids of each student and of a class that they have left, or are to leave."""
+    left = select(Enrolment.student_id, Enrolment.class_id).where(Enrolment.left_on.is_not(None))
+    return {(s, c) for s, c in db.execute(left.where(Enrolment.student_id.in_(student_ids)))}

@@ -65,7 +65,9 @@ def find_course_id(db: Session, name_key: str) -> str | None:
 
 
 def list_course_names(db: Session) -> Collection[str]:
-    return db.scalars(select(Course.name).order_by(Course.name)).all()
+    """Those that have a session, which are all that a parent could ask for."""
+    taught = select(ClassSession.id).where(ClassSession.course_id == Course.id).exists()
+    return db.scalars(select(Course.name).where(taught).order_by(Course.name)).all()
 
 
 def list_between(db: Session, course_id: str, start: datetime, end: datetime) -> list[Slot]:

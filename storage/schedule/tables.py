@@ -184,6 +184,10 @@ class ClassSession(Base):
     def seats_left(self) -> int:
         return self.capacity - self.seats_taken
 
+    def add_note(self, line: str) -> None:
+        if line and line not in self.note.splitlines():
+            self.note = f"{self.note}\n{line}".strip()
+
     @property
     def cost(self) -> Decimal:
         return self.target.hours_per_session if self.rate is None else self.rate

@@ -25,11 +25,13 @@ class Selection:
     viewer_id: str | None
     target: TeachTarget | None = None
     teacher_id: str | None = None
+    # Colleagues' sessions that the viewer sees too, since the student has moved a lesson there.
+    visited: Collection[str] = ()
 
     def filters(self) -> list[ColumnElement[bool]]:
         filters = [ClassSession.starts_at >= self.start, ClassSession.starts_at < self.end]
         if self.viewer_id:
-            filters.append(taught_by(self.viewer_id))
+            filters.append(taught_by(self.viewer_id) | ClassSession.id.in_(self.visited))
         if self.teacher_id:
             filters.append(ClassSession.teacher_id == self.teacher_id)
         if self.target and self.target.kind == "class":
@@ -55,6 +57,18 @@ def list_selected(
         .offset(offset)
         .limit(limit)
     ).all()
+
+
+def list_uncalled(
+    db: Session, now: datetime, teacher_id: str | None, *, limit: int
+) -> tuple[int, Sequence[ClassSession]]:
+    """The total and the latest of the sessions that are over while somebody is still merely booked."""
+    waiting = select(Booking.id).where(Booking.session_id == ClassSession.id, Booking.status == "booked")
+    filters = [ClassSession.starts_at < now, ClassSession.ends_at <= now, ClassSession.status == "scheduled"]
+    filters += [waiting.exists(), *([taught_by(teacher_id)] if teacher_id else [])]
+    latest = select(ClassSession).where(*filters).order_by(ClassSession.starts_at.desc(), ClassSession.id)
+    total = db.execute(select(func.count()).select_from(ClassSession).where(*filters)).scalar_one()
+    return total, db.scalars(latest.options(*map(joinedload, _WITH_NAMES)).limit(limit)).all()
 
 
 def get_session(db: Session, session_id: str, *, teacher_id: str | None) -> ClassSession:

@@ -42,6 +42,17 @@ def test_a_students_name_finds_what_was_done_to_them_in_sentences(any_desk):
     ]
 
 
+def test_an_undo_says_what_it_undid_and_a_preview_that_it_was_one(desk):
+    pupil = new_student(desk, "张三", group := new_class(desk))
+    [session_id] = schedule(desk, group, "2027-01-05")
+    for action in ("leave", "withdraw_leave"):
+        update(desk, session_id, action, student_id=pupil)
+    desk.call("change_day", date="2027-01-05", action="cancel", dry_run=True)
+    assert said(desk)[-2:] == ["调整课次：张三 销假，A班 1月5日 09:00 的课", "调整全天课程：仅预览，没有保存"]
+    update(desk, session_id, "delete")
+    assert said(desk)[-1] == "调整课次：删除 A班 的 1 节课，自 2027-01-05 起"
+
+
 def test_an_act_or_a_class_is_found_and_wildcards_are_text(desk):
     a_week_of_school(desk)
     assert said(desk, "排课") == ["排课：初二A班，2 次"]

@@ -1,4 +1,4 @@
-"""Random runs of every calendar and ledger operation, with the four rules checked after each step."""
+"""Random runs of every calendar and ledger operation, with the rules checked after each step."""
 
 from collections import Counter, defaultdict
 from contextlib import suppress
@@ -8,20 +8,25 @@ from itertools import combinations
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
-from sqlalchemy import select
+from sqlalchemy import select, true
 
 from services.core.operation import call
 from services.schedule.changes.review import review_schedule_change
 from services.schedule.changes.submitting import submit_schedule_change
-from services.schedule.ledger.hours import add_hours
+from services.schedule.deadlines import reading_calendar
+from services.schedule.ledger.hours import all_balances
+from services.schedule.ledger.selling import add_hours, refund_hours
+from services.schedule.ledger.worth import Worth
 from services.schedule.people.enrolment import enroll_students
+from services.schedule.people.merging import merge_students
 from services.schedule.people.targets import create_teach_target, update_teach_target
 from services.schedule.timetable.attendance import take_attendance
+from services.schedule.timetable.days import change_day
 from services.schedule.timetable.scheduling import schedule_sessions
 from services.schedule.timetable.updating import update_session
 from storage.audit import RememberedCall
 from storage.errors import Conflict, InvalidInput, NotFound
-from storage.schedule import school
+from storage.schedule import ledger, school
 from storage.schedule.tables import SEATED, HoursEntry
 from storage.schema import all_tables
 from tests.support.desk import Clock
@@ -30,6 +35,14 @@ DAYS = [date(2027, 1, 5) + timedelta(days=n) for n in range(5)]
 picks, days, hours = st.integers(0, 59), st.sampled_from(DAYS), st.sampled_from([9, 10, 11, 14])
 teachers, rooms = st.sampled_from(["甲", "乙", "丙"]), st.sampled_from(["101", "102", "103"])
 forces, scopes = st.sampled_from([False] * 5 + [True]), st.sampled_from(["this", "this", "following"])
+PACKAGES = [
+    {"hours": 3, "amount": 100, "gift_hours": 1},
+    {"hours": 0.7, "amount": 35.01},
+    {"hours": 10},
+    {"hours": -2},
+    {"hours": -1, "amount": 20},
+]
+UNDOING = ["restore", "clear_roll_call", "withdraw_leave", "waive_makeup", "owe_makeup"]
 TABLES = {"hours_entries", "change_requests", "bookings", "class_sessions", "enrolments", "teach_targets"}
 
 
@@ -77,6 +90,8 @@ class Office(RuleBasedStateMachine):
                 call(tx, enroll_students, class_id=class_id, student_ids=self.students[2 * n : 2 * n + 2])
                 items = [{"date": day, "start": 9 + 2 * n, "end": 11 + 2 * n} for day in DAYS[n : n + 3]]
                 call(tx, schedule_sessions, target_id=class_id, items=items)
+            for student_id in self.students[::2]:
+                call(tx, add_hours, student_id=student_id, course_name="数学", key=student_id, **PACKAGES[0])
 
     def target(self, tx, kind, name, **more):
         return call(tx, create_teach_target, kind=kind, name=name, course_name="数学", **more).target_id
@@ -89,7 +104,7 @@ class Office(RuleBasedStateMachine):
             return reply
 
     def session(self, number):
-        return pick(self.sessions, number).id
+        return pick(self.sessions, number).id if self.sessions else "none"
 
     @rule(n=picks, day=days, hour=hours, room=rooms, teacher=teachers, makeup=st.booleans(), force=forces)
     def schedule(self, n, day, hour, room, **more):
@@ -99,7 +114,11 @@ class Office(RuleBasedStateMachine):
         )
 
     @rule(
-        c=picks, s=picks, action=st.sampled_from(["join", "leave"]), from_date=st.none() | days, force=forces
+        c=picks,
+        s=picks,
+        action=st.sampled_from(["join", "leave", "transfer"]),
+        from_date=st.none() | days,
+        force=forces,
     )
     def enrol(self, c, s, **more):
         self.do(enroll_students, class_id=pick(self.classes, c), student_ids=[pick(self.students, s)], **more)
@@ -146,16 +165,102 @@ class Office(RuleBasedStateMachine):
         if pending := [request.id for request in self.stored.requests if request.awaits_review]:
             self.do(review_schedule_change, request_id=pick(pending, n), decision=decision)
 
-    @rule(n=picks, amount=st.sampled_from([10, 0.1, -2]))
-    def buy(self, n, amount):
-        self.do(add_hours, student_id=pick(self.students, n), course_name="数学", hours=amount)
+    @rule(n=picks, package=st.sampled_from(PACKAGES))
+    def buy(self, n, package):
+        self.do(add_hours, student_id=pick(self.students, n), course_name="数学", **package)
+
+    @rule(n=picks)
+    def refund(self, n):
+        account = {"student_id": pick(self.students, n), "course_name": "数学"}
+        quoted, done = (self.do(refund_hours, **account, dry_run=dry_run) for dry_run in (True, False))
+        assert quoted.amount == done.amount
+        assert self.do(refund_hours, **account, dry_run=True).amount == 0
+
+    @rule(n=picks, action=st.sampled_from([*UNDOING, "delete"]), force=forces)
+    def undo(self, n, action, force):
+        if leaves := [booking for booking in self.bookings if booking.status == "leave"]:
+            seat = pick(leaves, n)
+            whose = {"student_id": seat.student_id} if action in UNDOING[2:] else {}
+            self.do(update_session, session_id=seat.session_id, action=action, force=force, **whose)
+        else:
+            self.do(update_session, session_id=self.session(n), action=action, force=force)
+
+    @rule(date=days, to_date=days, action=st.sampled_from(["cancel", "move", "restore"]), force=forces)
+    def change_a_day(self, to_date, action, **more):
+        before, more["to_date"] = self.standing(), to_date if action == "move" else None
+        self.do(change_day, action=action, dry_run=True, **more)
+        assert self.standing() == before
+        self.do(change_day, action=action, **more)
+
+    @rule(kept=picks, spare=picks, force=forces)
+    def merge(self, kept, spare, force):
+        kept, spare = pick(self.students, kept), pick(self.students, spare)
+        if len(self.students) > 2 and self.do(
+            merge_students, student_id=kept, duplicate_id=spare, force=force
+        ):
+            self.students.remove(spare)
+            self.allowed = {(kept if who == spare else who, pair) for who, pair in self.allowed}
+
+    @rule(n=picks, first=st.integers(0, 5))
+    def an_act_and_its_undo_change_nothing(self, n, first):
+        """A request that an act turned down stays turned down, so seats awaiting review are left out."""
+        pending = [request for request in self.stored.requests if request.awaits_review]
+        asked = {key for request in pending for key in (request.from_session_id, request.to_session_id)}
+        seats = [b for b in self.bookings if b.session_id not in asked and b.status in ("booked", "present")]
+        if not seats:
+            return
+        seat, before = pick(seats, n), self.standing()
+        at, who = {"session_id": seat.session_id}, {"student_id": seat.student_id}
+
+        def update(action, **more):
+            call(self.ctx, update_session, action=action, force=True, **at | more)
+
+        def cancel():
+            update("cancel")
+            update("waive_makeup", **who)
+            update("owe_makeup", **who)
+            assert self.standing() != before
+            update("restore")
+
+        def leave():
+            update("leave", **who)
+            update("withdraw_leave", **who)
+
+        def roll_call():
+            call(self.ctx, take_attendance, **at, **{pick(["absent", "leave"], n): [seat.student_id]})
+            update("clear_roll_call")
+
+        def schedule():
+            item = {"date": DAYS[0], "start": 19, "end": 20}
+            extra = {"target_id": pick(self.classes, n), "items": [item], "makeup": n % 2, "force": True}
+            for made in getattr(self.do(schedule_sessions, **extra), "created", []):
+                update("mark_done", session_id=made.session_id)
+                update("delete", session_id=made.session_id)
+
+        acts = [cancel, schedule, *([leave, roll_call] if seat.session.status == "scheduled" else [])]
+        for act in acts[first % len(acts) :][:2]:
+            act()
+            assert self.standing() == before, act.__name__
+            self.succeeded[f"undone {act.__name__}"] += 1
+        self.forced = False
+
+    def standing(self):
+        """Seats, balances and make-ups, and what the hours left are worth."""
+        with reading_calendar(self.ctx) as tx:
+            stored, lines = school.load(tx.db), ledger.list_lines(tx.db, true())
+            return (
+                {s.id: (s.status, s.starts_at, s.seats_taken) for s in stored.sessions},
+                {b.id: (b.status, b.replaces_id, b.waived) for b in stored.bookings},
+                [b for b in all_balances(tx) if b.hours or b.makeups_owed or b.makeups_pending],
+                {pair: owed for pair, theirs in lines.items() if (owed := Worth.of(theirs).owed)},
+            )
 
     @rule(span=st.sampled_from([1, 12]))
     def wait(self, span):
         self.clock.advance(hours=span)
 
     @invariant()
-    def the_four_rules_hold(self):
+    def the_rules_hold(self):
         with self.ctx.transaction() as tx:
             self.stored = stored = school.load(tx.db)
             # Ids are random, so they must not decide what a seeded run picks.
@@ -166,6 +271,18 @@ class Office(RuleBasedStateMachine):
             self.check_replacements(stored)
             self.check_overlaps(stored)
             self.check_charges(stored, entries)
+            self.check_money(entries)
+
+    def check_money(self, entries):
+        for student_id in self.students:
+            theirs = [entry for entry in entries if entry.student_id == student_id]
+            worth, sums = Worth.of(theirs), [entry.fen or 0 for entry in theirs]
+            received, refunded = sum(fen for fen in sums if fen > 0), -sum(fen for fen in sums if fen < 0)
+            assert received == refunded + worth.used + worth.owed
+            left = sum(map(worth.left, ("paid", "unpriced", "gift")))
+            assert sum(entry.hours for entry in theirs) == (left or -worth.short)
+            # The two prices on sale, in fen an hour.
+            assert 3333 * worth.left("paid") - 2 <= worth.owed <= 5002 * worth.left("paid") + 2
 
     def check_capacity(self, stored):
         seated = Counter(booking.session_id for booking in stored.bookings if booking.status in SEATED)
@@ -196,12 +313,14 @@ class Office(RuleBasedStateMachine):
         undone = {entry.reverses_id for entry in entries}
         standing = Counter(e.booking_id for e in entries if e.kind == "charge" and e.id not in undone)
         assert standing == {b.id: 1 for b in stored.bookings if b.status in ("present", "absent")}
-        assert sum(entry.hours for entry in entries if entry.booking_id) == -len(standing)
+        assert sum(entry.hours for entry in entries if entry.lesson_at) == -len(standing)
 
 
-def test_the_four_rules_hold_after_every_step(any_desk):
+def test_the_rules_hold_after_every_step(any_desk):
     succeeded = Counter()
     # Shrinking would replay a failure hundreds of times against a real database.
-    runs = settings(max_examples=8, stateful_step_count=40, phases=[Phase.generate])
+    runs = settings(max_examples=10, stateful_step_count=40, phases=[Phase.generate])
     run_state_machine_as_test(lambda: Office(any_desk, succeeded), settings=runs)
     assert {"join", "leave", "reschedule", "cancel", "take_attendance", "PENDING_AUDIT"} <= set(succeeded)
+    assert {"transfer", "move", "refund_hours", "merge_students"} <= set(succeeded)
+    assert {f"undone {act}" for act in ("cancel", "leave", "roll_call", "schedule")} <= set(succeeded)

@@ -206,3 +206,38 @@ def test_lists_under_and_beside_each_other_give_every_pupil_and_no_title(layout,
 def test_hours_may_carry_their_unit(cell):
     [row] = read_roster("名单", f"姓名,剩余课时\n张三,{cell}".encode()).rows
     assert row.pupil.hours == 10
+
+
+def test_a_roster_neither_credits_hours_twice_nor_takes_a_new_phone_for_a_new_child(any_desk):
+    desk = any_desk
+    pupil = new_student(desk, "张三", new_class(desk), phone="13800000001")
+    desk.call("add_hours", student_id=pupil, course_name="数学", hours=20)
+    header, same, changed = "姓名,电话,班级,剩余课时", "张三,13800000001,A班,20", "张三,13900000002,A班,20"
+    assert "were entered already" in load(desk, f"{header}\n{same}")["warnings"][0]
+    assert "ends in 0001" in load(desk, f"{header}\n{changed}")["skipped"][0]["reason"]
+    assert (len(students(desk)), account(desk, pupil)) == (1, (20, 0))
+    assert load(desk, f"{header}\n{changed}\n{same}")["created"] == 1
+
+
+def test_two_teachers_who_add_one_child_share_the_record_but_not_its_hours(any_desk):
+    maths, english, art = (any_desk.user(name) for name in ("李老师", "周老师", "吴老师"))
+    header = "姓名,电话,课程,剩余课时,备注,学号\n"
+    [first] = load(maths, header + "张三,13800000001,数学,20,花生过敏,1")["students"]
+    assert load(english, "姓名,电话\n张三,0001", dry_run=True)["created"] == 1
+    for _ in range(2):
+        [second] = load(english, header + "张三,13800000001,英语,8,坐前排,7")["students"]
+    pupil = new_student(art, "张三", phone="13800000001")
+    assert first["target_id"] == second["target_id"] == pupil
+    assert (account(maths, pupil), account(english, pupil)) == ((20, 0), (8, 0))
+    assert [student["notes"] for student in students(art)] == ["花生过敏"]
+
+
+def test_an_old_roster_does_not_undo_a_transfer(any_desk):
+    desk = any_desk
+    new_class(desk)
+    other = new_class(desk, "B班")
+    [row] = load(desk, "姓名,班级\n张三,A班")["students"]
+    desk.call("enroll_students", class_id=other, student_ids=[row["target_id"]], action="transfer")
+    assert "张三 has left A班" in load(desk, "姓名,班级,年级\n张三,A班,初二")["warnings"][0]
+    [student] = students(desk)
+    assert [each["class_name"] for each in student["enrolments"]] == ["B班"]

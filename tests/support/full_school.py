@@ -175,13 +175,14 @@ class Stock:
         twin = {"name": private("张叁"), "notes": private("重复")}
         ids["twin"] = self.call("create_teach_target", kind="student", **twin)["target_id"]
         self.upload("roster_file", ".csv", f"姓名,电话\n李四{self.secret},4567\n".encode())
-        self.call(
+        ids["purchase"] = self.call(
             "add_hours",
             student_id=ids["student"],
             course_name=ids["course_name"],
             hours=9,
+            amount=900,
             note=private("购买"),
-        )
+        )["entry_id"]
 
     def calendar(self):
         ids, private = self.ids, self.private

@@ -4,7 +4,8 @@ from datetime import timedelta
 
 from services.core.context import Context
 from services.core.operation import call
-from services.schedule.ledger.hours import add_hours, get_hours
+from services.schedule.ledger.hours import get_hours
+from services.schedule.ledger.selling import add_hours
 from services.schedule.people.targets import create_teach_target
 from services.schedule.plans.editing import upsert_course_plan
 from services.schedule.timetable.attendance import take_attendance

@@ -11,7 +11,7 @@ from services.core.schemas import Id, Listing, Model, Page
 from services.schedule.access import session_url, teacher_scope
 from services.schedule.changes import wording
 from services.schedule.changes.review import describe
-from services.schedule.changes.schemas import STATUS_LABELS, Change
+from services.schedule.changes.schemas import SINCE_LABELS, STATUS_LABELS, Change
 from services.schedule.deadlines import reading_calendar
 from services.schedule.times import day_span, spoken
 from storage.schedule import calendar, requests
@@ -127,7 +127,9 @@ def _show(ctx: Context, request: ChangeRequest) -> ShownChange:
     history_only = change.status == "PENDING_AUDIT" and not change.awaits_review
     return ShownChange(
         request=change,
-        label="历史记录" if history_only else STATUS_LABELS[change.status],
+        label="历史记录"
+        if history_only
+        else SINCE_LABELS.get(change.since or "", STATUS_LABELS[change.status]),
         why=wording.explain(change.reason),
         message=wording.message(change),
         old_time=spoken(old.time) if old else "",

@@ -17,7 +17,7 @@ from services.schedule.deadlines import lock_calendar, reading_calendar
 from services.schedule.times import slot_time
 from storage.errors import Conflict
 from storage.schedule import requests
-from storage.schedule.tables import ChangeRequest, ClassSession, RequestStatus
+from storage.schedule.tables import SEATED, Booking, ChangeRequest, ClassSession, RequestStatus
 
 Decision = Annotated[
     Literal["approve", "reject", "cancel"],
@@ -126,6 +126,7 @@ def describe(ctx: Context, request: ChangeRequest) -> Change:
         original_schedule=_lesson(ctx, request.from_session),
         updated_schedule=_lesson(ctx, request.to_session),
         is_makeup=request.from_booking is not None and request.from_booking.status == "leave",
+        since=_since(request.to_booking),
         awaits_review=request.awaits_review,
         reason=request.reason,
         created_at=request.created_at.astimezone(ctx.zone),
@@ -134,6 +135,14 @@ def describe(ctx: Context, request: ChangeRequest) -> Change:
         reviewer=request.reviewer.name if request.reviewer else None,
         view_url=ctx.url(f"/changes/{request.id}"),
         parent_url=ctx.url(f"/change-status/{request.token}"),
+    )
+
+
+def _since(seat: Booking | None) -> Literal["moved", "cancelled", "leave"] | None:
+    if seat is None or seat.status in SEATED:
+        return None
+    return (
+        "moved" if seat.status == "moved" else "cancelled" if seat.session.status == "cancelled" else "leave"
     )
 
 

@@ -17,6 +17,8 @@ STATUS_LABELS = {
     "EXPIRED": "已过期",
 }
 
+SINCE_LABELS = {"moved": "已再次调课", "cancelled": "已停课", "leave": "已请假"}
+
 StatusWord = Annotated[RequestStatus, labelled({label: status for status, label in STATUS_LABELS.items()})]
 
 
@@ -86,6 +88,9 @@ class Change(Model):
     original_schedule: Lesson | None
     updated_schedule: Lesson | None
     is_makeup: bool
+    since: Literal["moved", "cancelled", "leave"] | None = Field(
+        None, description="What has happened to the new lesson since the change succeeded."
+    )
     awaits_review: bool
     reason: str | None
     created_at: datetime

@@ -21,6 +21,11 @@ REASONS = {
     "ROLL_CALLED": "原来的那节课已经点名，不再需要调课",
     "REPLACED": "已改为申请另一个时间",
 }
+_SINCE = {
+    "moved": "后来又调到了别的时间，请以最新一次调课为准",
+    "cancelled": "已经停课，不扣课时，补课请联系老师",
+    "leave": "已经请假，不扣课时，补课请联系老师",
+}
 
 
 def explain(reason: str | None) -> str:
@@ -34,6 +39,8 @@ def message(change: Change) -> str:
     old, new = change.original_schedule, change.updated_schedule
     if change.status == "FAILED":
         return f"调课未成功：{why}。" if change.reason in REASONS else "调课未成功。"
+    if change.since and new:
+        return f"{who}调到{spoken(new.time)} 的课{_SINCE[change.since]}。"
     if change.status == "SUCCESS" and new:
         move = f"原{spoken(old.time)} 的课已调到" if old else "的课已安排在"
         return f"调课成功：{who}{move}{_place(new)}。"

@@ -12,16 +12,25 @@ from storage.schedule import ledger
 from storage.schedule.tables import Booking, EntryKind, HoursEntry
 
 
-def add(
-    ctx: Context, student_id: str, course_id: str, kind: EntryKind, hours: Decimal, note: str = ""
+def add_sale(
+    ctx: Context, pair: ledger.Pair, hours: Decimal, gift: Decimal, *, fen: int | None, method: str, note: str
 ) -> HoursEntry:
-    entry = HoursEntry(**_row(ctx, student_id, course_id, kind, hours, note))
-    ctx.db.add(entry)
-    return entry
+    """A purchase or refund, and its gift, at one moment. Either may be 0. Returns the first entry."""
+    rows = []
+    if hours:
+        kind: EntryKind = "purchase" if hours > 0 else "refund"
+        rows.append(_row(ctx, *pair, kind, hours, note) | {"fen": fen, "method": method})
+    if gift:
+        rows.append(_row(ctx, *pair, "gift", gift, note))
+    written = [HoursEntry(**row | {"created_at": rows[0]["created_at"]}) for row in rows]
+    ctx.db.add_all(written)
+    return written[0]
 
 
-def add_openings(ctx: Context, balances: Mapping[ledger.Pair, Decimal]) -> None:
-    insert_rows(ctx.db, HoursEntry, [_row(ctx, *pair, "opening", hours) for pair, hours in balances.items()])
+def add_openings(ctx: Context, balances: Mapping[ledger.Pair, tuple[Decimal, int | None]]) -> None:
+    """Each is a number of hours, with the fen that was paid for them."""
+    rows = [_row(ctx, *pair, "opening", hours) | {"fen": fen} for pair, (hours, fen) in balances.items()]
+    insert_rows(ctx.db, HoursEntry, rows)
 
 
 def recharge(ctx: Context, bookings: Sequence[Booking], why: str = "更正点名") -> None:

@@ -1,4 +1,4 @@
-"""Lesson hours (课时): buying them, and what is left."""
+"""Lesson hours (课时): what is left, and the entries behind it."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -10,18 +10,15 @@ from pydantic import Field
 
 from services.core.context import Context
 from services.core.operation import operation
-from services.core.retries import Key, once
-from services.core.schemas import Id, Model, Page, Written
+from services.core.schemas import Id, Model, Page
 from services.schedule import access
-from services.schedule.deadlines import lock_calendar, reading_calendar
-from services.schedule.fields import Amount, Name, Text
-from services.schedule.ledger import entries
-from services.schedule.people.courses import ensure_course
+from services.schedule.deadlines import reading_calendar
+from services.schedule.fields import Amount
+from services.schedule.ledger.worth import to_yuan
 from services.schedule.times import slot_time
 from storage.base import Condition
-from storage.errors import Forbidden, InvalidInput
 from storage.schedule import ledger, people
-from storage.schedule.tables import Course, EntryKind, HoursEntry, TeachTarget
+from storage.schedule.tables import EntryKind, HoursEntry, TeachTarget
 
 
 class Balance(Model):
@@ -41,6 +38,8 @@ class Entry(Model):
     course_name: str
     kind: EntryKind
     hours: float
+    amount: float | None = Field(description="The yuan received, or if negative paid back.")
+    method: str
     note: str
     session_id: str | None
     session_time: str | None
@@ -53,58 +52,6 @@ class Statement(Model):
     balances: list[Balance]
     entries_total: int = 0
     entries: list[Entry] = Field(default_factory=list, description="One student's ledger, newest first.")
-
-
-class HoursAdded(Written):
-    entry_id: str
-    student_id: str
-    course_name: str
-    added: float
-    balance: float
-    warnings: list[str]
-
-
-@operation(access="teacher", write=True)
-def add_hours(
-    ctx: Context,
-    *,
-    student_id: Annotated[Id, Field(description="The student's target_id.")],
-    course_name: Annotated[Name, Field(description="The course that the hours are for.")],
-    hours: Annotated[Amount, Field(description="Hours bought; a negative number refunds.", examples=[20])],
-    note: Annotated[Text, Field(description="Why, such as a receipt number.")] = "",
-    key: Key = None,
-) -> HoursAdded:
-    """Record a purchase or a refund of lesson hours, and get the new balance. Roll call charges hours by
-    itself. Nothing in the ledger is ever edited: undo a mistake by adding the opposite amount."""
-    lock_calendar(ctx)
-    student = access.get_target(ctx, student_id, "student")
-    if not hours:
-        raise InvalidInput("hours is 0, so there is nothing to record.", zh="课时数不能是 0。")
-
-    def record() -> HoursAdded:
-        taken = [balance.course_name for balance in balances_of(ctx, [student.id])]
-        course = ensure_course(ctx, course_name)
-        ctx.db.flush()
-        require_own(ctx, student, course)
-        entry = entries.add(ctx, student.id, course.id, "purchase" if hours > 0 else "refund", hours, note)
-        balance = ledger.sum_hours(ctx.db, ledger.among([student.id]))[student.id, course.id]
-        warnings = []
-        if taken and course.name not in taken:
-            warnings.append(f"{student.name} takes {'、'.join(taken)}, not {course.name}. Check the name.")
-        if hours < 0 and balance < 0:
-            warnings.append("The refund is more than was left, so the balance is negative.")
-        ctx.audit(f"{entry.id}: {hours} hours for {student.id}")
-        return HoursAdded(
-            entry_id=entry.id,
-            student_id=student.id,
-            course_name=course.name,
-            added=float(hours),
-            balance=float(balance),
-            warnings=warnings,
-            view_url=access.target_url(ctx, student),
-        )
-
-    return once(ctx, key, (student.id, course_name, float(hours), note), HoursAdded, record)
 
 
 @operation(access="teacher", manual=True)
@@ -132,14 +79,6 @@ def get_hours(
         statement.balances = _under(statement.balances, below)
         statement.total = len(statement.balances)
         return statement
-
-
-def require_own(ctx: Context, student: TeachTarget, course: Course) -> None:
-    if not access.own_accounts(ctx, ledger.among([student.id]), [(student.id, course.id)]):
-        raise Forbidden(
-            f"You do not teach {student.name} {course.name}. Ask its teacher or an admin.",
-            zh=f"{student.name}的{course.name}不是您教的，请联系任课老师或管理员。",
-        )
 
 
 def statement_of(ctx: Context, student: TeachTarget, *, page: int, page_size: int) -> Statement:
@@ -202,6 +141,8 @@ def _entry(ctx: Context, entry: HoursEntry) -> Entry:
         course_name=entry.course.name,
         kind=entry.kind,
         hours=float(entry.hours),
+        amount=None if entry.fen is None else to_yuan(entry.fen),
+        method=entry.method,
         note=entry.note,
         session_id=session.id if session and access.sees(ctx, session) else None,
         session_time=slot_time(entry.lesson_at, ctx.zone) if entry.lesson_at else None,

@@ -33,6 +33,7 @@ class Admission:
 class _Class:
     members: int
     coming: list[ClassSession]
+    cancelled: list[ClassSession]
 
 
 class Admissions:
@@ -82,6 +83,11 @@ class Admissions:
                 self._batch.book(session, student)
                 self._accounted[student.id].add(session)
                 self._seated[student.id].append(session)
+        for session in self._classes[group].cancelled:
+            for student in admission.new:
+                if session not in self._accounted[student.id]:
+                    self._batch.reserve(session, student)
+                    self._accounted[student.id].add(session)
 
     def save(self) -> None:
         self._batch.save(self._ctx.db)
@@ -113,12 +119,10 @@ class Admissions:
 
     def _load(self, group: TeachTarget) -> _Class:
         db, day = self._ctx.db, max(self._first_day, self._ctx.today())
-        coming = [
-            s
-            for s in timetable.list_of_target(db, group.id, self._since)
-            if s.status == "scheduled" and not s.makeup
-        ]
-        self._classes[group] = _Class(people.count_members(db, group.id, day), coming)
+        usual = [s for s in timetable.list_of_target(db, group.id, self._since) if not s.makeup]
+        coming = [session for session in usual if session.status == "scheduled"]
+        off = [session for session in usual if session.status == "cancelled" and session.rate is None]
+        self._classes[group] = _Class(people.count_members(db, group.id, day), coming, off)
         return self._classes[group]
 
     def _membership(self, student: TeachTarget, group: TeachTarget) -> Enrolment | None:
@@ -133,10 +137,6 @@ class Admissions:
         enrolment.in_class, enrolment.joined_on = group, self._first_day
         self._ctx.db.add(enrolment)
         return enrolment
-
-
-def members_on(memberships: Sequence[Enrolment], day: date) -> list[TeachTarget]:
-    return [e.student for e in memberships if e.joined_on <= day and (e.left_on is None or e.left_on > day)]
 
 
 def require_active(target: TeachTarget) -> None:

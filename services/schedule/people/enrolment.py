@@ -75,7 +75,7 @@ def enroll_students(
         result = join(ctx, group, students, from_date, force=force)
     else:
         result = leave(ctx, group, students, from_date)
-    ctx.audit(f"{action} {group.id}: {', '.join(result.changed)}")
+    ctx.audit(f"{'transfer' if from_class_id else action} {group.id}: {', '.join(result.changed)}")
     return result
 
 

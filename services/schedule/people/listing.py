@@ -43,6 +43,7 @@ class Target(Model):
     student_no: str
     phone: str
     phone_last4: str | None
+    parent_name: str
     notes: str
     archived: bool
     student_count: int | None = Field(description="A class's members.")
@@ -110,6 +111,7 @@ def _target(
         student_no=target.student_no,
         phone=target.phone,
         phone_last4=target.phone_last4,
+        parent_name=target.parent_name,
         notes=target.notes,
         archived=target.archived,
         student_count=len(enrolments) if is_class else None,

@@ -74,7 +74,7 @@ def merge_students(
         )
         if dry_run:
             attempt.rollback()
-    ctx.audit(f"{student_id} took in {duplicate_id}" + ", dry_run" * dry_run)
+    ctx.audit("dry run" if dry_run else f"{student_id} took in {duplicate_id}")
     return result
 
 

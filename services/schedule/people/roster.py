@@ -24,6 +24,7 @@ from services.schedule.people.courses import ensure_among, ensure_course
 from services.schedule.people.roster_file import Pupil, Roster, RosterRow
 from services.schedule.people.roster_upload import discard_unread, open_roster
 from services.schedule.people.targets import new_target
+from services.schedule.phones import vouches_for
 from storage.errors import Conflict
 from storage.schedule import ledger, people
 from storage.schedule.tables import Course, TeachTarget
@@ -69,9 +70,9 @@ def import_roster(
     """Import students from a CSV or Excel roster. Create the classes first: a 班级 column that names them
     enrols the students, and 课程 with 剩余课时 sets each opening balance once.
 
-    Only 姓名 is required; 手机号, 学号, 年级 and 备注 are stored, and no other column. A known student is
-    recognised by name together with phone, student number or class, so importing again adds nobody. Show the
-    teacher `skipped` (by spreadsheet row) and `warnings`.
+    Only 姓名 is required; 手机号, 学号, 年级, 家长姓名, 备注 and 实收金额 (the price of those hours) are
+    stored, and no other column. A known student is recognised by name together with phone, student number or
+    class, so importing again adds nobody. Show the teacher `skipped` (by spreadsheet row) and `warnings`.
     """
     roster = open_roster(ctx, file)
     with suppress(_Rehearsed), ctx.transaction(write=True) as tx:
@@ -96,12 +97,28 @@ class RosterMerge:
         pupils = [row.pupil for row in roster.rows if row.pupil]
         self.digest = hashlib.sha256(repr((pupils, group and group.id)).encode()).hexdigest()[:20]
         seen = access.visible_targets(ctx)
-        stored = people.list_named(ctx.db, "student", {fold(pupil.name) for pupil in pupils}, seen)
+        self.listed: dict[str, list[Pupil]] = defaultdict(list)
+        for pupil in pupils:
+            self.listed[fold(pupil.name)].append(pupil)
+        stored = list(people.list_named(ctx.db, "student", self.listed, seen))
+        # A colleague's student is the same child when the file has their name and their phone.
+        self.colleagues = {
+            student
+            for student in access.unseen_namesakes(ctx, self.listed, stored)
+            if any(vouches_for(pupil.phone, student.phone) for pupil in self.listed[student.name_key])
+        }
+        stored += sorted(self.colleagues, key=lambda student: student.id)
+        ids = [student.id for student in stored]
         self.namesakes, self.classes = _by_name(stored), _by_name(people.list_active_classes(ctx.db, seen))
         self.course = cache(lambda name: ensure_course(ctx, name))
         self.admissions = Admissions(ctx, stored)
-        self.openings = ledger.openings_of(ctx.db, [student.id for student in stored])
-        self.new_openings: dict[ledger.Pair, Decimal] = {}
+        self.departures = people.list_departures(ctx.db, ids)
+        self.openings = ledger.openings_of(ctx.db, ids)
+        self.credited = {pair for pair, _, _ in ledger.list_writers(ctx.db, ledger.among(ids))}
+        taken = {(e.student_id, e.course_id) for some in self.admissions.enrolments.values() for e in some}
+        taken |= self.credited
+        self.foreign = taken - access.own_accounts(ctx, ledger.among(ids), taken)
+        self.new_openings: dict[ledger.Pair, tuple[Decimal, int | None]] = {}
         self.created: set[TeachTarget] = set()
         self.updated: set[TeachTarget] = set()
         self.met: set[TeachTarget] = set()
@@ -146,20 +163,28 @@ class RosterMerge:
         namesakes = self.namesakes[fold(pupil.name)]
         known = self._recognise(pupil, groups, mark)
         student = known or new_target(self.ctx, "student", pupil.name)
-        admissions = self.admissions.check(groups, [student])
+        if known is None:
+            self._refuse_if_phone_changed(pupil, groups)
+        joining = [group for group in groups if not self._has_left(student, group)]
+        admissions = self.admissions.check(joining, [student])
         taught = {group.course for group in groups if group.course}
         if pupil.hours is not None and not pupil.course_name and len(taught) != 1:
             raise Conflict("The row has hours but no single course for them. Fill in its 课程 cell.")
 
         self.ctx.db.add(student)  # from here on, nothing refuses the row
-        changes = [_fill(student, pupil), *(bool(admission.new) for admission in admissions)]
+        changes = [self._update(row, student, pupil), *(bool(admission.new) for admission in admissions)]
+        self._warn_of_classes(row, student, groups)
         for admission in admissions:
             self.admissions.admit(admission)
         course = self.course(pupil.course_name) if pupil.course_name else next(iter(taught), None)
         if course and course not in taught:
             changes.append(self._enrol_apart(pupil, student, course, groups if taught else []))
         if course and pupil.hours is not None:
-            changes.append(self._open_account(row, student, course, pupil.hours))
+            changes.append(self._open_account(row, student, course, pupil.hours, pupil.fen))
+        elif pupil.fen:
+            self.warnings.append(
+                f"Row {row.number}: an amount without 剩余课时 is not stored. Use add_hours."
+            )
         if known is None:
             if any(not _told_apart(other, pupil) for other in namesakes):
                 self.warnings.append(
@@ -176,11 +201,19 @@ class RosterMerge:
 
     def _recognise(self, pupil: Pupil, groups: list[TeachTarget], mark: str) -> TeachTarget | None:
         """A name is never enough: it takes the same file, phone, student number or class as well."""
-        namesakes = self.namesakes[fold(pupil.name)]
+        namesakes = [
+            s
+            for s in self.namesakes[fold(pupil.name)]
+            if s not in self.colleagues or vouches_for(pupil.phone, s.phone)
+        ]
         # Numbers may start again in each class, so within one file a different phone outweighs them.
         fitting = (
             [s for s in namesakes if s.roster_mark == mark]
-            or [s for s in namesakes if _same_phone(s, pupil) and not _numbers_differ(s, pupil)]
+            or [
+                s
+                for s in namesakes
+                if _same_phone(s, pupil) and (self._borrowed(s) or not _numbers_differ(s, pupil))
+            ]
             or [
                 s
                 for s in namesakes
@@ -194,12 +227,69 @@ class RosterMerge:
                 if s not in self.met and not _told_apart(s, pupil) and self._in(s, groups)
             ]
         )
+        fitting = [s for s in fitting if s not in self.colleagues] or fitting
         if len(fitting) > 1:
             raise Conflict(f"{len(fitting)} stored students fit this row. Add a phone or a student number.")
         return fitting[0] if fitting else None
 
+    def _borrowed(self, student: TeachTarget) -> bool:
+        """A colleague added them first, and numbers their own students in their own way."""
+        return student in self.colleagues or self.ctx.actor.id in student.shared_with
+
     def _in(self, student: TeachTarget, groups: list[TeachTarget]) -> bool:
-        return any(membership.in_class in groups for membership in self.admissions.enrolments[student])
+        """Now, or before a transfer."""
+        return any(e.in_class in groups for e in self.admissions.enrolments[student]) or any(
+            (student.id, group.id) in self.departures for group in groups
+        )
+
+    def _has_left(self, student: TeachTarget, group: TeachTarget) -> bool:
+        return (student.id, group.id) in self.departures and not any(
+            e.in_class is group and e.left_on is None for e in self.admissions.enrolments[student]
+        )
+
+    def _refuse_if_phone_changed(self, pupil: Pupil, groups: list[TeachTarget]) -> None:
+        """A namesake in the same class, whom the file does not list as well, may be this very child."""
+        for other in self.namesakes[fold(pupil.name)]:
+            if (
+                other not in self.met
+                and other.phone
+                and pupil.phone
+                and not _numbers_differ(other, pupil)
+                and not any(_same_phone(other, listed) for listed in self.listed[other.name_key])
+                and (self._in(other, groups) if groups else self._takes(other, pupil.course_name))
+            ):
+                raise Conflict(
+                    f"{other.name} ({other.id}) is here already, with a phone that ends in "
+                    f"{other.phone_last4}. If this is that child, change the phone with update_teach_target; "
+                    "if it is another, add them with create_teach_target. Then import again."
+                )
+
+    def _takes(self, student: TeachTarget, course_name: str) -> bool:
+        return any(e.course.name_key == fold(course_name) for e in self.admissions.enrolments[student])
+
+    def _update(self, row: RosterRow, student: TeachTarget, pupil: Pupil) -> bool:
+        if student not in self.colleagues:
+            return _fill(student, pupil, overwrite=not self._borrowed(student))
+        student.share_with(self.ctx.actor.id)
+        _fill(student, pupil, overwrite=False)
+        self.warnings.append(
+            f"Row {row.number}: {student.name} was at this school already, and is not added twice."
+        )
+        return True
+
+    def _warn_of_classes(self, row: RosterRow, student: TeachTarget, groups: list[TeachTarget]) -> None:
+        current = [e.in_class for e in self.admissions.enrolments[student] if e.in_class and not e.left_on]
+        for group in groups:
+            if self._has_left(student, group):
+                self.warnings.append(
+                    f"Row {row.number}: {student.name} has left {group.name}, and was not put back. For "
+                    "that, use enroll_students."
+                )
+            elif group not in current and any(other.course_id == group.course_id for other in current):
+                self.warnings.append(
+                    f"Row {row.number}: {student.name} is now in {group.name} and in another class of that "
+                    "course. If this is a transfer, take them out of the other with enroll_students."
+                )
 
     def _groups(self, row: RosterRow, pupil: Pupil) -> list[TeachTarget]:
         """The classes that a row joins. Without a class cell, a sheet named after a class stands for it."""
@@ -231,11 +321,24 @@ class RosterMerge:
             )
         return ensure_among(self.ctx, self.admissions.enrolments[student], student, course)
 
-    def _open_account(self, row: RosterRow, student: TeachTarget, course: Course, hours: Decimal) -> bool:
+    def _open_account(
+        self, row: RosterRow, student: TeachTarget, course: Course, hours: Decimal, fen: int | None
+    ) -> bool:
         pair = student.id, course.id
         opening = self.openings.get(pair)
+        if pair in self.foreign or (opening is None and pair in self.credited):
+            why = "are another teacher's" if pair in self.foreign else "were entered already"
+            self.warnings.append(
+                f"Row {row.number}: {student.name}'s hours in {course.name} {why}, so the row's were not "
+                "added. To change them, use add_hours."
+            )
+            return False
         if opening is None:
-            self.openings[pair] = self.new_openings[pair] = hours
+            self.openings[pair], self.new_openings[pair] = hours, (hours, fen)
+            if fen:
+                self.warnings.append(
+                    "Each amount is taken as the price of its row's 剩余课时, for refunds too."
+                )
         elif opening != hours:
             self.warnings.append(
                 f"Row {row.number}: {student.name} keeps the opening balance of {float(opening):g} in "
@@ -272,16 +375,18 @@ def _told_apart(student: TeachTarget, pupil: Pupil) -> bool:
     return phones_differ or _numbers_differ(student, pupil)
 
 
-def _fill(student: TeachTarget, pupil: Pupil) -> bool:
+def _fill(student: TeachTarget, pupil: Pupil, *, overwrite: bool) -> bool:
     """Takes what the row has; an empty cell erases nothing. True when anything changed."""
     less_exact = _same_phone(student, pupil) and len(pupil.phone) < len(student.phone)
     given = {
         "phone": "" if less_exact else pupil.phone,
         "student_no": pupil.student_no,
         "grade": pupil.grade,
+        "parent_name": pupil.parent_name,
         "notes": pupil.notes,
     }
     news = {field: value for field, value in given.items() if value and value != getattr(student, field)}
+    news = {field: value for field, value in news.items() if overwrite or not getattr(student, field)}
     for field, value in news.items():
         setattr(student, field, value)
     return bool(news)

@@ -1,11 +1,11 @@
 """Reads a roster as schools keep it. Only the columns below are read; no other ever leaves the file."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from services.core.names import fold
-from services.schedule.fields import MOST_HOURS
+from services.schedule.fields import MOST_HOURS, MOST_YUAN
 from services.schedule.people.roster_lists import Listed, find_lists
 from services.schedule.phones import phone_digits
 from services.sheets import read_sheets
@@ -57,9 +57,11 @@ _COLUMNS = {
         ),
         *("hours remaining", "balance", "hours"),
     ],
+    "amount": ["实收金额", "实收", "实付金额", "已付金额", "缴费金额", "amount paid"],
+    "parent": ["家长姓名", "监护人姓名", "parent name"],
     "notes": ["备注", "notes", "note", "remarks"],
 }
-_LONGEST = {"name": 100, "student_no": 100, "grade": 100, "course": 100, "notes": 2000}
+_LONGEST = {"name": 100, "student_no": 100, "grade": 100, "course": 100, "parent": 100, "notes": 2000}
 _SUMMARY = re.compile(r"(合计|总计|小计|total)\b.*|共 ?\d+ ?[人名].*|(制表|填表|备注|注|说明)\w{0,2}:.*")
 _HOURS = re.compile(
     r"([+-]?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d{1,4})?) ?(?:个?(?:课时|小时)|[节次]课?|课[次节]|h|hours?)?"
@@ -76,6 +78,9 @@ class Pupil:
     course_name: str
     hours: Decimal | None
     notes: str
+    # Out of the repr, which marks a file's rows: a roster imported before they were read is still known.
+    parent_name: str = field(default="", repr=False)
+    fen: int | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -152,6 +157,8 @@ def _pupil(values: dict[str, str]) -> Pupil:
         course_name=values["course"],
         hours=_hours(values["hours"]),
         notes=values["notes"],
+        parent_name=values["parent"],
+        fen=_fen(values["amount"]),
     )
 
 
@@ -164,3 +171,13 @@ def _hours(cell: str) -> Decimal | None:
     if not match or not match[1].strip("+-") or abs(hours := Decimal(match[1].replace(",", ""))) > MOST_HOURS:
         raise ValueError(f"the hours {cell[:40]!r} are not a number such as 12.5, with at most four decimals")
     return hours
+
+
+def _fen(cell: str) -> int | None:
+    text = re.sub(r"^(?:[¥￥]|rmb|cny) ?| ?元整?$", "", fold(cell))
+    if text in ("", "-", "—", "/", "无"):
+        return None
+    exact = re.fullmatch(r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d\d?0*)?", text)
+    if not exact or (amount := Decimal(text.replace(",", ""))) > MOST_YUAN:
+        raise ValueError(f"the amount {cell[:40]!r} is not a sum in yuan such as 1999.50")
+    return int(amount * 100)

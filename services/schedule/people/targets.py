@@ -1,5 +1,6 @@
 """Making and editing students and classes."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Annotated
 
@@ -15,11 +16,12 @@ from services.schedule import access, clashes
 from services.schedule.clashes import Claim, Clash
 from services.schedule.deadlines import lock_calendar
 from services.schedule.fields import Amount, Force, Line, Name, Text
+from services.schedule.ledger.hours import balances_of
 from services.schedule.people import enrolment
 from services.schedule.people.admissions import refuse_full
 from services.schedule.people.courses import ensure_course, ensure_enrolled
 from services.schedule.people.listing import KindWord
-from services.schedule.phones import Phone
+from services.schedule.phones import Phone, vouches_for
 from storage.accounts import Account
 from storage.base import new_id
 from storage.errors import Conflict, Forbidden, InvalidInput
@@ -40,6 +42,7 @@ StudentNo = Annotated[Line | None, Field(description="The school's own number fo
 FamilyPhone = Annotated[
     Phone | None, Field(description="The family's phone. Its last four digits identify a parent.")
 ]
+ParentName = Annotated[Line | None, Field(description="The name of a student's parent (家长).")]
 Notes = Annotated[Text | None, Field(description="Notes for staff.")]
 
 
@@ -66,6 +69,7 @@ def create_teach_target(
     grade: Grade = None,
     student_no: StudentNo = None,
     phone: FamilyPhone = None,
+    parent_name: ParentName = None,
     notes: Notes = None,
     key: Key = None,
 ) -> TargetSaved:
@@ -77,9 +81,12 @@ def create_teach_target(
     """
     lock_calendar(ctx)
     details = {"location": location, "grade": grade, "student_no": student_no, "phone": phone, "notes": notes}
+    details |= {"parent_name": parent_name} if parent_name else {}
 
     def create() -> TargetSaved:
         namesakes = people.list_named(ctx.db, kind, [fold(name)], access.visible_targets(ctx))
+        if kind == "student" and phone and (known := _same_child(ctx, name, phone, namesakes)):
+            return _add_again(ctx, known, details, course_name)
         target = new_target(ctx, kind, name)
         ctx.db.add(target)
         ctx.db.flush()
@@ -113,6 +120,7 @@ def update_teach_target(
     grade: Grade = None,
     student_no: StudentNo = None,
     phone: FamilyPhone = None,
+    parent_name: ParentName = None,
     notes: Notes = None,
     archived: Annotated[
         bool | None,
@@ -138,7 +146,7 @@ def update_teach_target(
         _set_capacity(ctx, target, capacity)
     forced = _hand_over(ctx, target, _owner(ctx, teacher) if teacher else None, location, force=force)
     details = {"location": location, "grade": grade, "student_no": student_no, "phone": phone, "notes": notes}
-    _fill(target, details, hours_per_session)
+    _fill(target, details | {"parent_name": parent_name}, hours_per_session)
     warnings = _archive(ctx, target) if archived else []
     if archived is not None:
         target.archived = archived
@@ -159,7 +167,30 @@ def new_target(ctx: Context, kind: TargetKind, name: str) -> TeachTarget:
         created_at=ctx.now(),
         phone="",
         student_no="",
+        shared_with=[],
     )
+
+
+def _same_child(ctx: Context, name: str, phone: str, seen: Sequence[TeachTarget]) -> TeachTarget | None:
+    """A colleague's student of this name and phone. The caller's own namesakes are theirs to judge."""
+    return next(
+        (s for s in access.unseen_namesakes(ctx, [fold(name)], seen) if vouches_for(phone, s.phone)), None
+    )
+
+
+def _add_again(
+    ctx: Context, student: TeachTarget, details: dict[str, str | None], course_name: str | None
+) -> TargetSaved:
+    student.share_with(ctx.actor.id)
+    _fill(student, {field: value for field, value in details.items() if not getattr(student, field)}, None)
+    if course_name:
+        ensure_enrolled(ctx, student, ensure_course(ctx, course_name))
+    saved = _saved(ctx, student)
+    saved.warnings.append(
+        f"{student.name} was at this school already, with this phone, so this is their record. It keeps "
+        "its teacher, its hours_per_session and the details that it had."
+    )
+    return saved
 
 
 def _saved(ctx: Context, target: TeachTarget) -> TargetSaved:
@@ -243,7 +274,7 @@ def _hand_over(
 
 
 def _archive(ctx: Context, target: TeachTarget) -> list[str]:
-    warnings = []
+    warnings, balances = [], balances_of(ctx, [target.id])
     for membership in calendar.list_enrolments(ctx.db, target.id, ctx.today()):
         if not access.may_act_on(ctx, membership):
             raise Forbidden(
@@ -252,6 +283,12 @@ def _archive(ctx: Context, target: TeachTarget) -> list[str]:
             )
         if membership.in_class:
             warnings += enrolment.leave(ctx, membership.in_class, [target], None).warnings
+    warnings += [
+        f"{target.name} has a balance of {balance.hours:g} hours in {balance.course_name}. It stays in "
+        "get_hours until add_hours or refund_hours settles it."
+        for balance in balances
+        if balance.hours
+    ]
     coming = [s for s in timetable.list_of_target(ctx.db, target.id, ctx.now()) if s.status == "scheduled"]
     if coming:
         warnings.append(

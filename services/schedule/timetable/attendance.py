@@ -185,14 +185,12 @@ def attendees(ctx: Context, session: ClassSession) -> list[TeachTarget]:
 
 
 def attendance_of(ctx: Context, student_ids: Iterable[str], course_id: str | None = None) -> Attendance:
-    """Summed over the sessions that the caller sees. A cancelled session is nobody's leave."""
+    """Summed over the lessons that the caller follows. A cancelled session is nobody's leave."""
     counts = Counter(
         booking.status
         for student_id in student_ids
-        for booking in calendar.list_bookings(ctx.db, student_id)
-        if booking.session.status != "cancelled"
-        and access.sees(ctx, booking.session)
-        and course_id in (None, booking.session.course_id)
+        for booking in access.followed(ctx, calendar.list_bookings(ctx.db, student_id))
+        if booking.session.status != "cancelled" and course_id in (None, booking.session.course_id)
     )
     return Attendance(present=counts["present"], absent=counts["absent"], leave=counts["leave"])
 

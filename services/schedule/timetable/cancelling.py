@@ -1,15 +1,13 @@
 """Calling a session off (停课), and taking that back."""
 
 from services.core.context import Context
-from services.schedule import clashes, holds, seats
+from services.schedule import clashes, holds
 from services.schedule.clashes import Claim
-from services.schedule.people.admissions import members_on
 from services.schedule.plans import binding
-from services.schedule.times import day_of
 from services.schedule.timetable import attendance
 from services.schedule.timetable.outcome import Outcome
-from services.schedule.timetable.reseating import require_seats, reseat
-from storage.schedule import people, requests, timetable
+from services.schedule.timetable.reseating import reseat
+from storage.schedule import requests, timetable
 from storage.schedule.tables import CHARGED, SEATED, Booking, ClassSession
 
 
@@ -63,20 +61,5 @@ def restore(ctx: Context, session: ClassSession, outcome: Outcome, *, force: boo
     attendance.set_marks(ctx, session, marks, outcome)
     for booking in bookings:
         booking.before_cancel = None
-    if group and not called and not session.makeup and session.starts_at > ctx.now():
-        _book_newcomers(ctx, session, {booking.student_id for booking in bookings}, outcome, force=force)
     if group or session.seats_taken:
         binding.rejoin(ctx, session, outcome.shifts)
-
-
-def _book_newcomers(
-    ctx: Context, session: ClassSession, known: set[str], outcome: Outcome, *, force: bool
-) -> None:
-    """Those who joined the class while the session was off."""
-    memberships = people.list_memberships(ctx.db, [session.target_id], ctx.today())
-    students = [s for s in members_on(memberships, day_of(session.starts_at, ctx.zone)) if s.id not in known]
-    require_seats(ctx, session, students)
-    claim = Claim(session.starts_at, session.ends_at, targets=students, session=session)
-    outcome.forced += clashes.check(ctx, [claim], force=force)
-    for student in students:
-        seats.book(ctx.db, session, student)

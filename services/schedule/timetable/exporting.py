@@ -1,7 +1,7 @@
 """The timetable as a file: a workbook for the office, or a calendar."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from decimal import Decimal
 from typing import Annotated, Literal
@@ -13,6 +13,7 @@ from services.core.operation import operation
 from services.core.schemas import Written, labelled
 from services.files.schemas import Exported
 from services.files.store import export
+from services.schedule import access
 from services.schedule.deadlines import reading_calendar
 from services.schedule.ledger.hours import all_balances, balances_of
 from services.schedule.people.enrolment import members
@@ -31,11 +32,10 @@ from services.schedule.timetable.wording import BOOKING_LABELS, SESSION_LABELS, 
 from services.sheets import XLSX, write_workbook
 from storage.errors import TooLarge
 from storage.schedule import ledger, timetable
-from storage.schedule.tables import Booking, ClassSession
+from storage.schedule.tables import SEATED, Booking, ClassSession
 from storage.schedule.timetable import Selection
 
 MOST_SESSIONS = 5000
-_IDS_A_QUERY = 10_000
 Rows = list[Sequence[object]]
 
 
@@ -83,33 +83,50 @@ def export_schedule(
 
 def _sheets(ctx: Context, selection: Selection, sessions: Sequence[ClassSession]) -> dict[str, Rows]:
     bookings = timetable.list_bookings_in(ctx.db, [session.id for session in sessions])
+    away = set()
     if selection.target and selection.target.kind == "student":
         bookings = [booking for booking in bookings if booking.student_id == selection.target.id]
+        away = {b.session_id for b in bookings} - {b.session_id for b in bookings if b.status in SEATED}
     return {
-        "课表": _timetable(ctx, sessions),
+        "课表": _timetable(ctx, sessions, away),
         "考勤": _attendance(ctx, bookings),
         "课时余额": _balances(ctx, selection, bookings),
-        "教师课时": _taught(sessions),
+        "教师课时": taught(sessions),
     }
 
 
-def _timetable(ctx: Context, sessions: Sequence[ClassSession]) -> Rows:
+def _timetable(ctx: Context, sessions: Sequence[ClassSession], away: Collection[str]) -> Rows:
+    """`away` holds the sessions in which the student whose timetable this is has leave."""
     rows: Rows = [
         ("日期", "星期", "开始", "结束", "班级或学员", "课程", "内容", "老师", "教室", "状态", "人数")
     ]
     for session in sessions:
         shown = summarise(ctx, session)
         when = (shown.date, WEEKDAYS[shown.date.weekday()], shown.start, shown.end)
-        what = (session.target.name, session.course.name, shown.content, shown.teacher, shown.location)
-        rows.append((*when, *what, SESSION_LABELS[session.status], session.seats_taken))
+        what = (
+            access.title_of(ctx, session),
+            session.course.name,
+            shown.content,
+            shown.teacher,
+            shown.location,
+        )
+        on_leave = session.id in away and session.status != "cancelled"
+        rows.append(
+            (
+                *when,
+                *what,
+                BOOKING_LABELS["leave"] if on_leave else SESSION_LABELS[session.status],
+                session.seats_taken,
+            )
+        )
     return rows
 
 
 def _attendance(ctx: Context, bookings: Sequence[Booking]) -> Rows:
     ids = [booking.id for booking in bookings]
     cost: dict[str | None, Decimal] = defaultdict(Decimal)
-    for offset in range(0, len(ids), _IDS_A_QUERY):
-        for entry in ledger.list_for_bookings(ctx.db, ids[offset : offset + _IDS_A_QUERY]):
+    for offset in range(0, len(ids), ledger.IDS_A_QUERY):
+        for entry in ledger.list_for_bookings(ctx.db, ids[offset : offset + ledger.IDS_A_QUERY]):
             cost[entry.booking_id] -= entry.hours
     rows: Rows = [("日期", "开始", "班级或学员", "课程", "姓名", "学号", "手机尾号", "考勤", "消耗课时")]
     for booking in sorted(bookings, key=lambda booking: (booking.session.starts_at, booking.session_id)):
@@ -118,7 +135,9 @@ def _attendance(ctx: Context, bookings: Sequence[Booking]) -> Rows:
         called_off = session.status == "cancelled" and booking.status == "leave"
         label = "停课" if called_off else BOOKING_LABELS[booking.status]
         who = (student.name, student.student_no, student.phone_last4)
-        rows.append((*when, session.target.name, session.course.name, *who, label, cost[booking.id]))
+        rows.append(
+            (*when, access.title_of(ctx, session), session.course.name, *who, label, cost[booking.id])
+        )
     return rows
 
 
@@ -126,21 +145,21 @@ def _balances(ctx: Context, selection: Selection, bookings: Sequence[Booking]) -
     if selection.target:
         balances = balances_of(ctx, [student.id for student in members(ctx, selection.target)])
     else:
-        taught = {booking.student_id for booking in bookings}
-        balances = [b for b in all_balances(ctx) if not selection.teacher_id or b.student_id in taught]
+        seated = {booking.student_id for booking in bookings}
+        balances = [b for b in all_balances(ctx) if not selection.teacher_id or b.student_id in seated]
     rows: Rows = [("姓名", "课程", "剩余课时", "待补课", "学员 ID")]
     return rows + [(b.student_name, b.course_name, b.hours, b.makeups_owed, b.student_id) for b in balances]
 
 
-def _taught(sessions: Sequence[ClassSession]) -> Rows:
+def taught(sessions: Sequence[ClassSession]) -> Rows:
     """Counts the sessions that had their roll call with somebody in a seat, for whoever stood in front."""
     by_teacher = defaultdict(list)
     for session in sessions:
         if session.status == "done" and session.seats_taken:
             by_teacher[session.teacher.name].append(session)
     rows: Rows = [("老师", "已上节数", "课时", "小时")]
-    for name, taught in sorted(by_teacher.items()):
-        clock = sum((session.ends_at - session.starts_at for session in taught), timedelta())
-        hours = sum(session.target.hours_per_session for session in taught)
-        rows.append((name, len(taught), hours, round(clock / timedelta(hours=1), 2)))
+    for name, held in sorted(by_teacher.items()):
+        clock = sum((session.ends_at - session.starts_at for session in held), timedelta())
+        hours = sum(session.cost for session in held)
+        rows.append((name, len(held), hours, round(clock / timedelta(hours=1), 2)))
     return rows

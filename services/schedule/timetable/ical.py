@@ -92,7 +92,7 @@ def write_calendar(
     ctx: Context, sessions: Sequence[ClassSession], target: TeachTarget | None, teacher: str | None
 ) -> bytes:
     """Times are in UTC, which every calendar reads alike, whatever zone the server or the phone is in."""
-    from icalendar import Calendar, Event
+    from icalendar import Calendar, Event, Timezone
 
     student = target if target and target.kind == "student" else None
     bookings = calendar.list_bookings(ctx.db, student.id) if student else []
@@ -124,5 +124,9 @@ def write_calendar(
         event.add("location", session.location)
         event.add("description", f"老师：{session.teacher.name}")
         book.add_component(event)
+    if not sessions:  # RFC 5545 requires a component
+        book.add_component(
+            Timezone.from_tzinfo(ctx.zone, first_date=ctx.today(), last_date=ctx.today() + FEED_PAST)
+        )
     data: bytes = book.to_ical()
     return data

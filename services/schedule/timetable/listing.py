@@ -19,8 +19,16 @@ from services.schedule.fields import Line
 from services.schedule.times import day_span
 from storage.accounts import Account
 from storage.errors import InvalidInput, NotFound
-from storage.schedule import timetable
-from storage.schedule.tables import SEATED, Booking, BookingStatus, ClassSession, SessionStatus, TargetKind
+from storage.schedule import calendar, timetable
+from storage.schedule.tables import (
+    SEATED,
+    Booking,
+    BookingStatus,
+    ClassSession,
+    SessionStatus,
+    TargetKind,
+    TeachTarget,
+)
 from storage.schedule.timetable import Selection
 
 FirstDay = Annotated[Day, Field(description="The first day.")]
@@ -62,6 +70,10 @@ class SessionDetail(SessionSummary):
     capacity: int
     seats_left: int
     students: list[Seat]
+    student_status: BookingStatus | None = Field(
+        None, description="In one student's timetable, their status."
+    )
+    opens: bool = Field(True, description="False for a colleague's session, shown only with that student.")
 
 
 class Timetable(Written):
@@ -91,7 +103,7 @@ def list_schedule(
         found = timetable.list_selected(tx.db, selection, limit=page_size, offset=(page - 1) * page_size)
         return Timetable(
             total=timetable.count_selected(tx.db, selection),
-            items=describe(tx, found),
+            items=describe(tx, found, selection.target),
             view_url=week_url(tx, start, target_id=target_id, teacher=teacher),
         )
 
@@ -101,11 +113,14 @@ def select(
 ) -> Selection:
     if end < start:
         raise InvalidInput(f"end ({end}) is before start ({start}).", zh="结束日期早于开始日期。")
+    target, viewer_id = access.get_target(ctx, target_id) if target_id else None, access.teacher_scope(ctx)
+    bookings = calendar.list_bookings(ctx.db, target.id) if target and viewer_id else []
     return Selection(
         start=day_span(start, ctx.zone)[0],
         end=day_span(end, ctx.zone)[1],
-        viewer_id=access.teacher_scope(ctx),
-        target=access.get_target(ctx, target_id) if target_id else None,
+        viewer_id=viewer_id,
+        target=target,
+        visited={b.session_id for b in access.followed(ctx, bookings) if not access.sees(ctx, b.session)},
         teacher_id=get_teacher(ctx, teacher).id if teacher else None,
     )
 
@@ -142,11 +157,14 @@ def summarise(ctx: Context, session: ClassSession) -> SessionSummary:
     )
 
 
-def describe(ctx: Context, sessions: Sequence[ClassSession]) -> list[SessionDetail]:
+def describe(
+    ctx: Context, sessions: Sequence[ClassSession], whose: TeachTarget | None = None
+) -> list[SessionDetail]:
+    """`whose` is the class or student whose timetable they make up."""
     bookings = defaultdict(list)
     for booking in timetable.list_bookings_in(ctx.db, [session.id for session in sessions]):
         bookings[booking.session_id].append(booking)
-    return [
+    details = [
         SessionDetail(
             **vars(summarise(ctx, session)),
             target_id=session.target_id,
@@ -168,6 +186,15 @@ def describe(ctx: Context, sessions: Sequence[ClassSession]) -> list[SessionDeta
         )
         for session in sessions
     ]
+    if whose and whose.kind == "student":
+        for session, detail in zip(sessions, details, strict=True):
+            own = [seat for seat in detail.students if seat.target_id == whose.id]
+            detail.student_status = own[0].status if own else None
+            if not access.sees(ctx, session):
+                detail.students, detail.note, detail.opens = own, "", False
+                detail.target_id, detail.target_name = whose.id, access.title_of(ctx, session)
+                detail.plan_id = detail.lesson_id = detail.lesson_seq = None
+    return details
 
 
 def current_bookings(bookings: Iterable[Booking]) -> dict[str, Booking]:

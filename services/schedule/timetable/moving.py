@@ -39,6 +39,18 @@ def reschedule(
             zh="这节课已经点名，不能改时间。",
         )
     claims = [_claim(ctx, s, first, move) for s in sessions if _keeps_pattern(ctx, s, first, move)]
+    _carry_out(ctx, claims, move, outcome, force=force)
+
+
+def move_day(
+    ctx: Context, sessions: Sequence[ClassSession], day: date, outcome: Outcome, *, force: bool
+) -> None:
+    """Each keeps its time, room and teacher."""
+    move = Move(day, None, None, None, None)
+    _carry_out(ctx, [_claim(ctx, s, s, move) for s in sessions], move, outcome, force=force)
+
+
+def _carry_out(ctx: Context, claims: Sequence[Claim], move: Move, outcome: Outcome, *, force: bool) -> None:
     outcome.forced = clashes.check(ctx, claims, force=force)
     for claim in claims:
         session = claim.session
@@ -53,8 +65,11 @@ def reschedule(
             if request.to_session is session:
                 request.target_date = day_of(session.starts_at, ctx.zone)
     if move.day:
-        days = [day_of(claim.starts_at, ctx.zone) for claim in claims]
-        outcome.warnings += calendar_warnings(days, warn_of_holidays=days) + _order_warnings(ctx, first)
+        days = sorted({day_of(claim.starts_at, ctx.zone) for claim in claims})
+        disorder = {
+            w for plan_id in {s.plan_id for s in outcome.sessions} for w in _order_warnings(ctx, plan_id)
+        }
+        outcome.warnings += calendar_warnings(days, warn_of_holidays=days) + list(disorder)
 
 
 def substitute(
@@ -92,8 +107,8 @@ def _claim(ctx: Context, session: ClassSession, first: ClassSession, move: Move)
     return Claim(start, end, move.teacher or session.teacher, location, targets, session)
 
 
-def _order_warnings(ctx: Context, moved: ClassSession) -> list[Problem]:
-    sessions = plans.list_sessions(ctx.db, moved.plan_id) if moved.plan_id else []
+def _order_warnings(ctx: Context, plan_id: str | None) -> list[Problem]:
+    sessions = plans.list_sessions(ctx.db, plan_id) if plan_id else []
     order = [session.lesson.seq for session in sessions if session.lesson and not session.locked]
     message = "The plan's lessons are now out of order; rebind swaps two."
     return (

@@ -47,8 +47,8 @@ class Outcome:
     def warn(self, code: str, message: str, zh: str, student_id: str | None = None) -> None:
         self.warnings.append(Problem(code, message, zh, about=student_id))
 
-    def report(self, ctx: Context, session: ClassSession) -> SessionUpdated:
-        shifted = [
+    def shifted(self, ctx: Context) -> list[ShiftedLesson]:
+        return [
             ShiftedLesson(
                 lesson_id=lesson.id,
                 seq=lesson.seq,
@@ -58,7 +58,9 @@ class Outcome:
             )
             for lesson, taker in sorted(self.shifts.items(), key=lambda pair: pair[0].seq)
         ]
-        [detail] = describe(ctx, [session])
+
+    def report(self, ctx: Context, session: ClassSession) -> SessionUpdated:
+        [detail], shifted = describe(ctx, [session]), self.shifted(ctx)
         return SessionUpdated(
             **vars(detail),
             session_ids=[touched.id for touched in sorted(self.sessions, key=lambda s: s.starts_at)],

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated
 
 from pydantic import Field
@@ -16,7 +16,7 @@ from services.schedule import access, clashes, seats
 from services.schedule.clashes import Claim, Clash
 from services.schedule.deadlines import lock_calendar
 from services.schedule.fields import Force, Line
-from services.schedule.people.admissions import members_on, require_active
+from services.schedule.people.admissions import require_active
 from services.schedule.people.courses import ensure_course, ensure_enrolled
 from services.schedule.plans import binding
 from services.schedule.timetable.listing import SessionSummary, summarise, week_url
@@ -25,7 +25,7 @@ from storage.accounts import Account
 from storage.base import new_id
 from storage.errors import Conflict, InvalidInput
 from storage.schedule import calendar, people, timetable
-from storage.schedule.tables import Booking, ClassSession, Course, CoursePlan, TeachTarget
+from storage.schedule.tables import Booking, ClassSession, Course, CoursePlan, Enrolment, TeachTarget
 
 # The seats in a session of a class that has no capacity.
 UNLIMITED = 9999
@@ -165,9 +165,13 @@ def _claims(
         if known := stored.get((start, end, fold(location))):
             result.skipped.append(Skipped(date=meeting.date, reason="already scheduled", session_id=known.id))
         else:
-            targets = [target, *members_on(memberships, max(meeting.date, ctx.today()))]
+            targets = [target, *_members_on(memberships, max(meeting.date, ctx.today()))]
             claims.append((Claim(start, end, teacher, location, targets), meeting.content))
     return claims
+
+
+def _members_on(memberships: Sequence[Enrolment], day: date) -> list[TeachTarget]:
+    return [e.student for e in memberships if e.joined_on <= day and (e.left_on is None or e.left_on > day)]
 
 
 def _for_those_owed(

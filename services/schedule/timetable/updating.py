@@ -161,16 +161,16 @@ def update_session(
     for each in outcome.sessions:
         each.content = each.content if content is None else content
         _write_note(each, note, replace=action == "note")
-    whose = f" for {student_id}" if student_id else ""
-    ctx.audit(
-        f"{action} {' '.join(s.id for s in outcome.sessions)}{whose}" + ", forced" * bool(outcome.forced)
-    )
     report = outcome.report(ctx, session)
     if action == "delete":
-        ctx.audit(f"of {session.target_id}")
+        ctx.audit(f"delete {len(sessions)} sessions of {session.target_id} from {report.date}")
         report.deleted, report.view_url = True, week_url(ctx, report.date)
         for each in sessions:
             ctx.db.delete(each)
+    else:
+        whose = f" for {student_id}" if student_id else ""
+        ids = " ".join(each.id for each in outcome.sessions)
+        ctx.audit(f"{action} {ids}{whose}" + ", forced" * bool(outcome.forced))
     return report
 
 
@@ -223,5 +223,5 @@ def _write_note(session: ClassSession, note: str | None, *, replace: bool) -> No
     """The reason for a leave or a move is added to what the note already says."""
     if note is not None and replace:
         session.note = note
-    elif note and note not in session.note.splitlines():
-        session.note = f"{session.note}\n{note}".strip()
+    elif note:
+        session.add_note(note)
