@@ -1,9 +1,13 @@
+import json
+
 import pytest
 
+from services.schedule.exchange import school_file, school_import
+from storage.schedule import school
 from storage.schedule.merging import REFERENCES
 from storage.schema import all_tables
 from tests.schedule.office import account, new_class, new_student, schedule, sessions, update
-from tests.schedule.schools import review, statuses, submit
+from tests.schedule.schools import exported, review, statuses, submit
 from tests.support.desk import ToolFailed
 
 
@@ -124,6 +128,8 @@ def test_deleting_owes_nobody_anything_and_sends_a_guest_home(any_desk):
     assert [account(desk, pupil) for pupil in (guest, member, mover)] == [(0, 0)] * 3
     assert [entry["hours"] for entry in ledger(desk, member)] == [1, -1]
     assert statuses(desk) == ["CANCELLED"] * 2
+    file = school_file.parse(json.dumps(exported(desk)).encode())
+    assert not any(school_import.load(desk.context(), file).created.values())
 
 
 def test_a_refused_transfer_leaves_the_pupil_in_their_class(any_desk):
@@ -166,6 +172,21 @@ def test_merging_counts_a_shared_lesson_once_and_keeps_the_rest(any_desk):
     assert "13900000002" in pupil["notes"]
 
 
+def test_merging_carries_results_over_unless_both_sat_the_same_test(any_desk):
+    desk = any_desk
+    kept, spare, classmate = (new_student(desk, name) for name in ("张三", "张叁", "李四"))
+    items = [{"stem": f"求 ${n}+1$ 的值。"} for n in (1, 2)]
+    paper_id = desk.call("ingest_items", items=items, paper_name="小测")["paper_id"]
+    for attempt, sat in enumerate(([kept, classmate], [spare]), 1):
+        results = [{"student_id": pupil, "wrong": [attempt]} for pupil in sat]
+        desk.call("submit_review", paper_id=paper_id, students=results, attempt=attempt)
+    with pytest.raises(ToolFailed, match="Both records have results"):
+        desk.call("merge_students", student_id=kept, duplicate_id=classmate)
+    desk.call("merge_students", student_id=kept, duplicate_id=spare)
+    [paper] = desk.call("build_mistake_paper", target_id=kept)["papers"]
+    assert len(paper["question_ids"]) == 2
+
+
 def test_merging_knows_every_column_that_can_name_a_student():
     columns = [column for table in all_tables().tables.values() for column in table.columns]
     naming = {str(c) for c in columns if any(k.column.table.name == "teach_targets" for k in c.foreign_keys)}
@@ -190,3 +211,21 @@ def test_a_teacher_keeps_only_their_own_courses_hours_and_an_archived_debt_shows
     any_desk.call("update_teach_target", target_id=pupil, archived=True)
     [debt] = any_desk.call("get_hours", below=0)["balances"]
     assert (debt["hours"], debt["archived"]) == (-3, True)
+
+
+def test_a_school_from_before_rates_were_kept_corrects_at_the_old_rate(desk):
+    home = new_class(desk)
+    pupil = new_student(desk, "张三", home)
+    missed, off = schedule(desk, home, "2027-01-02", "2027-01-09")
+    desk.call("take_attendance", session_id=missed, absent=[pupil])
+    update(desk, off, "cancel")
+    with desk.context().transaction(write=True) as tx:  # as the migration leaves them
+        stored = school.load(tx.db)
+        for session in stored.sessions:
+            session.rate = None
+        for booking in stored.bookings:
+            booking.before_cancel = booking.before_roll_call = None
+    desk.call("update_teach_target", target_id=home, hours_per_session=2)
+    desk.call("take_attendance", session_id=missed, present=[pupil])
+    assert "not recorded who was on leave" in update(desk, off, "restore")["warnings"][0]
+    assert account(desk, pupil) == (-1, 0)

@@ -97,6 +97,22 @@ def cancelling(desk, size):
     return "update_session", {"session_id": session_ids[0], "action": "cancel", "scope": "following"}
 
 
+def restoring(desk, size):
+    tool, arguments = cancelling(desk, size)
+    desk.call(tool, **arguments)
+    return tool, arguments | {"action": "restore"}
+
+
+def deleting_sessions(desk, size):
+    tool, arguments = cancelling(desk, size)
+    return tool, arguments | {"action": "delete"}
+
+
+def whole_day(desk, size):
+    cancelling(desk, size)
+    return "change_day", {"date": str(FIRST_DAY), "action": "cancel"}
+
+
 def moving(desk, size):
     tool, arguments = cancelling(desk, size)
     return tool, arguments | {"action": "reschedule", "start": "14:00"}
@@ -165,6 +181,9 @@ BULK_WRITES = {
     series: 200,
     make_ups: 200,
     cancelling: 200,
+    restoring: 200,
+    deleting_sessions: 200,
+    whole_day: 200,
     moving: 200,
     roll_call: 200,
     marks: 500,
