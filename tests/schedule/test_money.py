@@ -99,7 +99,7 @@ def test_a_mistyped_course_is_refused_and_parents_are_offered_only_what_is_taugh
     for pupil in (new_student(desk, "张三", group), newcomer):
         with pytest.raises(ToolFailed, match="Is it 初二数学"):
             buy(desk, pupil, 20, "初二数字")
-    buy(desk, newcomer, 20, "初中物理")
+        buy(desk, pupil, 20, "初中物理")
     assert query(desk, "2027-01-09", course="初中")["message"].endswith(": 初二数学.")
 
 

@@ -183,10 +183,10 @@ def _balance(ctx: Context, student: TeachTarget, course: Course) -> Decimal:
 
 
 def _course_to_sell(ctx: Context, student: TeachTarget, name: str) -> tuple[Course, list[Problem]]:
-    """A new name makes a course only for a student who takes none, and only if it is like no other."""
+    """A new name makes a course, unless it is so like another's that it is probably mistyped."""
     taken = [balance.course_name for balance in balances_of(ctx, [student.id])]
     if people.find_course(ctx.db, fold(name)) is None and (
-        likely := taken or get_close_matches(name, ledger.course_names(ctx.db).values(), cutoff=_ALIKE)
+        likely := get_close_matches(name, ledger.course_names(ctx.db).values(), cutoff=_ALIKE)
     ):
         raise _unknown(name, likely)
     course = ensure_course(ctx, name)
