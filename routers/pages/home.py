@@ -9,13 +9,19 @@ from starlette.responses import Response
 from routers.pages.visit import TeacherVisit
 from services.papers.loading import load_papers
 from services.schedule.changes.boards import load_awaiting_review, load_todays_lessons
+from services.schedule.choices import load_first_steps
+from services.schedule.reminders import list_reminders
+from services.schedule.timetable import wording
+from services.schedule.timetable.scheduling import UNLIMITED
 
 router = APIRouter()
 CARDS: dict[str, Callable[..., object]] = {
     "schedule/today_card.html": load_todays_lessons,
     "schedule/awaiting_card.html": load_awaiting_review,
+    "office/reminders_card.html": list_reminders,
     "bank/home_card.html": load_papers,
 }
+_ARGUMENTS: dict[object, dict[str, int]] = {list_reminders: {"limit": 8}}
 VIEW_LABELS = {
     "schedule": "家长调课",
     "office": "教务",
@@ -30,13 +36,18 @@ VIEW_LABELS = {
 
 @router.get("/")
 def home(visit: TeacherVisit) -> Response:
-    cards = [(template, visit.call(loader)) for template, loader in CARDS.items()]
+    cards = [
+        (template, visit.call(loader, **_ARGUMENTS.get(loader, {}))) for template, loader in CARDS.items()
+    ]
     server: dict[str, object] = {"type": "http", "url": visit.ctx.url("/mcp")}
     if not visit.ctx.actor.builtin:
         server["headers"] = {"Authorization": "Bearer <你的令牌>"}
     return visit.render(
         "desk/home.html",
         cards=cards,
+        steps=visit.call(load_first_steps),
+        words=wording,
+        unlimited=UNLIMITED,
         today=visit.ctx.today(),
         demo=visit.ctx.settings.demo,
         mcp_url=visit.ctx.url("/mcp"),

@@ -16,9 +16,9 @@ class Link(NamedTuple):
 JOBS = {
     "首页": [Link("首页", "/", ("/audit",))],
     "教务": [
-        Link("课表", "/schedule", ("/sessions", "/packs", "/reviews")),
+        Link("课表", "/schedule", ("/sessions", "/packs", "/reviews", "/imports/timetable")),
         Link("调课", "/changes"),
-        Link("班级学员", "/targets", ("/plans", "/profiles")),
+        Link("班级学员", "/targets", ("/plans", "/profiles", "/imports/roster")),
         Link("课时", "/hours"),
     ],
     "备课": [

@@ -20,6 +20,8 @@ class Note:
     about: str | None = None
     # Addresses by label.
     links: Mapping[str, str] = field(default_factory=dict)
+    # It concerns the page, not the form that was sent.
+    at_top: bool = False
 
     @classmethod
     def of(cls, warning: Problem | PrintWarning) -> Self:
@@ -123,7 +125,12 @@ def _place(document: Any, form: Any, note: Note) -> None:
         concerned[0].append(element)
     elif fields:
         _put_beside(fields[0], element)
-    elif form is None or not form.text_content().strip() or form.xpath("ancestor::*[@class='page-head']"):
+    elif (
+        note.at_top
+        or form is None
+        or not form.text_content().strip()
+        or form.xpath("ancestor::*[@class='page-head']")
+    ):
         _put_at_top(document, element)
     else:
         form.insert(len(form.xpath("*[contains(@class, 'said')]")), element)

@@ -1,6 +1,7 @@
 """What a page's handler works with. The type of its `visit` parameter states who may open the page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 from urllib.parse import quote, urlsplit
@@ -17,6 +18,10 @@ from services.core.operation import OPERATIONS, Access, call, require
 from storage.errors import Conflict
 
 _SHOWN_IN_PLACE = {"image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml"}
+
+
+class _Rehearsed(Exception):
+    """Rolls a preview back."""
 
 
 @dataclass(frozen=True)
@@ -52,15 +57,27 @@ class Visit:
         """For a write whose warnings the next page draws itself, as a paper's page does."""
         return call(self.ctx, function, **arguments)
 
+    def rehearse(self, function: Callable[..., Any], /, **arguments: Any) -> Any:
+        """A quick write's dry run, for a preview. Opening a page leaves no row in the audit trail."""
+        with suppress(_Rehearsed), self.ctx.transaction(write=True) as tx:
+            result = call(tx, function, dry_run=True, **arguments)
+            raise _Rehearsed
+        return result
+
     def call_if_current(self, shown: Shown, function: Callable[..., Any], /, **arguments: Any) -> Any:
         """`call`, unless what the form showed is out of date. Check and write are one transaction."""
         if not (self.sent.origin and self.sent.origin.stamp):
             return self.call(function, **arguments)
-        with replace(self.ctx, action=function.__name__).transaction(write=True) as tx:
-            tx.lock(shown.lock)
-            locked = replace(self, ctx=tx)
+        with self.together(function, shown.lock) as locked:
             self.require_current(shown.read(locked))
             return locked.call(function, **arguments)
+
+    @contextmanager
+    def together(self, function: Callable[..., Any], lock: str) -> Iterator["Visit"]:
+        """A visit whose calls are one transaction, which the audit trail names after `function`."""
+        with replace(self.ctx, action=function.__name__).transaction(write=True) as tx:
+            tx.lock(lock)
+            yield replace(self, ctx=tx)
 
     def require_current(self, shown_now: object) -> None:
         """The check alone, for a slow write, which must not hold a lock while it works."""

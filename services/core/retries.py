@@ -39,7 +39,10 @@ def once(ctx: Context, key: str | None, arguments: object, result: type[R], act:
     earlier = ctx.db.get(RememberedCall, identity)
     if earlier and key:
         if earlier.arguments_digest != digest:
-            raise Conflict(f"The key {key!r} was used with other arguments. A new act needs a new key.")
+            raise Conflict(
+                f"The key {key!r} was used with other arguments. A new act needs a new key.",
+                zh="这个收据号或这张表单已经登记过别的内容。要另记一笔，请换一个号，或再提交一次。",
+            )
         return result.model_validate(earlier.result)
     if earlier and ctx.now() - earlier.at < KEYLESS_WINDOW:
         raise Conflict(

@@ -166,8 +166,10 @@ def load_target(ctx: Context, *, target_id: Annotated[Id, Field(description="Who
             ]
             page.totals = attendance.attendance_of(tx, [target.id])
             page.statement = hours.statement_of(tx, target, page=1, page_size=ENTRIES_SHOWN)
-        page.coming = [visit for visit in visits if visit.session.date >= tx.today()][:SESSIONS_A_TARGET]
-        page.past = [visit for visit in reversed(visits) if visit.session.date < tx.today()][
-            :SESSIONS_A_TARGET
-        ]
+        page.coming = [visit for visit in visits if not _is_over(tx, visit.session)][:SESSIONS_A_TARGET]
+        page.past = [visit for visit in reversed(visits) if _is_over(tx, visit.session)][:SESSIONS_A_TARGET]
         return page
+
+
+def _is_over(ctx: Context, session: SessionDetail) -> bool:
+    return (session.date, session.end) <= (ctx.today(), f"{ctx.now():%H:%M}")

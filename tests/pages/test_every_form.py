@@ -31,6 +31,17 @@ OVERWRITES_NOTHING = {
     "/papers/{paper_id}/refresh": "asks for the latest, whatever it is",
     "/variants/{thread_id}/items/{item_id}": "the operation checks `content_hash`",
     "/changes/{request_id}": "the operation refuses a request that has been decided",
+    "/targets": "adds a record, once for its `key`",
+    "/targets/{target_id}/sessions": "adds sessions; those that exist are skipped",
+    "/enrolments": "the operation checks who is in which class",
+    "/schedule/calendar-link": "gives or ends the address, whatever it is",
+    "/imports/roster": "leads to a preview",
+    "/imports/timetable": "the same",
+    "/imports/roster/confirm": "importing again adds nobody",
+    "/imports/timetable/confirm": "importing again adds nothing",
+    "/targets/{target_id}/hours": "adds an entry, once for its `key`",
+    "/receipts/{entry_id}": "a download",
+    "/hours/export": "a download",
     "/faculty/{teacher_ref}": "reads a site",
     "/schedule/export": "a download",
     "/papers/{paper_id}/export": "a download",
@@ -42,6 +53,8 @@ OVERWRITES_NOTHING = {
 # What the school's own records say.
 QUOTED = {"a_b", "Journal of the Academy of"}
 FILES = {"/knowledge": ("树.md", "# 章\n## 节".encode()), "/papers": ("卷.docx", docx("1．一加一是几？"))}
+FILES["/imports/roster"] = ("名单.csv", "姓名,电话,民族\n王五,1111,汉\n,2222,".encode())
+FILES["/imports/timetable"] = ("课表.csv", "班级,时间\n夜班,周三 22:00-23:00\n早班,待定".encode())
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +68,11 @@ def walked(tmp_path_factory):
         owner.call("update_question", items=[{"question_id": stale, "answer": "2"}])
         binned = owner.call("create_paper", name="删去的卷", question_ids=[stale])["paper_id"]
         owner.call("rename_or_delete", id=binned, action="delete")
+        missed = owner.call("create_teach_target", kind="student", name="缺课的")["target_id"]
+        owner.call("enroll_students", class_id=ids["group"], student_ids=[missed])
+        owner.call("update_session", session_id=ids["later_session"], action="leave", student_id=missed)
         addresses = [
+            f"/targets/{missed}",
             f"/papers/{binned}",
             f"/papers/{printed}",
             "/papers/{paper}?passage={question}".format(**ids),
@@ -146,7 +163,8 @@ def test_a_form_returns_with_its_input_when_refused_stale_or_signed_out(sent, mo
     school, route, forms = sent
 
     def refuse_writes(ctx, function, /, **arguments):
-        if OPERATIONS[function].write or OPERATIONS[function].open_world:
+        op = OPERATIONS[function]
+        if (op.write or op.open_world) and not arguments.get("dry_run"):
             raise Conflict("Refused.", zh="这就是原因。")
         return call(ctx, function, **arguments)
 

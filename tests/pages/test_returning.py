@@ -35,7 +35,7 @@ def test_a_stale_roll_call_is_refused_and_then_keeps_the_leave_and_its_make_up(s
     absent = school.call("list_teach_targets", keyword="赵六")["items"][0]["target_id"]
     opened = visit(school, "/sessions/sat1")
     move_lesson(school, pupil)
-    refused = opened.press(ROLL_CALL, **{absent: "absent"})
+    refused = opened.press(ROLL_CALL, early="1", **{absent: "absent"})
     assert (refused.status, marks(school)[0]) == (409, "scheduled")
     assert refused.notes(about=pupil) == ["这一项已在别处改为“请假”。"]
 

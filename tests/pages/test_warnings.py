@@ -10,7 +10,7 @@ from tests.support.forms import english_in, visit
 
 def test_a_roll_call_says_beside_the_pupil_that_a_make_up_is_withdrawn(school, pupil):
     move_lesson(school, pupil)
-    page = visit(school, "/sessions/sat1").press("完成点名并扣课时", **{pupil: "present"})
+    page = visit(school, "/sessions/sat1").press("完成点名并扣课时", early="1", **{pupil: "present"})
     assert page.notes(about=pupil) == ["张三原定 2027-01-17 10:00 的补课已随之取消。"]
     assert "已点名，但这节课 2027-01-09 10:00 才开始。" in page.notes()
 

@@ -212,6 +212,7 @@ def test_roll_call_on_a_phone_charges_and_every_page_fits(demo_desk, page):
     page.goto(f"{demo.url}/schedule")
     page.get_by_role("link", name="初二数学A班").click()
     page.get_by_role("radiogroup", name="张三").get_by_label("缺勤").check()
+    page.get_by_label("这节课还没有开始").check()
     page.get_by_role("button", name="完成点名").click()
     page.get_by_role("link", name="张三").click()
     assert "1\n缺勤" in page.inner_text(".stats")

@@ -10,6 +10,7 @@ from pydantic import Field
 from services.core.context import Context
 from services.core.dates import Day
 from services.core.operation import operation
+from services.core.problems import Problem, Warnings
 from services.core.schemas import Id, Ids, Written, labelled
 from services.schedule import access, holds, seats
 from services.schedule.clashes import Clash
@@ -29,7 +30,7 @@ class Enrolled(Written):
     seats_booked: int = 0
     seats_freed: int = 0
     conflicts: list[Clash] = Field(default_factory=list, description="Those that were forced.")
-    warnings: list[str] = Field(default_factory=list)
+    warnings: Warnings = Field(default_factory=list)
 
 
 @operation(access="teacher", write=True, destructive=True)
@@ -112,8 +113,12 @@ def leave(ctx: Context, group: TeachTarget, students: Sequence[TeachTarget], day
     result = _result(ctx, group, [student for student in students if student in gone])
     result.seats_freed = sum(booking.status in ("booked", "held") for booking in removed)
     result.warnings = [
-        f"{student.name} keeps the seat at {slot_time(kept.session.starts_at, ctx.zone)} (session "
-        f"{kept.session_id}), which stands in for another lesson. To free it, record a leave there."
+        Problem(
+            "seat_kept",
+            f"{student.name} keeps the seat at {slot_time(kept.session.starts_at, ctx.zone)} (session "
+            f"{kept.session_id}), which stands in for another lesson. To free it, record a leave there.",
+            f"{student.name}在 {slot_time(kept.session.starts_at, ctx.zone)} 的补课仍然保留。",
+        )
         for student in students
         for kept in bookings[student.id]
         if kept not in removed
@@ -156,7 +161,13 @@ def _transfer(
     result.seats_freed = sum(each.seats_freed for each in left)
     result.warnings = [warning for each in left for warning in each.warnings]
     if old and old.course_id != new.course_id:
-        result.warnings.append(f"{new.name} teaches another course, so it does not draw on the same hours.")
+        result.warnings.append(
+            Problem(
+                "other_course",
+                f"{new.name} teaches another course, so it does not draw on the same hours.",
+                f"{new.name}是另一门课程，原来的课时不能用于这个班。",
+            )
+        )
     return result
 
 

@@ -14,6 +14,7 @@ from pydantic import Field
 from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import operation
+from services.core.problems import Problem, Warnings
 from services.core.schemas import Id, Model, Written
 from services.files.schemas import FileRef
 from services.schedule import access, clashes
@@ -37,12 +38,17 @@ class RosterStudent(Model):
     target_id: str | None = Field(description="Null for a new student in a dry run.")
     name: str
     sheet: str | None = Field(description="Given when the file has several.")
+    # For the preview on the page.
+    phone_last4: str | None = Field(None, exclude=True)
+    classes: list[str] = Field(default_factory=list, exclude=True)
+    hours: Decimal | None = Field(None, exclude=True)
 
 
 class SkippedRow(Model):
     row: int
     reason: str
     sheet: str | None
+    zh: str = Field("", exclude=True)
 
 
 class RosterImported(Written):
@@ -52,7 +58,7 @@ class RosterImported(Written):
     unchanged: int
     students: list[RosterStudent]
     skipped: list[SkippedRow]
-    warnings: list[str]
+    warnings: Warnings
 
 
 class _Rehearsed(Exception):
@@ -93,7 +99,10 @@ class RosterMerge:
 
     def __init__(self, ctx: Context, roster: Roster, group: TeachTarget | None) -> None:
         self.ctx, self.rows, self.group = ctx, roster.rows, group
-        self.warnings = list(roster.warnings)
+        self.warnings = [
+            Problem("unread", message, roster.zh.get(message, "表里有些内容没有保存。"))
+            for message in roster.warnings
+        ]
         pupils = [row.pupil for row in roster.rows if row.pupil]
         self.digest = hashlib.sha256(repr((pupils, group and group.id)).encode()).hexdigest()[:20]
         seen = access.visible_targets(ctx)
@@ -129,24 +138,38 @@ class RosterMerge:
         for row in self.rows:
             sheet = row.sheet if several else None
             if row.pupil is None:
-                skipped.append(SkippedRow(row=row.number, reason=row.fault, sheet=sheet))
+                skipped.append(SkippedRow(row=row.number, reason=row.fault, zh=row.fault_zh, sheet=sheet))
                 continue
             position += 1
             try:
                 student = self._store(row, row.pupil, f"{self.digest}:{position}")
             except Conflict as refusal:
                 reason = refusal.message.removesuffix(f" {clashes.ADVICE}")
-                skipped.append(SkippedRow(row=row.number, reason=reason, sheet=sheet))
+                skipped.append(
+                    SkippedRow(
+                        row=row.number, reason=reason, zh=refusal.zh or "与现有记录冲突。", sheet=sheet
+                    )
+                )
                 continue
             target_id = None if dry_run and student in self.created else student.id
             students.append(
-                RosterStudent(row=row.number, target_id=target_id, name=student.name, sheet=sheet)
+                RosterStudent(
+                    row=row.number,
+                    target_id=target_id,
+                    name=student.name,
+                    sheet=sheet,
+                    phone_last4=student.phone_last4,
+                    classes=self._classes_of(student),
+                    hours=row.pupil.hours,
+                )
             )
         self.admissions.save()
         entries.add_openings(self.ctx, self.new_openings)
         warnings = list(dict.fromkeys(self.warnings))
         if (more := len(warnings) - WARNINGS_SHOWN) > 0:
-            warnings[WARNINGS_SHOWN:] = [f"And {more} more warnings."]
+            warnings[WARNINGS_SHOWN:] = [
+                Problem("more", f"And {more} more warnings.", f"另有 {more} 条提醒。")
+            ]
         return RosterImported(
             dry_run=dry_run,
             created=len(self.created),
@@ -157,6 +180,12 @@ class RosterMerge:
             warnings=warnings,
             view_url=access.target_url(self.ctx, self.group) if self.group else self.ctx.url("/targets"),
         )
+
+    def _classes_of(self, student: TeachTarget) -> list[str]:
+        current = (e for e in self.admissions.enrolments[student] if e.left_on is None)
+        return [
+            e.in_class.name for e in current if e.in_class and e.in_class in self.classes[e.in_class.name_key]
+        ]
 
     def _store(self, row: RosterRow, pupil: Pupil, mark: str) -> TeachTarget:
         groups = self._groups(row, pupil)
@@ -169,7 +198,10 @@ class RosterMerge:
         admissions = self.admissions.check(joining, [student])
         taught = {group.course for group in groups if group.course}
         if pupil.hours is not None and not pupil.course_name and len(taught) != 1:
-            raise Conflict("The row has hours but no single course for them. Fill in its 课程 cell.")
+            raise Conflict(
+                "The row has hours but no single course for them. Fill in its 课程 cell.",
+                zh="有课时，但看不出是哪门课的。请填写已建好的班级，或加一列“课程”。",
+            )
 
         self.ctx.db.add(student)  # from here on, nothing refuses the row
         changes = [self._update(row, student, pupil), *(bool(admission.new) for admission in admissions)]
@@ -183,13 +215,22 @@ class RosterMerge:
             changes.append(self._open_account(row, student, course, pupil.hours, pupil.fen))
         elif pupil.fen:
             self.warnings.append(
-                f"Row {row.number}: an amount without 剩余课时 is not stored. Use add_hours."
+                Problem(
+                    "amount_unstored",
+                    f"Row {row.number}: an amount without 剩余课时 is not stored. Use add_hours.",
+                    f"第 {row.number} 行：没有剩余课时，金额没有保存。",
+                )
             )
         if known is None:
             if any(not _told_apart(other, pupil) for other in namesakes):
                 self.warnings.append(
-                    f"Row {row.number}: there is another {pupil.name}, and no phone or student number says "
-                    "whether they are one person. They are kept as two."
+                    Problem(
+                        "namesake",
+                        f"Row {row.number}: there is another {pupil.name}, and no "
+                        "phone or student number says "
+                        "whether they are one person. They are kept as two.",
+                        f"第 {row.number} 行：已有一位{pupil.name}，没有电话或学号可以分辨，按两个人保存。",
+                    )
                 )
             student.roster_mark = mark
             namesakes.append(student)
@@ -229,7 +270,10 @@ class RosterMerge:
         )
         fitting = [s for s in fitting if s not in self.colleagues] or fitting
         if len(fitting) > 1:
-            raise Conflict(f"{len(fitting)} stored students fit this row. Add a phone or a student number.")
+            raise Conflict(
+                f"{len(fitting)} stored students fit this row. Add a phone or a student number.",
+                zh=f"有 {len(fitting)} 位学员都对得上这一行，请补上电话或学号。",
+            )
         return fitting[0] if fitting else None
 
     def _borrowed(self, student: TeachTarget) -> bool:
@@ -260,8 +304,11 @@ class RosterMerge:
             ):
                 raise Conflict(
                     f"{other.name} ({other.id}) is here already, with a phone that ends in "
-                    f"{other.phone_last4}. If this is that child, change the phone with update_teach_target; "
-                    "if it is another, add them with create_teach_target. Then import again."
+                    f"{other.phone_last4}. "
+                    "If this is that child, change the phone with update_teach_target; if it is another, "
+                    "add them with create_teach_target. Then import again.",
+                    zh=f"已有一位{other.name}，电话尾号 {other.phone_last4}。是同一人请先修改电话，"
+                    "不是请单独添加。",
                 )
 
     def _takes(self, student: TeachTarget, course_name: str) -> bool:
@@ -273,7 +320,11 @@ class RosterMerge:
         student.share_with(self.ctx.actor.id)
         _fill(student, pupil, overwrite=False)
         self.warnings.append(
-            f"Row {row.number}: {student.name} was at this school already, and is not added twice."
+            Problem(
+                "known",
+                f"Row {row.number}: {student.name} was at this school already, and is not added twice.",
+                f"第 {row.number} 行：{student.name}已在本校登记过，沿用原来的记录。",
+            )
         )
         return True
 
@@ -282,13 +333,23 @@ class RosterMerge:
         for group in groups:
             if self._has_left(student, group):
                 self.warnings.append(
-                    f"Row {row.number}: {student.name} has left {group.name}, and was not put back. For "
-                    "that, use enroll_students."
+                    Problem(
+                        "has_left",
+                        f"Row {row.number}: {student.name} has left {group.name}, and was not put back. For "
+                        "that, use enroll_students.",
+                        f"第 {row.number} 行：{student.name}已退出{group.name}，不会加回去。",
+                    )
                 )
             elif group not in current and any(other.course_id == group.course_id for other in current):
                 self.warnings.append(
-                    f"Row {row.number}: {student.name} is now in {group.name} and in another class of that "
-                    "course. If this is a transfer, take them out of the other with enroll_students."
+                    Problem(
+                        "two_classes",
+                        f"Row {row.number}: {student.name} is "
+                        f"now in {group.name} and in another class of that "
+                        "course. If this is a transfer, take them out of the other with enroll_students.",
+                        f"第 {row.number} 行：{student.name}同时在{group.name}和同一课程的另一个班。"
+                        "如果是转班，请退出原来的班。",
+                    )
                 )
 
     def _groups(self, row: RosterRow, pupil: Pupil) -> list[TeachTarget]:
@@ -301,9 +362,18 @@ class RosterMerge:
             if len(found) > 1:
                 found = [g for g in found if g is self.group or _teaches(g, pupil.course_name)]
                 if len(found) != 1:
-                    raise Conflict(f"Several classes are named {name}. Rename one, or add a 课程 column.")
+                    raise Conflict(
+                        f"Several classes are named {name}. Rename one, or add a 课程 column.",
+                        zh=f"有几个班都叫{name}，请改名，或加一列“课程”。",
+                    )
             if not found:
-                self.warnings.append(f"No class is named {name[:100]!r}, so nobody was enrolled in it.")
+                self.warnings.append(
+                    Problem(
+                        "no_class",
+                        f"No class is named {name[:100]!r}, so nobody was enrolled in it.",
+                        f"没有叫“{name[:100]}”的班级，这些学员不会入班。请先建好班级再导入。",
+                    )
+                )
             groups += found
         return list(dict.fromkeys(groups))
 
@@ -316,8 +386,13 @@ class RosterMerge:
         """In a course that none of the row's classes teaches."""
         if groups:
             self.warnings.append(
-                f"The course {pupil.course_name} is not that of {groups[0].name}, whose sessions will not "
-                "draw on its hours."
+                Problem(
+                    "other_course",
+                    f"The course {pupil.course_name} is not that of {groups[0].name}, "
+                    "whose sessions will not "
+                    "draw on its hours.",
+                    f"{groups[0].name}的课程不是{pupil.course_name}，上课不会扣这些课时。",
+                )
             )
         return ensure_among(self.ctx, self.admissions.enrolments[student], student, course)
 
@@ -329,20 +404,33 @@ class RosterMerge:
         if pair in self.foreign or (opening is None and pair in self.credited):
             why = "are another teacher's" if pair in self.foreign else "were entered already"
             self.warnings.append(
-                f"Row {row.number}: {student.name}'s hours in {course.name} {why}, so the row's were not "
-                "added. To change them, use add_hours."
+                Problem(
+                    "hours_kept",
+                    f"Row {row.number}: {student.name}'s hours in {course.name} {why}, so the row's were not "
+                    "added. To change them, use add_hours.",
+                    f"第 {row.number} 行：{student.name}的{course.name}课时已另行登记，不按表里的数添加。",
+                )
             )
             return False
         if opening is None:
             self.openings[pair], self.new_openings[pair] = hours, (hours, fen)
             if fen:
                 self.warnings.append(
-                    "Each amount is taken as the price of its row's 剩余课时, for refunds too."
+                    Problem(
+                        "amount_is_price",
+                        "Each amount is taken as the price of its row's 剩余课时, for refunds too.",
+                        "实收金额按该行剩余课时的价钱记账，退费也照此计算。",
+                    )
                 )
         elif opening != hours:
             self.warnings.append(
-                f"Row {row.number}: {student.name} keeps the opening balance of {float(opening):g} in "
-                f"{course.name}. To change the hours, use add_hours."
+                Problem(
+                    "opening_kept",
+                    f"Row {row.number}: {student.name} keeps the opening balance of {float(opening):g} in "
+                    f"{course.name}. To change the hours, use add_hours.",
+                    f"第 {row.number} 行："
+                    f"{student.name}的{course.name}期初课时仍是 {float(opening):g}，要改请到学员页面登记。",
+                )
             )
         return opening is None
 

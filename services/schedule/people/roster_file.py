@@ -89,6 +89,7 @@ class RosterRow:
     number: int
     pupil: Pupil | None
     fault: str = ""
+    fault_zh: str = "这一行读不出来。"
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,12 @@ class Roster:
     rows: list[RosterRow]
     warnings: list[str]
     holds_more: bool  # the file has columns or sheets that were not read
+    zh: dict[str, str] = field(default_factory=dict)  # each warning in Chinese
+
+
+class _BadRow(Exception):
+    def __init__(self, reason: str, zh: str) -> None:
+        self.reason, self.zh = reason, zh
 
 
 def read_roster(name: str, data: bytes) -> Roster:
@@ -109,44 +116,54 @@ def read_roster(name: str, data: bytes) -> Roster:
             zh="表格里没有“姓名”这一列，请在第一行加上表头。",
         )
     if (count := sum(len(table.records) for _, table in tables if table)) > MOST_ROWS:
-        raise TooLarge(f"{name} has {count} rows; a roster may have {MOST_ROWS}. Split the file.")
-    rows, warnings = [_row(sheet.name, each) for sheet, _, listed in lists for each in listed], []
+        raise TooLarge(
+            f"{name} has {count} rows; a roster may have {MOST_ROWS}. Split the file.",
+            zh=f"一份名单最多 {MOST_ROWS} 行，请拆分文件。",
+        )
+    rows, warnings = [_row(sheet.name, each) for sheet, _, listed in lists for each in listed], {}
     for sheet, table in tables:
         if table is None:
-            warnings.append(f"The sheet {sheet.name}, or a table on it, has no name column and was not read.")
+            message = f"The sheet {sheet.name}, or a table on it, has no name column and was not read."
+            warnings[message] = f"“{sheet.name}”里有表格没有姓名列，没有读取。"
             continue
         if unread := [h for i, h in enumerate(table.headers) if h and i not in table.columns.values()]:
-            warnings.append(f"These columns were not stored: {', '.join(unread)}.")
+            warnings[f"These columns were not stored: {', '.join(unread)}."] = (
+                f"这几列不保存：{'、'.join(unread)}。"
+            )
     holds_more = any(
         table is None or len(set(table.columns.values())) < max(len(row.cells) for row in sheet.rows)
         for sheet, table in tables
     )
     if not rows:
-        warnings.append(f"{name} has a header but no students.")
-    return Roster(rows, list(dict.fromkeys(warnings)), holds_more)
+        warnings[f"{name} has a header but no students."] = "表里只有表头，没有学员。"
+    return Roster(rows, list(warnings), holds_more, warnings)
 
 
 def _row(sheet: str, listed: Listed) -> RosterRow:
     record = listed.record
     try:
         if listed.is_title:
-            raise ValueError("it is a title, not a student")
+            raise _BadRow("it is a title, not a student", "这是标题，不是学员。")
         values = record.values | {"class": record.values["class"] or listed.class_name}
         return RosterRow(sheet, record.number, _pupil(values))
+    except _BadRow as bad:
+        return RosterRow(sheet, record.number, None, bad.reason, bad.zh)
     except ValueError as error:
-        return RosterRow(sheet, record.number, None, str(error))
+        return RosterRow(sheet, record.number, None, str(error), "电话号码不完整或写法不对。")
 
 
 def _pupil(values: dict[str, str]) -> Pupil:
     for key, longest in _LONGEST.items():
         if len(values[key]) > longest:
-            raise ValueError(f"the {key} cell is longer than {longest} characters")
+            raise _BadRow(
+                f"the {key} cell is longer than {longest} characters", f"有一格超过了 {longest} 个字。"
+            )
     # Two-character names are often padded to line up with those of three.
     name = re.sub(r"^([\u3400-\u9fff])\s+([\u3400-\u9fff])$", r"\1\2", " ".join(values["name"].split()))
     if not re.search(r"\w", name):
-        raise ValueError("the name is empty")
+        raise _BadRow("the name is empty", "没有姓名。")
     if _SUMMARY.fullmatch(fold(name)):
-        raise ValueError("it is a total or a remark, not a student")
+        raise _BadRow("it is a total or a remark, not a student", "这是合计或说明，不是学员。")
     last4 = values["last4"].zfill(4) if values["last4"].isdigit() else values["last4"]
     return Pupil(
         name=name,
@@ -169,7 +186,10 @@ def _hours(cell: str) -> Decimal | None:
     # One or two digits after a comma cannot be thousands, so that comma is a decimal point.
     match = _HOURS.fullmatch(re.sub(r",(?=\d\d?$)", ".", text))
     if not match or not match[1].strip("+-") or abs(hours := Decimal(match[1].replace(",", ""))) > MOST_HOURS:
-        raise ValueError(f"the hours {cell[:40]!r} are not a number such as 12.5, with at most four decimals")
+        raise _BadRow(
+            f"the hours {cell[:40]!r} are not a number such as 12.5, with at most four decimals",
+            f"剩余课时“{cell[:40]}”不是数字。",
+        )
     return hours
 
 
@@ -179,5 +199,8 @@ def _fen(cell: str) -> int | None:
         return None
     exact = re.fullmatch(r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d\d?0*)?", text)
     if not exact or (amount := Decimal(text.replace(",", ""))) > MOST_YUAN:
-        raise ValueError(f"the amount {cell[:40]!r} is not a sum in yuan such as 1999.50")
+        raise _BadRow(
+            f"the amount {cell[:40]!r} is not a sum in yuan such as 1999.50",
+            f"实收金额“{cell[:40]}”不是金额。",
+        )
     return int(amount * 100)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pydantic import TypeAdapter
 
 from services.core.context import Context
+from services.core.problems import Problem
 from services.files import store
 from services.schedule.people.roster_file import Roster, read_roster
 from storage import audit, files
@@ -26,7 +27,7 @@ def open_roster(ctx: Context, file: str) -> Roster:
     return read_roster(source.name, source.data)
 
 
-def discard_unread(ctx: Context, file: str, roster: Roster) -> list[str]:
+def discard_unread(ctx: Context, file: str, roster: Roster) -> list[Problem]:
     """Remove the caller's upload if it holds more than was read. Returns the warning that says so."""
     sha256 = store.sha256_of(file)
     if not (sha256 and roster.holds_more and files.remove_if_unused(ctx.db, sha256, ctx.actor.id)):
@@ -35,5 +36,10 @@ def discard_unread(ctx: Context, file: str, roster: Roster) -> list[str]:
     identity = {"actor_id": ctx.actor.id, "action": _ACTION, "key": KEY_PREFIX + sha256}
     ctx.db.merge(RememberedCall(**identity, arguments_digest=sha256, result=read, at=ctx.now()))
     return [
-        "The upload was removed, since it held more than was stored. import_roster still takes its handle."
+        Problem(
+            "upload_removed",
+            "The upload was removed, since it held more than was stored. "
+            "import_roster still takes its handle.",
+            "文件里还有没保存的内容，上传的文件已删除。",
+        )
     ]

@@ -10,6 +10,7 @@ from services.accounts.teachers import ensure_teacher
 from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import operation
+from services.core.problems import Problem, Warnings
 from services.core.retries import Key, once
 from services.core.schemas import Id, Written
 from services.schedule import access, clashes
@@ -52,7 +53,7 @@ class TargetSaved(Written):
     name: str
     archived: bool = False
     conflicts: list[Clash] = Field(default_factory=list, description="Those that were forced.")
-    warnings: list[str] = Field(default_factory=list)
+    warnings: Warnings = Field(default_factory=list)
 
 
 @operation(access="teacher", write=True)
@@ -99,7 +100,13 @@ def create_teach_target(
             _set_course(ctx, target, course_name)
         saved = _saved(ctx, target)
         if namesakes:
-            saved.warnings.append(f"Another {kind} has this name: {', '.join(t.id for t in namesakes[:5])}.")
+            saved.warnings.append(
+                Problem(
+                    "namesake",
+                    f"Another {kind} has this name: {', '.join(t.id for t in namesakes[:5])}.",
+                    f"已有同名的{'班级' if kind == 'class' else '学员'}，请核对是否重复。",
+                )
+            )
         return saved
 
     arguments = (kind, name, course_name, teacher, capacity, hours_per_session, details)
@@ -187,8 +194,12 @@ def _add_again(
         ensure_enrolled(ctx, student, ensure_course(ctx, course_name))
     saved = _saved(ctx, student)
     saved.warnings.append(
-        f"{student.name} was at this school already, with this phone, so this is their record. It keeps "
-        "its teacher, its hours_per_session and the details that it had."
+        Problem(
+            "known",
+            f"{student.name} was at this school already, with this phone, so this is their record. It keeps "
+            "its teacher, its hours_per_session and the details that it had.",
+            f"{student.name}已在本校登记过，沿用原来的记录。",
+        )
     )
     return saved
 
@@ -209,7 +220,7 @@ def _fill(target: TeachTarget, details: dict[str, str | None], hours_per_session
             setattr(target, field, value)
     if hours_per_session is not None:
         if hours_per_session < 0:
-            raise InvalidInput("hours_per_session cannot be negative.")
+            raise InvalidInput("hours_per_session cannot be negative.", zh="每节课时不能是负数。")
         target.hours_per_session = hours_per_session
 
 
@@ -218,7 +229,8 @@ def _owner(ctx: Context, name: str) -> Account:
     if access.teacher_scope(ctx) not in (None, teacher.id):
         raise Forbidden(
             f"Only an admin can give a class or a student to another teacher, and you are {ctx.actor.name}. "
-            "For single sessions, use update_session with the action substitute."
+            "For single sessions, use update_session with the action substitute.",
+            zh="只有管理员能把班级或学员交给别的老师。",
         )
     return teacher
 
@@ -229,7 +241,10 @@ def _set_course(ctx: Context, target: TeachTarget, course_name: str) -> None:
         ensure_enrolled(ctx, target, course)
     elif course is not target.course:
         if timetable.list_of_target(ctx.db, target.id):
-            raise Conflict(f"{target.name} already has sessions, so its course stays. Create a new class.")
+            raise Conflict(
+                f"{target.name} already has sessions, so its course stays. Create a new class.",
+                zh=f"{target.name}已经排过课，不能更换课程，请新建班级。",
+            )
         for membership in people.list_memberships(ctx.db, [target.id], ctx.today()):
             membership.course = course
     target.course = course
@@ -239,7 +254,10 @@ def _set_capacity(ctx: Context, group: TeachTarget, capacity: int) -> None:
     sessions = [s for s in timetable.list_of_target(ctx.db, group.id) if s.status == "scheduled"]
     refuse_full(ctx, [session for session in sessions if session.seats_taken > capacity])
     if (count := people.count_members(ctx.db, group.id, ctx.today())) > capacity:
-        raise Conflict(f"{group.name} has {count} members, more than {capacity}. Take some out first.")
+        raise Conflict(
+            f"{group.name} has {count} members, more than {capacity}. Take some out first.",
+            zh=f"{group.name}已有 {count} 人，上限不能更少。",
+        )
     group.capacity = capacity
     for session in sessions:
         session.capacity = capacity
@@ -250,7 +268,9 @@ def _hand_over(
 ) -> list[Clash]:
     """Gives the coming sessions the new teacher and room, except where they had been set apart."""
     if teacher and teacher.id != target.teacher_id and not ctx.actor.is_admin:
-        raise Forbidden(f"{target.name} is not yours to take over. Ask an admin.")
+        raise Forbidden(
+            f"{target.name} is not yours to take over. Ask an admin.", zh="只有管理员能更换任课老师。"
+        )
     coming = [
         session
         for session in timetable.list_of_target(ctx.db, target.id, ctx.now())
@@ -273,26 +293,35 @@ def _hand_over(
     return forced
 
 
-def _archive(ctx: Context, target: TeachTarget) -> list[str]:
+def _archive(ctx: Context, target: TeachTarget) -> list[Problem]:
     warnings, balances = [], balances_of(ctx, [target.id])
     for membership in calendar.list_enrolments(ctx.db, target.id, ctx.today()):
         if not access.may_act_on(ctx, membership):
             raise Forbidden(
                 f"{target.name} also studies with another teacher, so only an admin can archive them. To "
-                "take them out of your class, use enroll_students with the action leave."
+                "take them out of your class, use enroll_students with the action leave.",
+                zh=f"{target.name}还在上别的老师的课，只有管理员能归档。可以改用“退班”。",
             )
         if membership.in_class:
             warnings += enrolment.leave(ctx, membership.in_class, [target], None).warnings
     warnings += [
-        f"{target.name} has a balance of {balance.hours:g} hours in {balance.course_name}. It stays in "
-        "get_hours until add_hours or refund_hours settles it."
+        Problem(
+            "balance_stays",
+            f"{target.name} has a balance of {balance.hours:g} hours in {balance.course_name}. It stays in "
+            "get_hours until add_hours or refund_hours settles it.",
+            f"{balance.course_name}的课时余额是 {balance.hours:g}，结清前仍会列在“课时”里。",
+        )
         for balance in balances
         if balance.hours
     ]
     coming = [s for s in timetable.list_of_target(ctx.db, target.id, ctx.now()) if s.status == "scheduled"]
     if coming:
         warnings.append(
-            f"{len(coming)} coming sessions stay on the calendar. To cancel them, call update_session on "
-            f"{coming[0].id} with the action cancel and the scope following."
+            Problem(
+                "sessions_stay",
+                f"{len(coming)} coming sessions stay on the calendar. To cancel them, call update_session on "
+                f"{coming[0].id} with the action cancel and the scope following.",
+                f"还有 {len(coming)} 节课留在课表上。不再上的话，请到最近的一节停课或删除。",
+            )
         )
     return warnings

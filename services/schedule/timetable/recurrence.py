@@ -90,7 +90,10 @@ def expand(repeat: Repeat) -> tuple[list[Meeting], list[Skipped]]:
     if repeat.count:
         raise InvalidInput(f"A repeat may span two years at most, which hold {len(meetings)} such sessions.")
     if not meetings and not skipped:
-        raise InvalidInput(f"No day from {repeat.first} to {repeat.until} fits these weekdays and weeks.")
+        raise InvalidInput(
+            f"No day from {repeat.first} to {repeat.until} fits these weekdays and weeks.",
+            zh="这段日期里没有所选的星期。",
+        )
     return meetings, skipped
 
 

@@ -11,6 +11,7 @@ from services.accounts.teachers import ensure_teacher
 from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import operation
+from services.core.problems import Problem, Warnings
 from services.core.schemas import Id, Written
 from services.schedule import access, clashes, seats
 from services.schedule.clashes import Claim, Clash
@@ -36,7 +37,7 @@ class Scheduled(Written):
     created: list[SessionSummary]
     conflicts: list[Clash]
     skipped: list[Skipped]
-    warnings: list[str]
+    warnings: Warnings
 
 
 @operation(access="teacher", write=True)
@@ -81,9 +82,7 @@ def schedule_sessions(
         created=[],
         conflicts=[],
         skipped=skipped,
-        warnings=[
-            w.message for w in calendar_warnings(days, warn_of_holidays=[item.date for item in items or ()])
-        ],
+        warnings=calendar_warnings(days, warn_of_holidays=[item.date for item in items or ()]),
         view_url=week_url(ctx, days[0] if days else skipped[0].date, target_id=target.id),
     )
     with ctx.db.begin_nested() as attempt:
@@ -95,7 +94,14 @@ def schedule_sessions(
         result.conflicts = clashes.find(ctx, [claim for claim, _ in claims])
         if result.conflicts and not force:
             attempt.rollback()  # a new teacher or course may have been made
-            result.warnings.insert(0, f"Nothing was saved, because of the conflicts. {clashes.ADVICE}")
+            result.warnings.insert(
+                0,
+                Problem(
+                    "conflicts",
+                    f"Nothing was saved, because of the conflicts. {clashes.ADVICE}",
+                    "时间冲突，没有排课。",
+                ),
+            )
             return result
     sessions = [_create(ctx, target, course, claim, content) for claim, content in claims]
     coming = {session: _students(claim) for session, (claim, _) in zip(sessions, claims, strict=True)}
@@ -139,7 +145,13 @@ def _course(ctx: Context, target: TeachTarget, name: str | None, result: Schedul
     if len(taken) > 1:
         raise InvalidInput(f"{target.name} takes {'、'.join(taken)}. Say which with course_name.")
     course = ensure_course(ctx, taken[0] if taken else ONE_TO_ONE)
-    result.warnings.append(f"No course_name was given, so these sessions use the hours of {course.name}.")
+    result.warnings.append(
+        Problem(
+            "course_assumed",
+            f"No course_name was given, so these sessions use the hours of {course.name}.",
+            f"这些课扣“{course.name}”的课时。",
+        )
+    )
     return course
 
 
@@ -186,7 +198,11 @@ def _for_those_owed(
             left[student.id] -= 1
         if not coming:
             result.warnings.append(
-                f"Nobody is owed a make-up on {claim.starts_at:%Y-%m-%d}, so nobody is booked."
+                Problem(
+                    "nobody_owed",
+                    f"Nobody is owed a make-up on {claim.starts_at:%Y-%m-%d}, so nobody is booked.",
+                    f"没有学员需要补课，{claim.starts_at:%Y-%m-%d} 这节课的名单是空的。",
+                )
             )
         narrowed.append((replace(claim, targets=[group, *coming]), content))
     return narrowed
@@ -200,7 +216,10 @@ def _create(ctx: Context, target: TeachTarget, course: Course, claim: Claim, con
     students = _students(claim)
     capacity = 1 if target.kind == "student" else UNLIMITED if target.capacity is None else target.capacity
     if len(students) > capacity:
-        raise Conflict(f"{target.name} has {len(students)} members but {capacity} seats. Raise its capacity.")
+        raise Conflict(
+            f"{target.name} has {len(students)} members but {capacity} seats. Raise its capacity.",
+            zh=f"{target.name}的人数超过了上限，请先提高人数上限。",
+        )
     session = ClassSession(
         id=new_id("se"),
         target=target,
@@ -242,6 +261,18 @@ def _owed(ctx: Context, course: Course, claims: Sequence[tuple[Claim, str]]) -> 
 
 def _bind(ctx: Context, plan: CoursePlan, sessions: Sequence[ClassSession], result: Scheduled) -> None:
     if waiting := binding.bind_new(ctx, plan, sessions):
-        result.warnings.append(f"{len(waiting)} lessons of the plan still have no session.")
+        result.warnings.append(
+            Problem(
+                "lessons_waiting",
+                f"{len(waiting)} lessons of the plan still have no session.",
+                f"计划里还有 {len(waiting)} 次课没有排。",
+            )
+        )
     if spare := sum(session.lesson is None for session in sessions):
-        result.warnings.append(f"{spare} sessions have no lesson; they take one if lessons are deferred.")
+        result.warnings.append(
+            Problem(
+                "sessions_spare",
+                f"{spare} sessions have no lesson; they take one if lessons are deferred.",
+                f"有 {spare} 节课没有对应的计划内容。",
+            )
+        )
