@@ -77,6 +77,9 @@ def side_by_side(table: Table, key: str) -> list[list[int]]:
     while lead < min(first, others[0] - first - 1) and plain[first - lead - 1] == plain[others[0] - lead - 1]:
         lead += 1
     edges = [*(i - lead for i in (first, *others)), len(plain)]
+    headed = [set(plain[left:right]) - {""} for left, right in pairwise(edges)]
+    if not all(headed[0] <= each for each in headed):  # 姓名, 性别, 姓名, 电话 is a child and a parent
+        return [list(range(len(plain)))]
     return [[*range(left, right), *range(edges[0])] for left, right in pairwise(edges)]
 
 

@@ -189,6 +189,7 @@ SEVERAL_LISTS = {
         [("张三", "", "一班"), ("王五", "", "二班"), ("李四", "", "一班")],
     ),
     "a parent is no pupil": ("学生,家长,\n姓名,姓名,电话\n张三,张大,1111", [("张三", "1111", "")]),
+    "nor one in unlike columns": ("姓名,性别,姓名,电话\n张三,男,张大,1111", [("张三", "1111", "")]),
     "a child's name": ("家长姓名,孩子姓名,电话\n张大,张三,1111", [("张三", "1111", "")]),
 }
 
@@ -241,3 +242,7 @@ def test_an_old_roster_does_not_undo_a_transfer(any_desk):
     assert "张三 has left A班" in load(desk, "姓名,班级,年级\n张三,A班,初二")["warnings"][0]
     [student] = students(desk)
     assert [each["class_name"] for each in student["enrolments"]] == ["B班"]
+
+
+def test_name_columns_side_by_side_are_read_with_a_warning():
+    assert "side by side" in read_roster("名单", "姓名,姓名\n张三,李四".encode()).warnings[0]

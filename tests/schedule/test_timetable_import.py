@@ -57,7 +57,7 @@ def test_times_are_read_as_people_type_them(typed, meant):
 
 
 @pytest.mark.parametrize(
-    "typed", ["10:00-9:00", "8:30", "第1-2节", "3-4", "25:00-26:00", "9:00-10:00 隔周", ""]
+    "typed", ["10:00-9:00", "8:30", "第1-2节", "3-4", "25:00-26:00", "9:00-10:00 隔周", "9:00-10:00 16周", ""]
 )
 def test_a_time_that_is_not_clear_is_reported_by_its_cell(typed):
     reading = read([["课表"], ["班级", "星期", "时间"], ["A班", "周六", typed]])
@@ -92,6 +92,9 @@ def test_weekdays_are_read_as_people_type_them(typed, days):
         ("双周", [2, 4, 6, 8]),
         ("第1,2,5-6周", [1, 2, 5, 6]),
         ("1-4周(单),6-8周", [1, 3, 6, 7, 8]),
+        ("第2周至第4周", [2, 3, 4]),
+        ("1-2周 7-8周", [1, 2, 7, 8]),
+        ("第5周", [5]),
         ("每周", [1, 2, 3, 4, 5, 6, 7, 8]),
     ],
 )
@@ -136,6 +139,8 @@ def test_every_format_gives_the_same_timetable(form):
         ("数学\n英语", None),
         ("A班\n李老师\n王老师", None),
         ("A班\n数学\n待定", None),
+        ("初二 1 班 李老师", [("初二1班", "", "李老师", "")]),
+        ("A班(停课)", None),
         ("李老师", None),
     ],
 )
@@ -228,3 +233,22 @@ def test_another_kind_of_file_or_a_backward_term_is_refused(desk):
         load(desk, "姓名,电话\n张三,1111")
     with pytest.raises(ToolFailed, match="on or after"):
         load(desk, "班级,时间\nA班,周二 9:00-10:00", end="2026-01-01")
+
+
+def test_the_evening_goes_on_within_a_cell():
+    reading = read([["班级", "时间"], ["A班", "周六晚上7:00-8:00、8:10-9:10"]])
+    assert times(reading) == [(6, "19:00-20:00"), (6, "20:10-21:10")]
+
+
+def test_a_note_limits_the_weeks_only_if_it_says_nothing_else():
+    reading = read(
+        [["班级", "时间", "备注"], *(["A班", "周六 9:00-10:00", n] for n in ("单周", "第5周停课"))]
+    )
+    assert [len(weeks(slot)) for slot in reading.slots] == [4, 8]
+    assert "第5周停课" in reading.warnings[0].message
+
+
+@pytest.mark.parametrize("heading", ["周一(单)", "周—"])
+def test_a_grid_loses_nothing_that_stands_in_its_margin(heading):
+    reading = read([["时间", heading, "周二", "周三"], ["9:00-10:00(双周)", "A班", "B班"]])
+    assert ([weeks(slot) for slot in reading.slots], faults(reading)) == ([[2, 4, 6, 8]], ["B2"])

@@ -130,6 +130,12 @@ def read_roster(name: str, data: bytes) -> Roster:
             warnings[f"These columns were not stored: {', '.join(unread)}."] = (
                 f"这几列不保存：{'、'.join(unread)}。"
             )
+    for sheet, found, _ in lists:
+        if len(headers := [table.number for table in found if table]) > len(set(headers)):
+            message = f"{sheet.name} has name columns side by side, and each was read as a list of students."
+            warnings[message] = (
+                "表里有并排的几列姓名，都按学员读取。如果其中一列是家长，请把表头改为“家长姓名”。"
+            )
     holds_more = any(
         table is None or len(set(table.columns.values())) < max(len(row.cells) for row in sheet.rows)
         for sheet, table in tables

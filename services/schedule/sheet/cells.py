@@ -48,7 +48,11 @@ def kind_of(word: str) -> str:
 
 def read_cell(text: str, part: str) -> list[Lesson]:
     """A cell may hold several lessons. The next begins with the kind of word that began the first."""
-    lessons = []
+    if doubt := re.search("停课|取消|暂停|待定|隔周", text):
+        raise Unreadable(
+            f"it says {doubt[0]}, so its dates are not clear", f"写了“{doubt[0]}”，看不出哪几天上课"
+        )
+    lessons, text = [], re.sub(r" *(\d\d?) +班| +(\d\d?)班", r"\1\2班", text)
     for block in re.split(r"\n\s*\n|;|-{4,}", text):
         groups: list[list[tuple[str, str]]] = []
         for kind, word in _words(block):

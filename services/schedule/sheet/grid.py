@@ -35,6 +35,7 @@ class _Header:
     beside: dict[int, str]  # what the other positions hold, where their heading says so
     said: dict[str, str]  # by the title
     weeks: Weeks
+    unclear: set[int]  # positions whose heading has a weekday and more
     under: dict[int, dict[str, str]] = field(default_factory=dict)  # by a second line of headings
 
 
@@ -101,13 +102,15 @@ def _header(sheet: str, above: list[Line], line: Line) -> _Header:
     for text in (narrow(sheet), *(cell.text for each in above for cell in dict.fromkeys(each.values()))):
         if re.search(r"\.\w{3,4}$", text):  # a text file's name
             continue
-        own, rest = when.take_weeks(text) if re.search("[单双]周(?!.*[单双]周)", text) else (Weeks(), text)
-        weeks &= own if not ("单" in text and "双" in text) else Weeks()
+        if len(parities := set(re.findall("[单双]+周", text))) == 1:
+            weeks &= when.take_weeks(parities.pop())[0]
+        rest = when.WEEKS.sub("", text)
         if match := _TITLE.fullmatch(re.sub(r"\(\s*\)", "", rest).strip()):
             said[kind_of(match[1])] = match[1]
     kinds = {heading: kind for kind in ("class", "teacher", "room") for heading in COLUMNS[kind]}
     beside = {i: kinds[cell.text] for i, cell in line.items() if cell.text in kinds}
-    return _Header(days, beside, said, weeks)
+    unclear = {i for i, cell in line.items() if i not in days and when.WEEKDAYS.search(cell.text)}
+    return _Header(days, beside, said, weeks, unclear)
 
 
 def _describes_positions(line: Line, header: _Header) -> bool:
@@ -119,27 +122,39 @@ def _describes_positions(line: Line, header: _Header) -> bool:
 
 def _read_body(header: _Header, body: list[Line], reading: Reading) -> None:
     periods = list(_periods(header, body, reading))
-    covered: dict[tuple[_Cell, int], list[tuple[Span | None, str, dict[str, str]]]] = {}
+    covered: dict[tuple[_Cell, int, str], list[tuple[Span | None, str, dict[str, str]]]] = {}
     for line, (span, part) in zip(body, periods, strict=True):
         said = header.said | {kind: line[i].text for i, kind in header.beside.items() if i in line}
+        margin = " ".join(cell.text for i, cell in line.items() if i < min(header.days))
+        named_weeks = " ".join(when.WEEKS.findall(margin))
         for position, cell in line.items():
             in_margin = cell in (line.get(i) for i in range(min(header.days)))
+            if in_margin and position < min(header.days) and _is_stray(cell, position, header):
+                in_margin = False
             if in_margin or position in header.beside or says_nothing(cell.text):
                 continue
             if position in header.days:
                 given = said | header.under.get(position, {})
-                covered.setdefault((cell, header.days[position]), []).append((span, part, given))
+                covered.setdefault((cell, header.days[position], named_weeks), []).append((span, part, given))
             elif not _REMARK.fullmatch(cell.text):
-                cause = Unreadable("it stands under no weekday", "这一格不在任何星期之下")
+                cause = Unreadable("it stands under no plain weekday", "看不出这一格是星期几")
                 reading.faults.append(Fault(cell.place, cell.text, cause))
-    for (cell, day), over in covered.items():
+    for (cell, day, named_weeks), over in covered.items():
         (first, part, said), last = over[0], over[-1][0]
         span = replace(first, end=last.end) if first and last and first.start < last.end else None
         try:
+            weeks = header.weeks & when.take_weeks(named_weeks)[0]
             lessons = [] if _REMARK.fullmatch(cell.text) else read_cell(cell.text, part)
-            reading.slots += [_slot(cell.place, each, day, span, said, header.weeks) for each in lessons]
+            reading.slots += [_slot(cell.place, each, day, span, said, weeks) for each in lessons]
         except Unreadable as cause:
             reading.faults.append(Fault(cell.place, cell.text, cause))
+
+
+def _is_stray(cell: _Cell, position: int, header: _Header) -> bool:
+    """A lesson among the periods' labels, because its own heading was not understood."""
+    label = when.SPAN.search(cell.text) or when.PART_OF_DAY.search(cell.text) or "节" in cell.text
+    kinds = {kind_of(word) for word in cell.text.split()}
+    return position in header.unclear or (position > 0 and not label and bool(kinds & {"class", "course"}))
 
 
 def _periods(header: _Header, body: list[Line], reading: Reading) -> Iterator[tuple[Span | None, str]]:

@@ -66,8 +66,9 @@ class Reading:
 
 
 def narrow(cell: str) -> str:
-    """Full-width digits and signs as plain ones. Lines and letter case stay."""
-    return _ZERO_WIDTH.sub("", unicodedata.normalize("NFKC", cell)).replace("\r\n", "\n").strip()
+    """Full-width digits and signs as plain ones, and 第1周至第8周 as 第1-8周. Lines and letter case stay."""
+    text = _ZERO_WIDTH.sub("", unicodedata.normalize("NFKC", cell)).replace("\r\n", "\n").strip()
+    return re.sub(r"(?<=\d)周? ?[-~至到] ?第?(?=\d+周)", "-", text)
 
 
 def says_nothing(text: str) -> bool:

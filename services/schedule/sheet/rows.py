@@ -118,12 +118,14 @@ def _slots(sheet: str, table: Table, record: Record, reading: Reading) -> Iterat
     who = Who(name, course, teacher, room, capacity, rate)
     day, first, last = (read(key, _day) for key in ("date", "first", "last"))
     weekdays, weeks, part = read("weekday", _weekdays)
-    weeks &= read("weeks", _weeks) & read("parity", _weeks) & read("notes", when.take_weeks)[0]
+    weeks &= read("weeks", _weeks) & read("parity", _weeks)
     timed = "time" if "time" in table.columns else "start"
     if cells["end"]:
         cells[timed] = f"{cells['start'] or cells['time']}-{cells['end']}"
     place = Place(sheet, record.number, table.columns[named])
-    if read("notes", when.take_weeks)[1].strip():
+    if when.WEEKS.fullmatch(cells["notes"]):
+        weeks &= read("notes", _weeks)
+    elif cells["notes"]:
         reading.warnings.append(
             Problem(
                 "note_unread",
@@ -189,11 +191,6 @@ def _weekdays(text: str) -> tuple[list[int], Weeks, str]:
 
 
 def _weeks(text: str) -> Weeks:
-    if text.isdigit():
-        raise Unreadable(
-            f"{text} may be one week or a number of weeks; write 第{text}周 or 1-{text}周",
-            f"“{text}”是第几周还是共几周？请写成“第{text}周”或“1-{text}周”",
-        )
     text = {"odd": "单", "even": "双", "all": "全"}.get(text.lower(), text)
     if text and "周" not in text:
         text = re.sub(r"(?<=\d)(?=\s*\()", "周", text) if "(" in text else text + "周"

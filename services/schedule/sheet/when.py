@@ -35,8 +35,8 @@ _RUN_OF_WEEKS = (
     rf"第?{_RUN}(?:\s*[,、]\s*{_RUN})*\s*(?:\([单双]\)周|[单双]?周(?![一二三四五六日天])|\(周\)){_PARITY}?"
 )
 WEEKS = re.compile(
-    rf"(?<![\w:.-]){_RUN_OF_WEEKS}(?:\s*[,、]\s*{_RUN_OF_WEEKS})*"
-    rf"|(?<=[\u3400-\u9fff]){_RUN_OF_WEEKS}(?:\s*[,、]\s*{_RUN_OF_WEEKS})*"
+    rf"(?<![\w:.-]){_RUN_OF_WEEKS}(?:(?:\s*[,、;]\s*| +){_RUN_OF_WEEKS})*"
+    rf"|(?<=[\u3400-\u9fff]){_RUN_OF_WEEKS}(?:(?:\s*[,、;]\s*| +){_RUN_OF_WEEKS})*"
     r"|单双周|[单双]周(?![一二三四五六日天])|[单双](?=周)|\([单双]\)|[每全]周(?![一二三四五六日天])"
 )
 
@@ -81,13 +81,17 @@ def _weekdays(text: str) -> list[int]:
 
 def take_spans(text: str, part: str = "") -> tuple[list[Span], str]:
     """`part` is the part of the day that stands beside the text, such as 下午."""
-    spans = []
+    spans: list[Span] = []
 
     def take(match: re.Match[str]) -> str:
         first, last = match.groups()[:7], match.groups()[7:]
         if not any((first[0], *first[2:], last[0], *last[2:])):  # 3-4 counts periods or weeks
             return match[0]
-        spans.append(_span(first, last, part, match[0].strip()))
+        span = _span(first, last, part, match[0].strip())
+        # In 晚上7:00-8:00、8:10-9:10 the evening goes on.
+        if spans and spans[-1].start.hour >= 12 > span.start.hour and not first[1].startswith("0"):
+            span = _span(first, last, "下午", match[0].strip())
+        spans.append(span)
         return " "
 
     return spans, SPAN.sub(take, text)
@@ -141,6 +145,11 @@ def take_weeks(text: str) -> tuple[Weeks, str]:
 
 def _weeks(text: str) -> Weeks:
     """In `1-8周(单),10-16周` a parity belongs to the list that it follows."""
+    if re.fullmatch(r"\d+\s*周", text):
+        raise Unreadable(
+            f"{text} may be one week or a number of weeks; write 第{text} or 1-{text}",
+            f"“{text}”是第几周还是共几周？请写成“第{text}”或“1-{text}”",
+        )
     if not (lists := re.findall(_RUN_OF_WEEKS, text)):
         return Weeks(frozenset(n for n in Weeks().numbers if _fits(n, text)))
     numbers: set[int] = set()
