@@ -150,3 +150,14 @@ def test_one_receipt_number_is_credited_once_whoever_enters_it(desk, pupil):
     assert "校长已经登记过这一笔，没有重复添加。" in page.notes()
     assert "收据号 0417 经手：校长" in page.text
     assert [entry["hours"] for entry in clerk.call("get_hours", student_id=pupil)["entries"]] == [10]
+
+
+def test_a_teacher_books_a_make_up_in_a_colleagues_class_and_the_week_shows_both(desk, group, pupil):
+    [missed] = schedule(desk, group, "2027-01-09")
+    [other] = schedule(desk, new_class(desk, "B班", teacher="王老师"), "2027-01-10")
+    update(desk, missed, "leave", student_id=pupil)
+    teacher = desk.user("李老师", "teacher")
+    page = visit(teacher, f"/targets/{pupil}").press("约补课", seat=f"2027-01-10 {other}")
+    assert page.notes() == ["补课已约好。"]
+    leave, makeup = visit(teacher, f"/schedule?target_id={pupil}").document.find_class("lesson")
+    assert ("请假" in leave.text_content(), makeup.get("href")) == (True, None)

@@ -246,3 +246,12 @@ def test_an_old_roster_does_not_undo_a_transfer(any_desk):
 
 def test_name_columns_side_by_side_are_read_with_a_warning():
     assert "side by side" in read_roster("名单", "姓名,姓名\n张三,李四".encode()).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("title", "group"),
+    [("数学提高班", "数学提高班"), ("初二（3）班 班主任：王老师", "初二(3)班"), ("以下为新生", "")],
+)
+def test_a_title_among_the_names_is_reported_and_may_name_a_class(title, group):
+    _, between, below = read_roster("名单", f"姓名,电话\n张三,1111\n{title}\n李四,2222".encode()).rows
+    assert (between.pupil, below.pupil.class_name) == (None, group)

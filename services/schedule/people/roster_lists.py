@@ -8,8 +8,10 @@ from unicodedata import normalize
 from services.core.names import fold
 from services.sheets import Record, Row, Sheet, Table, find_table, side_by_side, stacked
 
-_TITLE = re.compile(r".*(名单|名册|[一二三四五六七八九十\da-z)期季学文语理]班|年级)(\(.*\))?:?|班级:.*")
-_CLASS = re.compile(r"(?:班级: ?)?(.+班)(?:学[生员])?的?(?:名单|花?名册)?(?:\(.*\))?:?")
+_TITLE = re.compile(
+    r"(.*(名单|名册|年级)|(..+|[一二三四五六七八九十大中小\da-z])班)(\(.*\))?:?|.*(班级|班主任):.*|以下.+|[男女新老]生"
+)
+_CLASS = re.compile(r"(?:班级: ?)?(.+?班)(?:学[生员])?的?(?:名单|花?名册)?(?:\(.*\))?:?(?: *班主任:.*)?")
 _FAMILY = re.compile("家长|父|母|爸|妈|监护|联系人")
 
 
