@@ -80,11 +80,14 @@ def mcp(
     over_http = transport is Transport.HTTP
     if not over_http:
         gc.disable()  # the client is waiting, and loading libraries makes no garbage
-    from mcp_server import build_mcp
+    from mcp_server import build_mcp, resolve_view
 
     service = _start(demo=demo, view=view)
-    listener = _listen(LOOPBACK, port or (8000 if over_http else 0))
-    base_url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+    host, usual_port = LOOPBACK, 8000 if over_http else 0
+    if over_http and resolve_view(service.settings.mcp_view) == "faculty":
+        host, usual_port = service.settings.zju_host, service.settings.zju_port
+    listener = _listen(host, port or usual_port)
+    base_url = f"http://{_reached_at(host)}:{listener.getsockname()[1]}"
     typer.echo(f"Pages: {base_url}/" + (f"\nMCP:   {base_url}/mcp" if over_http else ""), err=True)
     if over_http:
         return _serve_without_rest(service, listener, with_mcp=True)
@@ -157,9 +160,12 @@ def _serve_without_rest(service: Service, listener: socket.socket, *, with_mcp: 
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 
+def _reached_at(host: str) -> str:
+    return LOOPBACK if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+
+
 def _greet(service: Service, host: str, port: int) -> None:
-    shown = LOOPBACK if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    base = service.settings.public_url or f"http://{shown}:{port}"
+    base = service.settings.public_url or f"http://{_reached_at(host)}:{port}"
     alone = single_teacher(service) is not None
     token = "" if alone else " -H 'Authorization: Bearer TOKEN'"
     access = (

@@ -99,6 +99,10 @@ class Settings(BaseSettings):
     zju_base_url: Address = _named(
         "ZJU_MCP_BASE_URL", "https://person.zju.edu.cn", "The faculty site's address."
     )
+    zju_host: str = _named(
+        "ZJU_MCP_HOST", "127.0.0.1", "Where `teachdesk mcp --view faculty` listens over HTTP."
+    )
+    zju_port: int = _named("ZJU_MCP_PORT", 8000, "Its port, unless `--port` is given.", ge=1, le=65535)
     zju_request_timeout: float = _named("ZJU_MCP_REQUEST_TIMEOUT", 15, "Seconds for one request to it.", gt=0)
     zju_call_timeout: float = _named(
         "ZJU_MCP_CALL_TIMEOUT", 45, "Seconds for all of a call's requests.", gt=0

@@ -1,8 +1,9 @@
-"""The journal matcher on venues-dev.json, beside exact and fuzzy matching."""
+"""The journal matcher on venues-dev.json and journal_venues.json, beside exact and fuzzy matching."""
 
 import csv
 import json
 import time
+from itertools import product
 from pathlib import Path
 
 from rapidfuzz import fuzz, process
@@ -12,6 +13,7 @@ from services.literature.journals.model import Journal
 from services.literature.journals.titles import words
 
 DATA = Path(__file__).parents[2] / "shared" / "data" / "literature"
+FRESH = json.loads(Path(__file__).with_name("journal_venues.json").read_text(encoding="utf-8"))
 
 
 def load(folder):
@@ -34,7 +36,7 @@ def by_matcher(matcher):
 
 
 def main():
-    journals, cases = load(DATA)
+    journals, development = load(DATA)
     folded = {" ".join(words(journal.title)): journal.title for journal in journals}
 
     def fuzzy(case):
@@ -48,7 +50,7 @@ def main():
         "exact": lambda c: folded.get(" ".join(words(c["venue"]))),
         "fuzzy": fuzzy,
     }
-    for name, find in ways.items():
+    for (name, find), cases in product(ways.items(), (development, FRESH)):
         start = time.perf_counter()
         found, listed, false = score(cases, find)
         seconds = (time.perf_counter() - start) * 1000 / len(cases)

@@ -13,12 +13,15 @@ from storage.upsert import upsert
 
 
 class JournalList(Base):
-    """An account's list. An admin's also serves the teachers who have none."""
+    """An account's list. An admin's also serves the teachers who have none of that name."""
 
     __tablename__ = "journal_lists"
 
     owner_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"), primary_key=True)
-    name: Mapped[str]
+    list_name: Mapped[str] = mapped_column(primary_key=True, server_default="AJG")
+    # The lowest first. Null in a list stored before lists had names, whose grades are the AJG's.
+    grades: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
+    name: Mapped[str]  # of its file
     digest: Mapped[str]
     imported_at: Mapped[datetime]
     journals: Mapped[list[dict[str, Any]]] = mapped_column(JSON, deferred=True)
@@ -49,11 +52,12 @@ class ScholarRun(Base):
     outcome: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
 
 
-def find_list(db: Session, account_id: str) -> JournalList | None:
+def usable_lists(db: Session, account_id: str) -> Sequence[JournalList]:
+    """The account's own, then the admins', each the latest first."""
     usable = select(JournalList).join(Account).where(or_(Account.id == account_id, Account.role == "admin"))
-    return db.scalar(
-        usable.order_by((Account.id == account_id).desc(), JournalList.imported_at.desc()).limit(1)
-    )
+    return db.scalars(
+        usable.order_by((Account.id == account_id).desc(), JournalList.imported_at.desc())
+    ).all()
 
 
 def save_search(db: Session, *, searched_at: datetime, **values: Any) -> None:

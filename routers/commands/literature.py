@@ -6,7 +6,7 @@ import typer
 
 from routers.commands.base import Commands, call_creating, show
 from services.admin.startup import load_settings
-from services.literature.journals.lists import import_journals
+from services.literature.journals.importing import import_journals
 from services.literature.scholar.browser import open_for_sign_in
 
 
@@ -16,10 +16,24 @@ def register(commands: Commands) -> None:
 
 
 def journals(
-    file: str, dry_run: Annotated[bool, typer.Option("--dry-run", help="Store nothing.")] = False
+    file: str,
+    name: Annotated[str, typer.Option(help="AJG, ABDC, CSSCI or any other.")] = "",
+    grades: Annotated[str, typer.Option(help="Its grades, the highest first: A*,A,B,C.")] = "",
+    grade_column: Annotated[str, typer.Option(help="The heading of the grades.")] = "",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Store nothing.")] = False,
 ) -> None:
     """Import a graded journal list from CSV or Excel."""
-    show(call_creating(import_journals, file=file, dry_run=dry_run))
+    ordered = grades.replace("，", ",").split(",") if grades else None
+    show(
+        call_creating(
+            import_journals,
+            file=file,
+            list_name=name,
+            grades=ordered,
+            grade_column=grade_column,
+            dry_run=dry_run,
+        )
+    )
 
 
 def login() -> None:

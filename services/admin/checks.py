@@ -9,7 +9,7 @@ from services.classics import library
 from services.core.context import Context
 from services.core.schemas import Model
 from services.documents.office.libreoffice import find_libreoffice
-from services.literature.journals.lists import active_list
+from services.literature.journals.lists import shelf_of
 from services.literature.scholar.browser import NO_BROWSER, find_browser
 from services.maths import worker
 from services.maths.schemas import Exercise
@@ -46,7 +46,7 @@ def _database(ctx: Context) -> Part:
 
 
 def _journal_list(ctx: Context) -> Part:
-    listed = active_list(ctx)
+    listed = shelf_of(ctx).chosen
     return Part(
         status="ok", detail=listed.label + "; `teachdesk import journals` adds the full one" * listed.is_core
     )

@@ -72,6 +72,7 @@ ACTS = {
     "decide_variant": "审核变式题",
     "persist_variants": "把变式题存入题库",
     "import_journals": "导入期刊目录",
+    "delete_journal_list": "删除期刊目录",
     "search_papers": "检索文献",
     "scholar_labs_search": "检索文献",
     "export_papers": "导出文献",

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from typing import Any
 
@@ -13,10 +14,11 @@ import httpx
 
 from services.core.context import Context
 from services.core.version import VERSION
-from services.fetching.errors import UpstreamRefused, UpstreamTimeout, UpstreamUnavailable
+from services.fetching.errors import UpstreamBusy, UpstreamRefused, UpstreamTimeout, UpstreamUnavailable
 from services.fetching.pacing import Manners, turn
 
 _REDIRECTS = 5
+_LONGEST_PAUSE = 15
 # One layer of gzip grows a chunk at most a thousandfold, so the size limit stops it in time.
 _HEADERS = {"User-Agent": f"teachdesk/{VERSION}", "Accept-Encoding": "gzip"}
 _ENCODINGS = ("", "identity", "gzip", "deflate")
@@ -39,6 +41,15 @@ class Reply:
     url: httpx.URL
 
 
+def retry_after(reply: Reply) -> int | None:
+    """The header gives seconds, or a date."""
+    stated = reply.headers.get("retry-after", "").strip()
+    if stated.isdecimal():
+        return int(stated[:9])
+    date = parsedate_tz(stated)
+    return max(0, round(mktime_tz(date) - time.time())) if date else None
+
+
 @dataclass
 class Site:
     """Keeps cookies for as long as it is open. Use it outside a transaction."""
@@ -51,11 +62,18 @@ class Site:
     def get(
         self, url: str, params: Mapping[str, Any] | None = None, headers: Mapping[str, str] | None = None
     ) -> Reply:
-        """Any reply below 500. A server error, a lost connection or a time-out is retried, then raised."""
+        """Any reply below 500. A server error, a lost connection or a time-out is retried, then raised.
+
+        A retry waits for as long as `Retry-After` asks, or is not made.
+        """
         address = httpx.URL(url).copy_merge_params(params) if params else httpx.URL(url)
         for _ in range(self.manners.retries):
             try:
                 return self._follow(address, headers)
+            except UpstreamBusy as busy:
+                if busy.seconds > min(_LONGEST_PAUSE, self.deadline - time.monotonic()):
+                    raise
+                time.sleep(busy.seconds)
             except (UpstreamUnavailable, UpstreamTimeout) as error:
                 if not error.retryable or time.monotonic() >= self.deadline:
                     raise
@@ -66,6 +84,8 @@ class Site:
         for _ in range(_REDIRECTS):
             reply = self._once(address, headers)
             if reply.status >= 500:
+                if (seconds := retry_after(reply)) is not None:
+                    raise UpstreamBusy(site, reply.status, seconds)
                 raise UpstreamUnavailable(f"{site} answered HTTP {reply.status}. Try again later.")
             if not (300 <= reply.status < 400 and "location" in reply.headers):
                 return reply

@@ -27,3 +27,11 @@ class UpstreamRefused(UpstreamUnavailable):
     """A reply that we will not take, such as an oversized one. Asking again would not help."""
 
     retryable = False
+
+
+class UpstreamBusy(UpstreamUnavailable):
+    """A server error that says when to come back."""
+
+    def __init__(self, site: str, status: int, seconds: int) -> None:
+        super().__init__(f"{site} is busy (HTTP {status}), and asks for a pause of {seconds} seconds.")
+        self.seconds = seconds

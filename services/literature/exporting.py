@@ -89,7 +89,7 @@ def _names(paper: Paper) -> Iterator[tuple[str, str]]:
 def _journal(paper: Paper) -> str:
     """The venue as the source wrote it, unless that is cut off."""
     return (
-        re.sub(r"\s*\(.*\)$", "", paper.ajg_info.official_title)
+        re.sub(r"\s*\(.*\)$", "", paper.grades[0].official_title)
         if "…" in paper.venue or not paper.venue
         else paper.venue
     )
@@ -135,13 +135,13 @@ def _ris(paper: Paper, _: int) -> str:
         *{
             "SP": first,
             "EP": last,
-            "SN": paper.ajg_info.print_issn,
+            "SN": paper.grades[0].print_issn,
             "DO": paper.doi,
             "UR": paper.scholar_url,
         }.items(),
         (
             "N1",
-            f"AJG {paper.ajg_info.ajg_star}"
+            "; ".join(f"{listed.list_name} {listed.grade}" for listed in paper.grades)
             + "; the list of authors is incomplete" * paper.authors_truncated,
         ),
     ]
@@ -175,8 +175,8 @@ def _workbook(search: SearchResult) -> bytes:
             p.authors,
             p.year,
             _journal(p),
-            p.ajg_info.ajg_star,
-            p.ajg_info.field,
+            p.grades[0].grade,
+            p.grades[0].field,
             p.cited_by,
             p.rank_score,
             p.doi,
@@ -191,7 +191,18 @@ def _workbook(search: SearchResult) -> bytes:
     return write_workbook(
         {
             "入选": [
-                ["题名", "作者", "年份", "期刊", "AJG 等级", "领域", "被引", "得分", "DOI", "链接"],
+                [
+                    "题名",
+                    "作者",
+                    "年份",
+                    "期刊",
+                    f"{search.list_name} 等级",
+                    "领域",
+                    "被引",
+                    "得分",
+                    "DOI",
+                    "链接",
+                ],
                 *kept,
             ],
             "排除": [["原位次", "题名", "出处", "原因", "可能的期刊"], *excluded],

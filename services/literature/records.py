@@ -23,7 +23,7 @@ def dig(record: Any, *path: str | int) -> Any:
 
 def from_openalex(work: dict[str, Any], position: int) -> Found:
     source = dig(work, "primary_location", "source")
-    names = [_text(dig(entry, "author", "display_name")) for entry in work.get("authorships") or ()]
+    names = [plain_text(dig(entry, "author", "display_name")) for entry in work.get("authorships") or ()]
     placed = sorted(
         (at, word)
         for word, places in (work.get("abstract_inverted_index") or {}).items()
@@ -37,9 +37,9 @@ def from_openalex(work: dict[str, Any], position: int) -> Found:
         abstract=" ".join(word for _, word in placed),
         doi=re.sub(r"^https?://(dx\.)?doi\.org/", "", work.get("doi") or "") or None,
         link=dig(work, "primary_location", "landing_page_url") or work.get("id"),
-        title=_text(work.get("title") or work.get("display_name")) or _UNTITLED,
+        title=plain_text(work.get("title") or work.get("display_name")) or _UNTITLED,
         year=work.get("publication_year"),
-        venue=_text(dig(source, "display_name")),
+        venue=plain_text(dig(source, "display_name")),
         cited_by=work.get("cited_by_count"),
         is_retracted=work.get("is_retracted"),
         volume=dig(work, "biblio", "volume"),
@@ -50,7 +50,7 @@ def from_openalex(work: dict[str, Any], position: int) -> Found:
 
 def from_crossref(work: dict[str, Any], position: int) -> Found:
     people = [
-        [_text(dig(author, part)) for part in ("family", "given", "name")]
+        [plain_text(dig(author, part)) for part in ("family", "given", "name")]
         for author in work.get("author") or ()
     ]
     # `updated-by` marks the retracted paper, and `update-to` the notice that retracts it.
@@ -59,14 +59,14 @@ def from_crossref(work: dict[str, Any], position: int) -> Found:
         position,
         names=[", ".join(filter(None, parts)) for parts in people if any(parts)],
         issns=work.get("ISSN") or [],
-        abstract=_text(
+        abstract=plain_text(
             re.sub(r"<jats:title>.*?</jats:title>", "", work.get("abstract") or "").replace("</jats:p>", " ")
         ),
         doi=work.get("DOI"),
         link=work.get("URL"),
-        title=_text(dig(work, "title", 0)) or _UNTITLED,
+        title=plain_text(dig(work, "title", 0)) or _UNTITLED,
         year=dig(work, "issued", "date-parts", 0, 0),
-        venue=_text(dig(work, "container-title", 0)),
+        venue=plain_text(dig(work, "container-title", 0)),
         cited_by=work.get("is-referenced-by-count"),
         is_retracted=any(dig(update, "type") in _RETRACTIONS for update in updates),
         volume=work.get("volume"),
@@ -75,7 +75,7 @@ def from_crossref(work: dict[str, Any], position: int) -> Found:
     )
 
 
-def _text(markup: str | None) -> str:
+def plain_text(markup: str | None) -> str:
     return " ".join(html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", markup or "")).replace("\0", "").split())
 
 

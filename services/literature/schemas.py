@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from services.core.schemas import Model
-from services.literature.journals.model import Journal, read_grade
+from services.literature.journals.model import Journal
+from services.literature.journals.scales import AJG, AJG_SCALE, grade_on
 
 Query = Annotated[
     str,
@@ -13,12 +14,21 @@ Query = Annotated[
     Field(description="A topic, question or keywords, in English.", examples=["audit quality and analysts"]),
 ]
 MinStars = Annotated[
-    Literal["1", "2", "3", "4", "4*"],
-    BeforeValidator(lambda grade: read_grade(str(grade)) or grade),
-    Field(description="The lowest AJG grade to keep: 1 < 2 < 3 < 4 < 4*."),
+    Annotated[
+        Literal["1", "2", "3", "4", "4*"],
+        BeforeValidator(lambda grade: grade_on(AJG_SCALE, str(grade)) or grade),
+    ]
+    | None,
+    Field(description="The lowest AJG grade to keep: 1 < 2 < 3 < 4 < 4*. By default 2."),
 ]
+MinGrade = Annotated[
+    str,
+    Field(max_length=30, description="The lowest grade of journal_list to keep, such as A. By default any."),
+]
+ListName = Annotated[str, StringConstraints(strip_whitespace=True, max_length=40)]
+ListChoice = Annotated[ListName, Field(description="A name from list_journal_lists. By default the AJG.")]
 Fields = Annotated[
-    list[str] | None, Field(description='AJG field codes to keep, such as ["ACCOUNT", "FINANCE"].')
+    list[str] | None, Field(description='Fields of the list to keep, such as ["ACCOUNT", "FINANCE"].')
 ]
 Status = Literal["ok", "blocked", "no_results", "error"]
 Reason = Literal["unmatched_venue", "ambiguous_venue", "below_min_stars", "field_mismatch", "retracted"]
@@ -42,6 +52,38 @@ class AjgInfo(Model):
             is_utd24=journal.is_utd24,
             print_issn=journal.print_issn,
         )
+
+
+class ListGrade(Model):
+    """What one list says of a journal."""
+
+    list_name: str
+    grade: str
+    official_title: str
+    field: str
+    print_issn: str | None
+    is_ft50: bool
+    is_utd24: bool
+
+    @classmethod
+    def of(cls, list_name: str, journal: Journal) -> Self:
+        described = AjgInfo.of(journal).model_dump(exclude={"ajg_star"})
+        return cls(list_name=list_name, grade=journal.grade, **described)
+
+
+class Graded(Model):
+    ajg_info: AjgInfo | None = Field(description="Only ever from the AJG.")
+    grades: list[ListGrade] = Field(
+        default_factory=list,
+        description="From each of your lists that has the journal; journal_list's first.",
+    )
+
+    @model_validator(mode="after")
+    def _saved_before_lists_had_names(self) -> Self:
+        if self.ajg_info and not self.grades:
+            described = self.ajg_info.model_dump(exclude={"ajg_star"})
+            self.grades = [ListGrade(list_name=AJG, grade=self.ajg_info.ajg_star, **described)]
+        return self
 
 
 class Found(Model):
@@ -69,22 +111,21 @@ class Found(Model):
     pages: str | None = None
 
 
-class Paper(Found):
+class Paper(Graded, Found):
     citation_signal: str | None
     rank_score: float
-    ajg_info: AjgInfo
     matched_by: str
 
 
-class Exclusion(Model):
+class Exclusion(Graded):
     title: str
     venue: str
     reason: Reason
     details: str
     position: int
     scholar_url: str | None
-    ajg_info: AjgInfo | None
     candidates: list[str]
+    doubt_zh: str | None = Field(None, description="Why the venue is ambiguous, in Chinese.")
 
 
 class SearchResult(Model):
@@ -92,7 +133,8 @@ class SearchResult(Model):
     message: str
     query: str
     source: str
-    min_stars: str
+    list_name: str = AJG
+    min_stars: str = Field(description="The lowest grade kept, on the scale of `list_name`.")
     fields_filter: list[str] | None
     journal_list: str
     core_list_only: bool
@@ -106,5 +148,8 @@ class SearchResult(Model):
     handoff_url: str | None = None
     total: int | None = Field(None, description="How many results the source has on all pages.")
     has_next: bool = False
+    page: int | None = None
+    year_from: int | None = None
+    year_to: int | None = None
     search_id: str | None = None
     view_url: str | None = None

@@ -1,5 +1,6 @@
 """Searching an open catalogue."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -7,7 +8,7 @@ from pydantic import Field
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Page, labelled
-from services.literature.schemas import Fields, MinStars, Query, SearchResult
+from services.literature.schemas import Fields, ListChoice, MinGrade, MinStars, Query, SearchResult
 from services.literature.searches import save
 from services.literature.sifting import Sieve
 from storage.errors import InvalidInput
@@ -22,7 +23,9 @@ def search_papers(
     ctx: Context,
     *,
     query: Query,
-    min_stars: MinStars = "2",
+    min_stars: MinStars = None,
+    journal_list: ListChoice = "",
+    min_grade: MinGrade = "",
     fields: Fields = None,
     year_from: Annotated[Year | None, Field(description="The earliest year of publication.")] = None,
     year_to: Annotated[Year | None, Field(description="The latest year of publication.")] = None,
@@ -32,7 +35,7 @@ def search_papers(
     page: Page = 1,
     page_size: Annotated[int, Field(ge=1, le=100, description="How many results to examine.")] = 25,
 ) -> SearchResult:
-    """Search by keywords for papers in journals of a given AJG grade, with no browser or account.
+    """Search by keywords for papers in journals of a given grade, with no browser or account.
 
     Every result examined is either in qualified_papers or in exclusions, with its reason. Read on while
     has_next is true. Pass search_id to export_papers for a reference list.
@@ -43,13 +46,16 @@ def search_papers(
         raise InvalidInput(f"year_from ({year_from}) is after year_to ({year_to}).")
     if page * page_size > _DEEPEST:
         raise InvalidInput(f"The sources give only their first {_DEEPEST:,} results. Narrow the query.")
-    sieve = Sieve.of(ctx, min_stars, fields)
+    sieve = Sieve.of(ctx, journal_list, min_stars, min_grade, fields)
     asked = catalogues.Request(query, _wanted_issns(sieve), year_from, year_to, page, page_size)
     total, found = (catalogues.search_openalex if source == "openalex" else catalogues.search_crossref)(
         ctx, asked
     )
     result = sieve.sift(query, source, found)
     result.total, result.has_next = total, page * page_size < min(total, _DEEPEST)
+    result.page, result.year_from, result.year_to = page, year_from, year_to
+    if source == "openalex" and re.search(r"\w[*?]\w|\*", query):
+        result.message += " OpenAlex takes no wildcards here, so they were left out; it matches word stems."
     if asked.issns:
         result.message += (
             f" Only the journals that pass the filters were searched, of the {sieve.listed.label}."

@@ -148,6 +148,9 @@ TOOLS = {
     "scholar_labs_search": (STAFF, {"query": "risk", "dry_run": True}),
     "search_papers": (STAFF, {"query": "risk"}),
     "match_journals": (STAFF, {"venues": [{"venue": JOURNAL}, {"venue": "Review"}]}),
+    "grade_references": (STAFF, {"text": f"Li, W. (2020). Risk. {JOURNAL}, 75(3), 1-40."}),
+    "list_journal_lists": (STAFF, {}),
+    "delete_journal_list": (STAFF, {"list_name": "AJG"}),
     "import_journals": (OWNER, {"file": "upload:{journal_file}"}),
     "export_papers": (OWNER, {"search_id": "{search}", "format": "ris"}),
 
@@ -280,6 +283,8 @@ PAGES = {
     "GET /classics/{book}/{chapter}": (STAFF, {"book": "shiji", "chapter": "试将列传"}),
     "GET /literature": (STAFF, {}),
     "GET /literature/journals": (STAFF, {}),
+    "GET /literature/references": (STAFF, {}),
+    "POST /literature/references": (STAFF, {"text": f"Li, W. (2020). Risk. {JOURNAL}, 75(3), 1-40."}),
     "GET /literature/{search_id}": (OWNER, {"search_id": "{search}"}),
     "POST /literature/{search_id}/export": (OWNER, {"search_id": "{search}", "format": "ris"}),
     "GET /faculty": (STAFF, {}),

@@ -26,6 +26,8 @@ class University:
     def __call__(self, request):
         if fault := self.faults.get(request.query.get("column_id", request.path)):
             return fault() if callable(fault) else fault
+        if "/api/" in request.path and request.headers["X-Requested-With"] != "XMLHttpRequest":
+            return "Access denied"
         if request.path.startswith("/server/"):
             return self.search(request)
         if request.path == "/person/api/column":

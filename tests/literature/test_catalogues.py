@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 
 import bibtexparser
 import pytest
@@ -34,9 +35,15 @@ def works(*results, count=None):
     return {"meta": {"count": count or len(results)}, "results": results}
 
 
+def openalex(request):
+    if re.search(r"[?*|]|^!", request.query.get("search", "")):
+        return 400, {"error": "Invalid query parameters error."}
+    return works(work())
+
+
 @pytest.fixture
 def site():
-    with standing_in(lambda request: works(work())) as site:
+    with standing_in(openalex) as site:
         yield site
 
 
@@ -51,10 +58,36 @@ def test_filters_and_paging_reach_the_source(desk, site):
         "search_papers", query="a,b|c&d", fields=["FINANCE"], year_from=2019, page=2, page_size=3
     )
     asked = site.seen[0].query
-    assert (asked["search"], asked["page"], asked["per_page"], asked["api_key"]) == ("a,b|c&d", "2", "3", KEY)
+    assert (asked["search"], asked["page"], asked["per_page"], asked["api_key"]) == (
+        "a,b OR c&d",
+        "2",
+        "3",
+        KEY,
+    )
     assert "0022-1082" in asked["filter"]
     assert asked["filter"].endswith(",from_publication_date:2019-01-01")
     assert (result["has_next"], result["qualified_papers"][0]["position"]) == (True, 4)
+    page = desk.http.get(result["view_url"]).text
+    assert all(words in page for words in ("2019 年起", "第 2 页", "共 7 条", "接着查第 3 页"))
+
+
+def test_a_question_reaches_openalex_without_what_it_refuses(desk, site):
+    for query in ("Does audit quality matter?", "! !audit* | risk |"):
+        assert desk.call("search_papers", query=query)["qualified_count"] == 1
+    assert [seen.query["search"] for seen in site.seen] == ["Does audit quality matter", "audit OR risk"]
+    with pytest.raises(ToolFailed, match="holds no words"):
+        desk.call("search_papers", query="?*")
+
+
+def test_a_busy_source_is_asked_again_only_after_its_pause(make_desk, site):
+    desk = make_desk(openalex_url=site.url)
+    site.answer = lambda request: openalex(request) if site.seen[1:] else (503, "", {"Retry-After": 1})
+    assert desk.call("search_papers", query="q")["qualified_count"] == 1
+    assert site.seen[1].at - site.seen[0].at >= 1
+    site.answer = lambda request: (503, "", {"Retry-After": 60})
+    with pytest.raises(ToolFailed, match=r"60 seconds.*OPENALEX_API_KEY.*crossref") as failure:
+        desk.call("search_papers", query="q")
+    assert (failure.value.retryable, len(site.seen)) == (True, 3)
 
 
 def test_null_fields_and_retractions(desk, site):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from benchmarks.journal_matching import by_matcher, load, score
+from benchmarks.journal_matching import FRESH, by_matcher, load, score
 from services.literature.journals.matching import Matcher
 from services.literature.journals.model import Journal
 from tests.support.desk import ToolFailed
@@ -23,6 +23,13 @@ MATCHER = Matcher(
         Journal("Tidal Management Review (UK)", "4", publisher="Emerald"),
         Journal("Ports: An International Journal", "1", publisher="SAGE"),
         Journal("Coastal Planning", "2", publisher="Elsevier"),
+        Journal("Omega", "3", publisher="Elsevier"),
+        Journal("Journal of Management", "4*", publisher="SAGE"),
+        Journal("MIS Quarterly: Management Information Systems", "4*"),
+        Journal("Manufacturing and Service Operations Management", "3"),
+        Journal("ILR Review", "3"),
+        Journal("INFORMS Journal on Applied Analytics", "2"),
+        Journal("海港大学学报（哲学社会科学版）", "1"),
     ]
 )
 LAYOUTS = {
@@ -88,6 +95,21 @@ def grades(desk, *venues):
         ("Ports", "journals.sagepub.com", "1"),
         ("Tidal Management …", "Springer", "ambiguous"),
         ("Journal of Harbour …", "", "ambiguous"),
+        ("OMEGA - Journal of Death and Dying", "", "ambiguous"),
+        ("Omega", "journals.sagepub.com", "ambiguous"),
+        ("Omega: The International Journal of Management Science", "", "3"),
+        ("Journal of Management (JOM)", "iaeme.com", "ambiguous"),
+        ("Journal of Management (JOM)", "journals.sagepub.com", "4*"),
+        ("Tidal Management Review (USA)", "", "ambiguous"),
+        ("Manufacturing and Service Operations …", "", "ambiguous"),
+        ("Management Information Systems Quarterly", "", "4*"),
+        ("M&SOM-Manufacturing & Service Operations Management", "", "3"),
+        ("Industrial and Labor Relations Review", "", "3"),
+        ("Interfaces", "", "2"),
+        ("MISQ", "", "4*"),
+        ("《海港大学学报(哲学社会科学版)》", "", "1"),
+        ("海港大学学报（自然科学版）", "", "unlisted"),
+        ("海港大学学报", "", "unlisted"),
         ("Coastal …", "Elsevier", "ambiguous"),
         ("Tidal Management …", "papers.ssrn.com", "unlisted"),
         ("Coastal Planning …", "Elsevier", "unlisted"),
@@ -117,6 +139,7 @@ def test_development_cases(shared):
     journals, cases = load(shared / "literature")
     found, listed, false = score(cases, by_matcher(Matcher(journals)))
     assert (found, listed, len(false)) == (84, 84, 0)
+    assert score(FRESH, by_matcher(Matcher(journals))) == (59, 60, [])
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -149,3 +172,53 @@ def test_the_setting_comes_first_then_ones_own_list_then_the_schools(make_desk, 
     assert [grades(who, {"issn": "0022-1082"}) for who in (own, other)] == [["1"], ["2"]]
     (tmp_path / "set.csv").write_bytes(listing(3))
     assert grades(make_desk(ajg_data_path=tmp_path / "set.csv"), "Journal of Finance") == ["3"]
+
+
+def test_lists_stand_side_by_side_each_with_its_own_grades(any_desk):
+    def imported(name, text, **more):
+        return any_desk.call("import_journals", file=any_desk.upload(name, text.encode()), **more)
+
+    imported("a.csv", "title,AJG 2024\nPort Review,2\n")
+    abdc = imported("ABDC-JQL.csv", "Journal Title,2022 rating\nPort Review,A*\nTides,C\nBays,a \n")
+    assert (abdc["list_name"], abdc["grades"]) == ("ABDC", ["A*", "A", "C"])
+    assert "Tides" in any_desk.http.get(abdc["view_url"]).text
+    own = "刊名,等级\n港口研究,1\n潮汐学报,2\n"
+    with pytest.raises(ToolFailed, match="NEED_INPUT"):
+        imported("校定.csv", own)
+    assert imported("校定.csv", own, grades=["1", "2"])["list_name"] == "校定"
+    assert imported("c.csv", "期刊名称,学科名称\n港口研究,经济学\n", list_name="CSSCI")["grades"] == ["收录"]
+
+    port, chinese = any_desk.call("match_journals", venues=["Port Review", "港口研究"], journal_list="abdc")[
+        "items"
+    ]
+    assert (port["grade"], port["ajg_info"]["ajg_star"]) == ("A*", "2")
+    assert (chinese["status"], chinese["ajg_info"]) == ("unlisted", None)
+    assert [(one["list_name"], one["grade"]) for one in chinese["grades"]] == [
+        ("CSSCI", "收录"),
+        ("校定", "1"),
+    ]
+
+    any_desk.call("delete_journal_list", list_name="cssci")
+    assert [one["list_name"] for one in any_desk.call("list_journal_lists")["items"]] == [
+        "AJG",
+        "ABDC",
+        "校定",
+    ]
+
+
+def test_a_search_goes_by_the_list_named_and_its_page_gives_the_doubts(desk):
+    rows = "title,rating\nJournal of Management,A*\nTides,B\nBays,A\n"
+    desk.call("import_journals", file=desk.upload("l.csv", rows.encode()), list_name="ABDC")
+    cited = ("Bays, 2020 - JSTOR", "Tides, 2020 - JSTOR", "Journal of Management (JOM), 2019 - iaeme.com")
+    card = "<div class='gs_r gs_or'><h3 class='gs_rt'>T{0}</h3><div class='gs_a'>A Li - {0}</div></div>"
+    asked = {"query": "q", "mock_html": "".join(map(card.format, cited)), "journal_list": "ABDC"}
+    result = desk.call("scholar_labs_search", **asked, min_grade="a")
+    assert [(p["grades"][0]["grade"], p["ajg_info"]) for p in result["qualified_papers"]] == [("A", None)]
+    assert [e["reason"] for e in result["exclusions"]] == ["below_min_stars", "ambiguous_venue"]
+    assert "它来自 iaeme.com" in desk.http.get(result["view_url"]).text
+    assert (
+        "ABDC A"
+        in desk.http.get(desk.call("export_papers", search_id=result["search_id"], format="ris")["url"]).text
+    )
+    with pytest.raises(ToolFailed, match=r"B < A < A\*"):
+        desk.call("scholar_labs_search", **asked, min_stars="3")

@@ -48,6 +48,7 @@ OVERWRITES_NOTHING = {
     "/lectures/{knowledge_id}/export": "a download",
     "/packs/{pack_id}/render": "a download",
     "/profiles/{target_id}/mistakes": "a download",
+    "/literature/references": "stores nothing",
     "/literature/{search_id}/export": "a download",
 }
 # What the school's own records say.

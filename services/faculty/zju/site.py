@@ -28,6 +28,7 @@ from settings import Settings
 _NAME = "The faculty site"
 _SEARCH = "/server/api/front/psons/search"
 _BOT_CHECKS = ("请验证以继续访问", "asValidate", "Access denied")
+_AS_ITS_SCRIPT = {"X-Requested-With": "XMLHttpRequest"}  # what the site's own pages send for JSON
 _FINGERPRINT_ONLY = 3 * 1024
 
 
@@ -45,7 +46,7 @@ class FacultySite:
             key: text.replace("{query}", query) for key, text in asked
         }
         now = int(time.time() * 1000)
-        headers = {
+        headers = _AS_ITS_SCRIPT | {
             "appKey": settings.zju_app_key,
             "timestamp": str(now),
             "sign": signature(settings.zju_salt, path, params, now),
@@ -80,7 +81,8 @@ class FacultySite:
         if visit.column_path is None:
             raise UpstreamFormatChanged("The homepage no longer says where its sections are read from.")
         params = {"column_id": section_id, "pageUid": visit.homepage.teacher.uid, "type": 1}
-        data = _data(self.site.get(base + visit.column_path, params, {"Referer": f"{base}/{alias}"}))
+        headers = _AS_ITS_SCRIPT | {"Referer": f"{base}/{alias}"}
+        data = _data(self.site.get(base + visit.column_path, params, headers))
         fragment = data.get("content") or data.get("summary") or ""
         if not isinstance(fragment, str) or not data.keys() & {"content", "summary"}:
             raise UpstreamFormatChanged("The section's reply holds no content.")

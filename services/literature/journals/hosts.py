@@ -37,6 +37,20 @@ _PLATFORMS = {
 }
 # These hold few journals besides their listed ones, so a word or two of a title is enough there.
 SOCIETIES = frozenset(("informs", "aom", "ais", "aaa", "aea", "pmr"))
+# These found their journals, and have not taken over or passed on established ones.
+FOUNDERS = frozenset(("mdpi", "igi", "inderscience"))
+TRADE_WORDS = frozenset(
+    ("university", "press", "publishing", "publishers", "association", "society", "institute")
+)
+# Archives, indexes and universities' repositories hold papers of any journal.
+_COPIES = re.compile(
+    r"jstor|repec|researchgate|academia\.edu|proquest|ebsco|semanticscholar|citeseer|core\.ac|econstor|hein"
+    r"|ingenta|muse\.jhu|ncbi|pubmed|europepmc|doi\.org|crossref|openalex|google|scopus|webofscience|gale\b"
+    r"|cnki|wanfang|cqvip|ncpssd|baidu|cairn|persee|scielo|redalyc|dialnet|\bhal\b|zenodo|archive|cabi|ovid"
+    r"|eric\.ed|econbiz|philpapers|elibrary|ageconsearch|worldbank|handle\.net|diva-portal|scholarship"
+    r"|repositor|eprints|dspace|\b(pure|research|lirias|orbi)\.|\.(edu|gov|ac)(\.[a-z]{2})?$"
+)
+_OWN_JOURNALS = re.compile(r"\b(ojs|e-?journals?|journals?|e?jurnal|revistas?|periodicos)\d?\.")
 _NOT_JOURNALS = re.compile(r"ssrn|arxiv|rxiv|nber\.org|osf\.io|preprints|books\.google|taylorfrancis\.com")
 _DOI = re.compile(r"10\.\d{4,}/")
 _ISSN_IN_LINK = re.compile(
@@ -56,6 +70,16 @@ def platform_in_link(link: str) -> str | None:
 
 def holds_no_journals(host: str) -> bool:
     return bool(_NOT_JOURNALS.search(host.lower()))
+
+
+def site_of(host: str) -> str:
+    """A link's host, or a name as it is."""
+    return re.sub(r"^\w+://", "", host.strip().lower()).partition("/")[0]
+
+
+def holds_copies(host: str) -> bool:
+    site = site_of(host)
+    return holds_no_journals(site) or bool(_COPIES.search(site) and not _OWN_JOURNALS.search(site))
 
 
 def issn_in_link(link: str) -> str | None:

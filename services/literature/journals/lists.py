@@ -1,106 +1,93 @@
-"""Which journal list a caller's searches use, and importing one."""
+"""The journal lists that a caller can use."""
 
-import hashlib
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Annotated
-
-from pydantic import Field
-from pydantic_core import to_json
+from urllib.parse import urlencode
 
 from services.core.context import Context
-from services.core.operation import operation
-from services.core.schemas import Written
-from services.files import store
-from services.files.schemas import FileRef
-from services.literature.journals.list_file import SkippedRow, read_list
+from services.core.names import fold
+from services.literature.journals.list_file import read_list
 from services.literature.journals.matching import Matcher
-from services.literature.journals.model import GRADES, Journal
+from services.literature.journals.model import Journal
+from services.literature.journals.scales import AJG, AJG_SCALE, Scale
+from services.literature.schemas import AjgInfo, ListGrade
 from storage import literature
-from storage.errors import InvalidInput
+from storage.errors import InvalidInput, NotFound
 from storage.literature import JournalList
 from storage.resources import data_path
-
-_SHOWN_SKIPS = 100
 
 
 @dataclass(frozen=True)
 class ActiveList:
-    name: str
+    name: str  # where it came from
     matcher: Matcher
+    list_name: str = AJG
+    scale: Scale = AJG_SCALE
     is_core: bool = False
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({len(self.matcher.journals)} journals)"
+        named = "" if self.list_name == AJG else f"{self.list_name} list, "
+        return f"{named}{self.name} ({len(self.matcher.journals)} journals)"
 
 
-class ImportedList(Written):
-    count: int
-    by_grade: dict[str, int]
-    grade_column: str
-    skipped: list[SkippedRow] = Field(description=f"The first {_SHOWN_SKIPS}.")
-    skipped_count: int
-    warnings: list[str]
+@dataclass(frozen=True)
+class Shelf:
+    """The list that a call goes by, and the caller's others. One of them is always the AJG."""
+
+    chosen: ActiveList
+    others: list[ActiveList]
+
+    def grades(
+        self, journal: Journal | None, venue: str, host: str, issns: Sequence[str], link: str
+    ) -> tuple[AjgInfo | None, list[ListGrade]]:
+        """What each list says of a venue that is `journal` in the chosen one."""
+        found = [(self.chosen, journal)]
+        found += [(other, other.matcher.match(venue, host, issns, link).journal) for other in self.others]
+        ajg = next((AjgInfo.of(one) for listed, one in found if one and listed.list_name == AJG), None)
+        return ajg, [ListGrade.of(listed.list_name, one) for listed, one in found if one]
 
 
-@operation(access="teacher", write=True, slow=True, destructive=True)
-def import_journals(
-    ctx: Context,
-    *,
-    file: FileRef,
-    dry_run: Annotated[bool, Field(description="Report what would be imported, and store nothing.")] = False,
-) -> ImportedList:
-    """Store a graded journal list (AJG), from CSV or Excel, in place of your earlier one.
-
-    It needs a title column and a grade column; field, ISSNs and publisher are used when there. An admin's
-    list also serves teachers who have none. The AJG may not be redistributed, so the user supplies the file.
-    """
-    source = store.read_input(ctx, file)
-    read = read_list(source.name, source.data)
-    if not dry_run:
-        with ctx.transaction(write=True) as tx:
-            rows = [asdict(journal) for journal in read.journals]
-            digest = hashlib.sha256(to_json(rows)).hexdigest()
-            tx.db.merge(
-                JournalList(
-                    owner_id=tx.actor.id, name=source.name, digest=digest, imported_at=tx.now(), journals=rows
-                )
-            )
-            tx.audit(f"imported {len(rows)} journals")
-    notices = {
-        "AJG_DATA_PATH is set, and searches use that file instead.": ctx.settings.ajg_data_path,
-        "The list has no ISSNs, so journals are matched by title alone.": not any(
-            j.issns for j in read.journals
-        ),
-        f"The grades come from the column {read.grade_column!r}; check that they are AJG 2024's.": "2024"
-        not in read.grade_column,
-    }
-    return ImportedList(
-        count=len(read.journals),
-        by_grade={grade: sum(journal.grade == grade for journal in read.journals) for grade in GRADES},
-        grade_column=read.grade_column,
-        skipped=read.skipped[:_SHOWN_SKIPS],
-        skipped_count=len(read.skipped),
-        warnings=[notice for notice, applies in notices.items() if applies],
-        view_url=ctx.url("/literature/journals"),
-    )
+def shelf_of(ctx: Context, list_name: str = "") -> Shelf:
+    lists = usable_lists(ctx)
+    chosen = next((listed for listed in lists if fold(listed.list_name) == fold(list_name or AJG)), None)
+    if chosen is None:
+        names = ", ".join(listed.list_name for listed in lists)
+        raise NotFound(
+            f"There is no journal list {list_name!r}. You have: {names}. See import_journals.",
+            zh="没有这份期刊目录。",
+        )
+    return Shelf(chosen, [listed for listed in lists if listed is not chosen])
 
 
-def active_list(ctx: Context) -> ActiveList:
-    if path := ctx.settings.ajg_data_path:
-        try:
-            return ActiveList(f"AJG_DATA_PATH: {path.name}", _from_file(path, path.stat().st_mtime_ns))
-        except OSError as error:
-            raise InvalidInput(
-                f"AJG_DATA_PATH names {path.name}, which cannot be read: {error.strerror}."
-            ) from error
+def usable_lists(ctx: Context) -> list[ActiveList]:
+    """The AJG first. Of one name, the setting's counts, then the caller's own, then an admin's."""
+    lists = {fold(AJG): _from_setting(path)} if (path := ctx.settings.ajg_data_path) else {}
     with ctx.transaction() as tx:
-        stored = literature.find_list(tx.db, ctx.actor.id)
-        if stored is None:
-            return ActiveList("built-in core list", _core(), is_core=True)
-        return ActiveList(f"imported: {stored.name}", _from_rows(_Stored(stored.digest, stored)))
+        for row in literature.usable_lists(tx.db, ctx.actor.id):
+            if fold(row.list_name) not in lists:
+                matcher, scale = _from_rows(_Stored(row.digest, row)), tuple(row.grades or AJG_SCALE)
+                lists[fold(row.list_name)] = ActiveList(
+                    f"imported: {row.name}", matcher, row.list_name, scale
+                )
+    ajg = lists.pop(fold(AJG), None) or ActiveList("built-in core list", _core(), is_core=True)
+    return [ajg, *(lists[name] for name in sorted(lists))]
+
+
+def page_of(ctx: Context, list_name: str) -> str:
+    query = "" if list_name == AJG else "?" + urlencode({"journal_list": list_name})
+    return ctx.url(f"/literature/journals{query}")
+
+
+def _from_setting(path: Path) -> ActiveList:
+    try:
+        return ActiveList(f"AJG_DATA_PATH: {path.name}", _from_file(path, path.stat().st_mtime_ns))
+    except OSError as error:
+        raise InvalidInput(
+            f"AJG_DATA_PATH names {path.name}, which cannot be read: {error.strerror}."
+        ) from error
 
 
 @dataclass(frozen=True)
@@ -111,14 +98,14 @@ class _Stored:
     row: JournalList = field(compare=False)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def _from_rows(stored: _Stored) -> Matcher:
     return _completed([Journal(**row) for row in stored.row.journals])
 
 
 @lru_cache(maxsize=2)
 def _from_file(path: Path, _modified: int) -> Matcher:
-    return _completed(read_list(path.name, path.read_bytes()).journals)
+    return _completed(read_list(path.name, path.read_bytes(), AJG).journals)
 
 
 @cache

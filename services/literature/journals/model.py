@@ -3,7 +3,6 @@ from dataclasses import dataclass
 
 from services.core.names import fold
 
-GRADES = ("1", "2", "3", "4", "4*")
 _FIELD_ALIASES = {"ORMAN": "ORMANSCI"}
 _ISSN = re.compile(r"(?<!\d)(\d{4})[-‐–— ]?(\d{3}[\dx])(?!\d)")
 
@@ -22,11 +21,6 @@ class Journal:
     @property
     def issns(self) -> list[str]:
         return list(dict.fromkeys(filter(None, (self.print_issn, self.e_issn))))
-
-
-def read_grade(text: str) -> str | None:
-    grade = re.sub(r"\s|\.0$", "", fold(text)).replace("∗", "*").replace("★", "*")
-    return grade if grade in GRADES else None
 
 
 def read_issns(text: str) -> list[str]:

@@ -30,9 +30,36 @@ SMALL_WORDS = frozenset(
         "fur",
     ]
 )
+_COMMON = frozenset(
+    {
+        "journal",
+        "international",
+        "review",
+        "research",
+        "studies",
+        "applied",
+        "american",
+        "european",
+        "british",
+    }
+    | {
+        "asian",
+        "annals",
+        "advances",
+        "proceedings",
+        "transactions",
+        "quarterly",
+        "letters",
+        "bulletin",
+        "new",
+    }
+    | {"current"}
+)
 _WORD = re.compile(r"[^\W_]+")
-_BRACKETED = re.compile(r"\s*\(([^()]*)\)")
-_SUBTITLE = re.compile(r":|\s[-–—]\s")
+# A Chinese journal's edition, such as (哲学社会科学版), is part of its name.
+_BRACKETED = re.compile(r"\s*[(（]([^()（）]*)(?<!版)[)）]")
+_SUBTITLE = re.compile(r"[:：]|\s[-–—]\s")
+_JOINT = re.compile(r"\s*[-–—:：/=]+\s*")
 _FORMERLY = re.compile(r"(?i)^(previously|formerly)\W*")
 _NAMES_A_JOURNAL = re.compile(r"(?i)\b(journal|review|revista|revue|zeitschrift)\b|^(?-i:[A-Z]{5,})$")
 
@@ -61,13 +88,23 @@ def main_name(title: str) -> Words:
     return words(_SUBTITLE.split(_BRACKETED.sub("", title))[0])
 
 
-def without_description(venue: str) -> Words | None:
-    """The venue without a subtitle that only describes it. "Review: Insights" is another journal."""
-    main, *subtitle = _SUBTITLE.split(_BRACKETED.sub("", venue), maxsplit=1)
-    name = words(main)
-    if not subtitle or not name or re.search(r"(?i)^\s*(an?|the)\s|\b(journal|official)\b", subtitle[0]):
-        return name
-    return name if len(name[-1]) == 1 else None  # a lettered series, such as "Planning A: Economy"
+def telling(name: Words) -> set[str]:
+    """The words that few titles share."""
+    return set(name) - SMALL_WORDS - _COMMON
+
+
+def brackets(title: str) -> list[str]:
+    return [inner.strip() for inner in _BRACKETED.findall(title)]
+
+
+def without_brackets(title: str) -> str:
+    return _BRACKETED.sub("", title)
+
+
+def partings(title: str) -> list[tuple[str, str]]:
+    """Each reading as title and subtitle, the longest title first. Indexes join the two by a hyphen."""
+    joints = list(_JOINT.finditer(title))
+    return [(title[: joint.start()], title[joint.end() :]) for joint in reversed(joints)]
 
 
 def _distinct(titles: list[str]) -> list[Words]:

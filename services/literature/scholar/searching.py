@@ -7,7 +7,7 @@ from pydantic import Field
 
 from services.core.context import Context
 from services.core.operation import operation, require
-from services.literature.schemas import Fields, MinStars, Query, SearchResult
+from services.literature.schemas import Fields, ListChoice, MinGrade, MinStars, Query, SearchResult
 from services.literature.scholar import browser
 from services.literature.scholar.runs import run_or_collect
 from services.literature.scholar.states import BLOCKS, Sight, read_page
@@ -36,7 +36,9 @@ def scholar_labs_search(
     ctx: Context,
     *,
     query: Query,
-    min_stars: MinStars = "2",
+    min_stars: MinStars = None,
+    journal_list: ListChoice = "",
+    min_grade: MinGrade = "",
     fields: Fields = None,
     max_candidates: Annotated[int, Field(ge=1, le=200, description="The most cards to read.")] = 15,
     headless: Annotated[bool, Field(description="Hide the browser.")] = True,
@@ -51,13 +53,13 @@ def scholar_labs_search(
         str | None, Field(description="Read this saved Scholar page; open no browser.")
     ] = None,
 ) -> SearchResult:
-    """Ask Google Scholar Labs a research question, and keep the papers in journals of a given AJG grade.
+    """Ask Google Scholar Labs a research question, and keep the papers in journals of a given grade.
 
     Every card is either in qualified_papers or in exclusions, with its reason. A live search is for the
     admin, and takes one to five minutes: if your call times out, repeat it to collect the same search.
     `blocked` means that the user must act: pass on `message` and do not retry.
     """
-    sieve = Sieve.of(ctx, min_stars, fields)
+    sieve = Sieve.of(ctx, journal_list, min_stars, min_grade, fields)
     if dry_run:
         ready = "A browser is installed." if browser.find_browser(ctx.settings) else browser.NO_BROWSER
         message = (

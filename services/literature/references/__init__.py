@@ -1,0 +1,1 @@
+"""Reading a reference list, grading it, and checking its DOIs."""
