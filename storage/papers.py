@@ -75,7 +75,7 @@ class PaperItem(Base):
     __tablename__ = "paper_items"
 
     paper_id: Mapped[str] = mapped_column(ForeignKey("papers.id"), primary_key=True)
-    # Counts from 1 through the whole paper. `number` is what was printed, and may restart.
+    # Counts from 1 through the whole paper. `number` is what its source printed, and may restart.
     position: Mapped[int] = mapped_column(primary_key=True)
     section_position: Mapped[int]
     number: Mapped[str]
@@ -148,6 +148,16 @@ def warnings_about(db: Session, question_ids: Collection[str]) -> list[tuple[str
     ]
 
 
+def warned_questions(db: Session, question_ids: Collection[str], viewer_id: str | None) -> set[str]:
+    """Those that have an unchecked warning in one of the viewer's papers."""
+    beside = and_(PaperItem.paper_id == PaperWarning.paper_id, PaperItem.position == PaperWarning.position)
+    found = (
+        select(PaperItem.question_id).join(PaperWarning, beside).join(Paper, Paper.id == PaperItem.paper_id)
+    )
+    seen = Paper.deleted_at.is_(None) if viewer_id is None else _kept_by(viewer_id)
+    return set(db.scalars(found.where(PaperItem.question_id.in_(question_ids), seen)))
+
+
 def list_papers(
     db: Session, viewer_id: str | None, offset: int, limit: int, *, deleted: bool
 ) -> tuple[int, list[Paper]]:
@@ -158,7 +168,7 @@ def list_papers(
     page = (
         select(Paper)
         .where(visible)
-        .options(selectinload(Paper.items), selectinload(Paper.warnings))
+        .options(selectinload(Paper.items), selectinload(Paper.sections), selectinload(Paper.warnings))
         .order_by(Paper.updated_at.desc(), Paper.id)
     )
     return total, list(db.scalars(page.offset(min(offset, total)).limit(limit)))

@@ -60,6 +60,8 @@ class ReviewSheet(Base):
     serial: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     review_id: Mapped[str] = mapped_column(ForeignKey("reviews.id"))
     student_id: Mapped[str] = mapped_column(ForeignKey("teach_targets.id"), index=True)
+    # The sheet that the student held. None if it was recorded before printings were, or has no questions.
+    printing_id: Mapped[str | None] = mapped_column(ForeignKey("printings.id"))
     answered_at: Mapped[datetime]
     causes: Mapped[list[str]] = mapped_column(JSON, default=list)
     parent_message: Mapped[str] = mapped_column(Text, default="")

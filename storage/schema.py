@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from storage import (
     accounts,
     audit,
+    baskets,
     faculty,
     fetching,
     files,
@@ -14,6 +15,7 @@ from storage import (
     literature,
     papers,
     prep,
+    printings,
     variants,
 )
 from storage.accounts import Account
@@ -26,6 +28,7 @@ MODELS = (
     accounts,
     audit,
     bank,
+    baskets,
     faculty,
     fetching,
     files,
@@ -34,6 +37,7 @@ MODELS = (
     literature,
     papers,
     prep,
+    printings,
     schedule,
     variants,
 )

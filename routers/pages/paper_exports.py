@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Response
 from routers.pages.visit import TeacherVisit
 from services.papers.blueprint_table import load_blueprint
 from services.papers.contents.editing import update_paper
+from services.papers.contents.review import take_edit
 from services.papers.exports.exporting import export_paper
 from services.papers.viewing import get_paper
 
@@ -21,13 +22,18 @@ def download(
     format: Chosen = "pdf",
     edition: Chosen = "student",
     version: Chosen = "",
+    printing: Chosen = "",
 ) -> Response:
-    made = visit.call(export_paper, paper_id=paper_id, format=format, edition=edition, version=version)
+    made = visit.call(
+        export_paper, paper_id=paper_id, format=format, edition=edition, version=version, printing=printing
+    )
     return visit.offer({"下载": made.url}, page=made.view_url)
 
 
 @router.post("/papers/{paper_id}/refresh")
-def refresh(visit: TeacherVisit, paper_id: str) -> Response:
+def refresh(visit: TeacherVisit, paper_id: str, question_id: Chosen = "") -> Response:
+    if question_id:
+        return visit.redirect(visit.call(take_edit, paper_id=paper_id, question_id=question_id).view_url)
     return visit.redirect(visit.call_quietly(update_paper, paper_id=paper_id, refresh=True).view_url)
 
 

@@ -12,9 +12,10 @@ from services.bank.saving import BANK_LOCK
 from services.importing.converting.images import upload_image
 from services.importing.lines.fixing import ROLE_NAMES
 from services.importing.mending import load_lines, resplit_paper
-from services.papers.contents.review import correct_item, dismiss_warnings, update_passage
-from services.papers.loading import QUESTIONS_A_PAGE, Item, PaperDetail, load_paper, path_to
-from services.papers.viewing import items_of
+from services.papers.contents.review import correct_item, correct_passage, dismiss_warnings
+from services.papers.doubts import doubts_about
+from services.papers.loading import QUESTIONS_A_PAGE, Item, PaperDetail, items_of, load_paper
+from services.papers.printings.listing import load_printings
 from services.records.changing import load_record
 from storage.errors import AppError, NotFound
 
@@ -62,11 +63,16 @@ def save_passage(
     def find(now: Visit) -> Item:
         return _item_named(now.call(load_paper, paper_id=paper_id), question_id)
 
-    position, shown = find(visit).position, Shown(BANK_LOCK, lambda now: find(now).question.passage)
-    visit.call_if_current(
-        shown, update_passage, question_id=question_id, passage=passage, version=version or None
+    shown = Shown(BANK_LOCK, lambda now: find(now).question.passage)
+    saved = visit.call_if_current(
+        shown,
+        correct_passage,
+        paper_id=paper_id,
+        question_id=find(visit).question.id,
+        passage=passage,
+        version=version or None,
     )
-    return visit.redirect(path_to(paper_id, position))
+    return visit.redirect(saved.view_url)
 
 
 @router.post("/papers/{paper_id}/lines")
@@ -116,6 +122,8 @@ def _review(
         paper=paper,
         record=visit.call(load_record, id=paper.paper_id),
         items=items_of(paper),
+        printings=visit.call(load_printings, paper_id=paper.paper_id),
+        doubts=doubts_about(paper.sections),
         lines=lines,
         unreadable=unreadable,
         here=line,

@@ -10,6 +10,7 @@ from services.prep.boards import load_review
 from services.prep.charts import draw_chart
 from services.prep.handouts import render_prep_pack
 from services.prep.mistake_book import build_mistake_paper
+from services.prep.pack_printings import load_pack_printings
 from services.prep.packs import find_pack_id, open_pack
 from services.prep.profiles import get_student_profile
 from services.records.changing import load_record
@@ -24,12 +25,17 @@ def pack_of_lesson(visit: TeacherVisit, lesson_id: str) -> Response:
 
 @router.get("/packs/{pack_id}")
 def pack(visit: TeacherVisit, pack_id: str) -> Response:
-    return visit.render("prep/pack.html", pack=visit.call(open_pack, pack_id=pack_id), **PARTS)
+    return visit.render(
+        "prep/pack.html",
+        pack=visit.call(open_pack, pack_id=pack_id),
+        printings=visit.call(load_pack_printings, pack_id=pack_id),
+        **PARTS,
+    )
 
 
 @router.post("/packs/{pack_id}/render")
-def print_pack(visit: TeacherVisit, pack_id: str, format: Chosen = "pdf") -> Response:
-    made = visit.call(render_prep_pack, pack_id=pack_id, format=format)
+def print_pack(visit: TeacherVisit, pack_id: str, format: Chosen = "pdf", printing: Chosen = "") -> Response:
+    made = visit.call(render_prep_pack, pack_id=pack_id, format=format, printing=printing)
     return visit.offer({"学生讲义": made.student.url, "教师版": made.teacher.url}, page=made.view_url)
 
 

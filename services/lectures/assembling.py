@@ -34,6 +34,8 @@ class Piece(Model):
     text: str = ""
     question_id: str | None = None
     question: QuestionDetail | None = None
+    # The chapter's example before it has the same passage, which is not shown again.
+    shares_passage: bool = False
 
 
 class Chapter(Model):
@@ -220,11 +222,16 @@ def _readable_questions(
 
 def _pieces(content: str, embedded: dict[str, QuestionDetail]) -> list[Piece]:
     # Splitting leaves the ids at the odd places.
-    return [
+    pieces = [
         Piece(question_id=part, question=embedded.get(part)) if at % 2 else Piece(text=part.strip("\n"))
         for at, part in enumerate(EMBED.split(content))
         if part.strip()
     ]
+    passage = None
+    for piece in pieces:
+        if piece.question:
+            piece.shares_passage, passage = piece.question.passage == passage, piece.question.passage
+    return pieces
 
 
 def _doc(ctx: Context, fragment: LectureFragment, place: Place) -> LectureDoc:

@@ -79,7 +79,7 @@ def _piece(piece: Piece, edition: str, examples: Iterator[int]) -> Iterator[Bloc
     if piece.text:
         yield Text(piece.text, prose=True)
     if question := piece.question:
-        if question.passage:
+        if question.passage and not piece.shares_passage:
             yield Text(question.passage)
         options = [(option.label, option.text) for option in question.options]
         solution = {"答案": question.answer, "解析": question.analysis} if edition == "teacher" else {}

@@ -3,9 +3,9 @@
 from services.bank.schemas import DIFFICULTY_NAMES, TYPE_NAMES
 from services.core.context import Context
 from services.core.operation import operation
-from services.papers.loading import load_paper
+from services.papers.loading import items_of, load_paper
 from services.papers.schemas import BlueprintRow
-from services.papers.viewing import blueprint, items_of
+from services.papers.viewing import blueprint
 
 Rows = list[list[object]]
 

@@ -1,13 +1,17 @@
 """Reading a paper whole, and listing papers."""
 
 import hashlib
+from collections.abc import Sequence
 from datetime import datetime
+
+from pydantic import Field
 
 from services.bank.questions import detail, may_edit, viewer_id
 from services.bank.schemas import QuestionDetail
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Id, Listing, Model, Page, PageSize
+from services.papers.structure import Row, Structure
 from storage import papers
 from storage.bank import questions
 from storage.papers import Paper, PaperWarning
@@ -30,16 +34,22 @@ class Item(Model):
     number: str
     score: float | None
     question: QuestionDetail
-    deleted: bool
-    editable: bool
+    deleted: bool = False
+    editable: bool = False
     # Edited since the paper printed it.
-    outdated: bool
-    warnings: list[Notice]
+    outdated: bool = False
+    # False for an elective beyond those that a pupil answers: it adds nothing to the total.
+    counted: bool = True
+    # Printed before the stem.
+    lead: str = ""
+    warnings: list[Notice] = Field(default_factory=list)
 
 
 class Section(Model):
     title: str
     items: list[Item]
+    # The title as it prints, with its number and its true arithmetic.
+    heading: str = ""
 
 
 class PaperSummary(Model):
@@ -74,6 +84,10 @@ def load_paper(ctx: Context, *, paper_id: Id) -> PaperDetail:
         notice = Notice(code=warning.code, zh=warning.zh, line=warning.line, mark=mark_of(paper, warning))
         notices.setdefault(warning.position, []).append(notice)
     sections = {section.position: Section(title=section.title, items=[]) for section in paper.sections}
+    structure = stored_structure(paper)
+    for span in structure.spans:
+        section = sections[structure.rows[span.rows.start].section]
+        section.heading = f"{section.heading}\n{structure.text(span)}".lstrip()
     for item in paper.items:
         question = used[item.question_id]
         shown = Item(
@@ -84,6 +98,7 @@ def load_paper(ctx: Context, *, paper_id: Id) -> PaperDetail:
             deleted=question.deleted_at is not None,
             editable=may_edit(ctx, question) and item.pinned_version in (None, question.version),
             outdated=item.pinned_version not in (None, question.version),
+            counted=structure.counted[item.position - 1],
             warnings=notices.get(item.position, []),
         )
         sections[item.section_position].items.append(shown)
@@ -111,6 +126,28 @@ def load_papers(
     return Listing[PaperSummary](total=total, items=[_summary(ctx, paper) for paper in found])
 
 
+def items_of(paper: PaperDetail) -> list[Item]:
+    return [item for section in paper.sections for item in section.items]
+
+
+def structure_of(sections: Sequence[Section]) -> Structure:
+    return Structure(
+        [
+            Row(at, section.title, item.number, item.score, item.question.passage)
+            for at, section in enumerate(sections)
+            for item in section.items
+        ]
+    )
+
+
+def stored_structure(paper: Paper) -> Structure:
+    """Without the headings that stand in passages."""
+    titles = {section.position: section.title for section in paper.sections}
+    return Structure(
+        [Row(i.section_position, titles[i.section_position], i.number, i.score) for i in paper.items]
+    )
+
+
 def mark_of(paper: Paper, warning: PaperWarning) -> str:
     """Names a warning by what it says of which question, wherever in the paper that comes to stand."""
     about = paper.items[warning.position - 1].question_id if warning.position else ""
@@ -127,12 +164,11 @@ def path_to(paper_id: str, position: int | None = None) -> str:
 
 
 def _summary(ctx: Context, paper: Paper) -> PaperSummary:
-    scores = [item.score for item in paper.items if item.score is not None]
     return PaperSummary(
         paper_id=paper.id,
         name=paper.name,
         question_count=len(paper.items),
-        total_score=round(sum(scores), 2) if len(scores) == len(paper.items) else None,
+        total_score=stored_structure(paper).marks().total,
         warning_count=len(paper.warnings),
         updated_at=paper.updated_at.astimezone(ctx.zone),
     )

@@ -5,7 +5,9 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
+from services.core.problems import Warnings
 from services.core.schemas import Id, Model
+from services.papers.printings.listing import ListedPrinting
 
 MAX_QUESTIONS = 300
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
@@ -29,6 +31,7 @@ class PlacedQuestion(Model):
 
 class PaperSection(Model):
     title: str
+    heading: str = Field(description="The title as it prints, with its number and scores.")
     score: float | None
     question_ids: list[str]
     questions: list[PlacedQuestion]
@@ -53,7 +56,8 @@ class PaperView(Model):
     minutes: int | None = None
     sections: list[PaperSection]
     blueprint: list[BlueprintRow]
-    warnings: list[str] = Field(default_factory=list)
+    printings: list[ListedPrinting] = Field(default_factory=list)
+    warnings: Warnings = Field(default_factory=list)
     view_url: str
 
 

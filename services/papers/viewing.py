@@ -7,14 +7,22 @@ from pydantic import Field
 
 from services.core.context import Context
 from services.core.operation import operation
+from services.core.problems import Problem, Warnings
 from services.core.schemas import Id, Model, Page, PageSize
-from services.papers.loading import Item, PaperDetail, load_paper, load_papers
+from services.papers.doubts import doubts_about
+from services.papers.headings import Marks
+from services.papers.loading import Item, PaperDetail, items_of, load_paper, load_papers
+from services.papers.printings.listing import ListedPrinting, changed_notice, list_printings
 from services.papers.schemas import BlueprintRow, ListedPaper, PaperSection, PaperView, PlacedQuestion
 from services.richtext import brief
 from storage.bank import knowledge
 
 _BRIEF_LENGTH = 40
-_DELETED = "This paper is deleted. rename_or_delete with the action restore brings it back."
+_DELETED = Problem(
+    "deleted",
+    "This paper is deleted. rename_or_delete with the action restore brings it back.",
+    "这份试卷已删除。",
+)
 NO_TOPIC = "未标注知识点"
 
 
@@ -29,7 +37,8 @@ class PaperOrList(Model):
     minutes: int | None = None
     sections: list[PaperSection] | None = None
     blueprint: list[BlueprintRow] | None = None
-    warnings: list[str] = Field(default_factory=list)
+    printings: list[ListedPrinting] | None = None
+    warnings: Warnings = Field(default_factory=list)
     total: int | None = None
     items: list[ListedPaper] | None = None
     view_url: str
@@ -43,7 +52,7 @@ def get_paper(
     page: Page = 1,
     page_size: PageSize = 20,
 ) -> PaperOrList:
-    """Read one paper's sections, scores and blueprint (topic × difficulty × score), or list the papers.
+    """Read one paper's sections, scores, blueprint (topic × difficulty × score) and printings, or list them.
 
     get_question reads its questions in full, and export_paper prints it.
     """
@@ -54,8 +63,10 @@ def get_paper(
     return PaperOrList(total=found.total, items=items, view_url=ctx.url("/papers"))
 
 
-def view(ctx: Context, paper_id: str, warnings: Iterable[str] = ()) -> PaperView:
+def view(ctx: Context, paper_id: str, warnings: Iterable[Problem] = ()) -> PaperView:
     paper = load_paper(ctx, paper_id=paper_id)
+    printings = list_printings(ctx, paper)
+    standing = [*outdated_notice(paper), *changed_notice(printings), *doubts_about(paper.sections)]
     return PaperView(
         paper_id=paper.paper_id,
         name=paper.name,
@@ -66,6 +77,7 @@ def view(ctx: Context, paper_id: str, warnings: Iterable[str] = ()) -> PaperView
         sections=[
             PaperSection(
                 title=section.title,
+                heading=section.heading,
                 score=score_of(section.items),
                 question_ids=[item.question.id for item in section.items],
                 questions=[_placed(item) for item in section.items],
@@ -73,26 +85,24 @@ def view(ctx: Context, paper_id: str, warnings: Iterable[str] = ()) -> PaperView
             for section in paper.sections
         ],
         blueprint=blueprint(ctx, paper),
-        warnings=[*warnings, *filter(None, [outdated_notice(paper)]), *[_DELETED] * paper.deleted],
+        printings=printings,
+        warnings=[*warnings, *standing, *[_DELETED] * paper.deleted],
         view_url=ctx.url(f"/papers/{paper.paper_id}"),
     )
 
 
-def items_of(paper: PaperDetail) -> list[Item]:
-    return [item for section in paper.sections for item in section.items]
-
-
 def score_of(items: list[Item]) -> float | None:
-    scores = [item.score for item in items if item.score is not None]
-    return round(sum(scores), 2) if len(scores) == len(items) else None
+    return Marks([item.score for item in items], [item.counted for item in items]).total
 
 
-def outdated_notice(paper: PaperDetail) -> str | None:
-    numbers = ", ".join(str(item.position) for item in items_of(paper) if item.outdated)
-    return numbers and (
-        f"Questions edited since this paper was first exported still print as they were: {numbers}. "
+def outdated_notice(paper: PaperDetail) -> list[Problem]:
+    numbers = [str(item.position) for item in items_of(paper) if item.outdated]
+    message = (
+        f"Questions edited since this paper was exported still print as they were: {', '.join(numbers)}. "
         "update_paper with refresh=true takes the edits."
     )
+    zh = f"第 {'、'.join(numbers)} 题在本卷导出后修改过，本卷仍用原来的。"
+    return [Problem("outdated", message, zh)] if numbers else []
 
 
 def blueprint(ctx: Context, paper: PaperDetail) -> list[BlueprintRow]:

@@ -13,12 +13,13 @@ from services.core.schemas import Id, Ids, Model, Written
 from services.files import store
 from services.lectures.assembling import Lecture, assemble
 from services.lectures.fields import BookName
+from services.papers.gaps import gap_numbers
 from services.papers.given import record_given
 from services.richtext import asset_ids
 from services.schedule import access
 from services.schedule.deadlines import lock_calendar
 from services.schedule.timetable.attendance import require_not_cancelled
-from storage import files, prep
+from storage import files, prep, printings
 from storage.bank import questions
 from storage.base import new_id
 from storage.errors import Forbidden, InvalidInput, NotFound, TooLarge
@@ -77,6 +78,8 @@ class Pack(Model):
     goal: str
     ready: bool
     parts: list[Part]
+    # By question, the gap of its cloze passage that it asks for.
+    gaps: dict[str, str]
 
     def every_question(self) -> list[QuestionDetail]:
         examples = [question for part in self.parts if part.lecture for question in part.lecture.examples()]
@@ -121,7 +124,7 @@ def build_prep_pack(
         questions=[
             NumberedQuestion(number=n, question_id=key) for n, key in enumerate(question_ids(pack), 1)
         ],
-        warnings=[lack for part in built.parts if (lack := part.lack())],
+        warnings=[lack for part in built.parts if (lack := part.lack())] + _renumbered(ctx, pack),
         view_url=ctx.url(f"/packs/{pack.id}"),
     )
 
@@ -150,6 +153,7 @@ def load_pack(ctx: Context, *, pack_id: PackId) -> Pack:
         goal=pack.lesson.goal if pack.lesson else "",
         ready=pack.ready,
         parts=parts,
+        gaps=gap_numbers(ctx, {key: question.passage for key, question in used.items()}),
     )
 
 
@@ -158,7 +162,7 @@ def open_pack(ctx: Context, *, pack_id: PackId) -> Pack:
     """`load_pack` for showing or printing: a teacher who joined the lesson later gets its pictures too."""
     with ctx.transaction() as tx:
         pack, builder_id = load_pack(tx, pack_id=pack_id), get_pack(tx, pack_id).owner_id
-        used = _pictures(pack)
+        used = pictures_in(pack)
         lacking = used - store.readable(tx, used)
         lent = files.readable(tx.db, lacking, builder_id) if lacking else set()
     if lent:
@@ -198,6 +202,16 @@ def set_ready(pack: PrepPack, *, ready: bool) -> None:
 
 def session_title(session: ClassSession) -> str:
     return session.content or session.course.name
+
+
+def _renumbered(ctx: Context, pack: PrepPack) -> list[str]:
+    last = next((p for p in printings.list_of_pack(ctx.db, pack.id) if p.issued_at), None)
+    if last is None or last.question_ids == question_ids(pack):
+        return []
+    return [
+        f"These numbers differ from those of printing {last.code}. Reviews follow that printing until "
+        "render_prep_pack makes a new one."
+    ]
 
 
 def _occasion(
@@ -246,7 +260,7 @@ def _target_of(pack: PrepPack) -> TeachTarget:
     return holder.target
 
 
-def _pictures(built: Pack) -> set[str]:
+def pictures_in(built: Pack) -> set[str]:
     chapters = [chapter for part in built.parts if part.lecture for chapter in part.lecture.chapters]
     used = {sha256 for question in built.every_question() for sha256 in figures(question)}
     used |= {sha256 for chapter in chapters for sha256 in asset_ids(chapter.content, prose=True)}
@@ -255,7 +269,7 @@ def _pictures(built: Pack) -> set[str]:
 
 def _keep_pictures(ctx: Context, pack: PrepPack, built: Pack) -> None:
     """Each teacher of the lesson may see the pack's pictures, whoever owns the questions."""
-    pictures, session = store.readable(ctx, _pictures(built)), _session_of(ctx, pack)
+    pictures, session = store.readable(ctx, pictures_in(built)), _session_of(ctx, pack)
     teachers = {pack.owner_id, _target_of(pack).teacher_id, session.teacher_id if session else None}
     for teacher_id in filter(None, teachers):
         store.attach(ctx, "pack", f"{pack.id} {teacher_id}", pictures, owner_id=teacher_id)

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from itertools import count
 from typing import Annotated, Any
 
@@ -12,11 +11,11 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Id, Model, Written
-from services.papers.exports.exporting import Version
-from services.papers.exports.shuffling import in_version
 from services.papers.given import record_given
 from services.papers.loading import PaperDetail, load_paper
+from services.papers.printings.recording import Code, Version
 from services.prep import history, messages, packs
+from services.prep.numbering import Numbering
 from services.schedule import access
 from services.schedule.deadlines import lock_calendar
 from services.schedule.timetable import attendance
@@ -41,6 +40,9 @@ Cause = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, ma
 PrintedVersion = Annotated[
     Version | None, Field(description="A, B, …, if the numbers are those of that printed version.")
 ]
+PrintingCode = Annotated[
+    Code | None, Field(description="The code in the sheet's footer. By default the last one handed out.")
+]
 
 
 class StudentResult(Model):
@@ -58,6 +60,7 @@ class StudentResult(Model):
         "", max_length=2000, description="Your own message, in place of the usual one."
     )
     version: PrintedVersion = None
+    printing: PrintingCode = None
 
 
 class ParentMessage(Model):
@@ -98,6 +101,7 @@ def submit_review(
     paper_id: Annotated[Id | None, Field(description="The paper or mistake paper that was answered.")] = None,
     teacher_note: Annotated[str | None, Field(max_length=5000, description="Never shown to parents.")] = None,
     version: PrintedVersion = None,
+    printing: PrintingCode = None,
     attempt: Annotated[int, Field(ge=1, le=100, description="2, 3, … when the same paper is sat again.")] = 1,
 ) -> Reviewed:
     """Record a whole class's results in one call: name each student's wrong and stuck question numbers, and
@@ -121,10 +125,18 @@ def submit_review(
         key: history.open_mistakes(found) for key, found in history.sheets_by_student(ctx, named).items()
     }
     recorded = {sheet.student_id: _question_order(sheet) for sheet in review.sheets}
-    numbered = cache(lambda printed: _numbered(ctx, session, paper, printed))
+    pack = prep.find_pack(ctx.db, session.lesson_id, session.id) if session else None
+    numbering = Numbering(ctx, review, paper, pack)
     sheets = _open_sheets(ctx, review, [known[student_id] for student_id in named])
-    for sheet, result in zip(sheets, students, strict=True):
-        _record(sheet, result, numbered(result.version or version))
+    held = [
+        numbering.of(sheet, result.version or "", result.printing)
+        if result.version or result.printing
+        else numbering.of(sheet, version or "", printing)
+        for sheet, result in zip(sheets, students, strict=True)
+    ]
+    for sheet, result, (printing_id, question_ids) in zip(sheets, students, held, strict=True):
+        sheet.printing_id = printing_id
+        _record(sheet, result, question_ids)
     ctx.db.flush()
     gifts = {f"{review.id} {s.student_id}": ([s.student_id], _question_order(s)) for s in sheets}
     given.replace_all(ctx.db, gifts)
@@ -132,10 +144,11 @@ def submit_review(
         record_given(ctx, review.id, [session.target_id], _question_order(sheets[0]))
     warnings = [
         f"{sheet.student.name}'s numbers now mean other questions than when first recorded: the version "
-        "differs, or the paper or pack has changed. Check that they are those of the student's copy."
+        "or the printing differs. Check that they are those of the student's copy."
         for sheet in sheets
         if (order := recorded.get(sheet.student_id)) and order != _question_order(sheet)
     ]
+    warnings += numbering.warnings.values()
     warnings += _write_messages(ctx, review, list(zip(sheets, students, strict=True)), list(known.values()))
     after = history.sheets_by_student(ctx, named)
     ctx.audit(f"reviewed {len(sheets)} students in {review.id}")
@@ -191,26 +204,15 @@ def _open_review(
     return review
 
 
-def _numbered(
-    ctx: Context, session: ClassSession | None, paper: PaperDetail | None, version: str | None
-) -> list[str]:
-    """The question ids in the order in which one student's copy printed them."""
-    if paper:
-        sections = in_version(paper, version)
-        return [item.question.id for section in sections for item in section.items]
-    if version:
-        raise InvalidInput("Only a paper has versions. Give `paper_id`, or leave `version` out.")
-    pack = prep.find_pack(ctx.db, session.lesson_id, session.id) if session else None
-    return packs.question_ids(pack) if pack else []
-
-
 def _open_sheets(ctx: Context, review: Review, students: Sequence[TeachTarget]) -> list[ReviewSheet]:
     sheets, serials = {sheet.student_id: sheet for sheet in review.sheets}, count(prep.next_serial(ctx.db))
     # Marking that is entered late still belongs to the day of the lesson.
     moment = min(review.session.starts_at, ctx.now()) if review.session else ctx.now()
     for student in students:
         if student.id not in sheets:
-            sheets[student.id] = ReviewSheet(serial=next(serials), student=student, answered_at=moment)
+            sheets[student.id] = ReviewSheet(
+                serial=next(serials), student=student, answered_at=moment, answers=[]
+            )
             review.sheets.append(sheets[student.id])
     return [sheets[student.id] for student in students]
 
@@ -252,7 +254,7 @@ def _write_messages(
     class_list: list[TeachTarget],
 ) -> list[str]:
     """Give each sheet its message. Returns a warning for each of the teacher's texts that was not used."""
-    asked = questions.by_id(ctx.db, _question_order(marked[0][0]))
+    asked = questions.by_id(ctx.db, {key for sheet, _ in marked for key in _question_order(sheet)})
     names = knowledge.names(ctx.db, {link.knowledge_id for q in asked.values() for link in q.knowledge})
     lesson = review.session.lesson if review.session else None
     occasion = messages.Occasion(

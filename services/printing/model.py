@@ -57,10 +57,11 @@ class Printout:
     blocks: Sequence[Block]
     subtitle: str = ""
     name_line: bool = False
+    code: str = ""  # of the printing, for the footer
 
 
 class PrintWarning(Model):
-    code: str = Field(description="formula_unprintable, character_missing or picture_missing.")
+    code: str = Field(description="Such as formula_unprintable, no_answer or new_printing.")
     message: str
     number: str | None = Field(None, description="The question's printed number.")
     zh: str = Field(exclude=True)

@@ -7,7 +7,7 @@ from services.bank.saving import BANK_LOCK
 from services.core.context import Context
 from services.papers.contents.editing import rename_paper
 from services.records.record import Record
-from storage import files, papers, usage
+from storage import files, papers, printings, usage
 from storage.bank import Question, questions
 
 
@@ -60,5 +60,9 @@ def erase_deleted(ctx: Context, deleted_before: datetime) -> int:
     for paper in erased:
         for use in ("paper", "paper_figures"):
             files.remove_uses(ctx.db, use, paper.id)
+        for printing in printings.list_of_paper(ctx.db, paper.id):
+            files.remove_uses(ctx.db, "printing", printing.id)
+            ctx.db.delete(printing)
+        ctx.db.flush()
         ctx.db.delete(paper)
     return len(erased)

@@ -1,12 +1,16 @@
 import io
 import zipfile
+from itertools import count
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from services.bank.topics.finding import Place
+from services.core.operation import call
+from services.lectures.assembling import load_lecture
 from services.lectures.splitting import split
+from services.lectures.typesetting import lecture_blocks
 from services.richtext import plain_text
 from tests.support.desk import ToolFailed
 from tests.support.docx import docx, equation, fraction, paragraph, picture, png
@@ -139,3 +143,12 @@ def test_pruning_a_tree_keeps_a_node_with_a_lecture(desk):
     save(desk, node, "对称")
     assert desk.call("import_kg_tree", name="专题", nodes=["动点"], prune=True)["removed"] == 1
     assert "对称" in read(desk, node)["content"]
+
+
+def test_examples_on_one_passage_show_it_once(desk):
+    items = [{"stem": stem, "passage": "从前有座山"} for stem in "甲乙"]
+    ids = [result["question_id"] for result in desk.call("ingest_items", items=items)["results"]]
+    save(desk, ABSOLUTE, "\n再看一题。\n".join(f"{{{{question:{key}}}}}" for key in ids))
+    assert desk.http.get(read(desk, ABSOLUTE)["view_url"]).text.count("从前有座山") == 1
+    lecture = call(desk.context(), load_lecture, knowledge_id=ABSOLUTE)
+    assert repr(list(lecture_blocks(lecture, "student", count(1), 0))).count("从前有座山") == 1

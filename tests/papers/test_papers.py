@@ -8,33 +8,8 @@ from lxml import etree
 from openpyxl import load_workbook
 
 from services.richtext import formulas
+from tests.papers.making import TOPICS, choice, download, ingest, paper_of, pdf_text
 from tests.support.desk import ToolFailed
-
-FRUIT = ["苹果", "香蕉", "橘子", "葡萄"]
-TOPICS = ["有理数", "一次函数", "圆周角", "概率", "勾股定理", "因式分解", "分式方程", "相似三角形"]
-
-
-def choice(topic, **more):
-    return {"stem": f"{topic}选什么", "options": [f"{topic}{fruit}" for fruit in FRUIT], "answer": "B"} | more
-
-
-def ingest(desk, *items):
-    results = desk.call("ingest_items", items=list(items))["results"]
-    assert [result["error"] for result in results] == [None] * len(items)
-    return [result["question_id"] for result in results]
-
-
-def paper_of(desk, *items, **more):
-    return desk.call("create_paper", name="测验", question_ids=ingest(desk, *items), **more)
-
-
-def download(desk, paper, **options):
-    return desk.http.get(desk.call("export_paper", paper_id=paper["paper_id"], **options)["url"]).content
-
-
-def pdf_text(desk, paper, **options):
-    pages = pypdfium2.PdfDocument(download(desk, paper, **options))
-    return "".join("".join(page.get_textpage().get_text_range() for page in pages).split())
 
 
 def test_overlapping_rows_are_filled_together_and_a_shortfall_names_its_row(any_desk):
@@ -114,6 +89,8 @@ def test_updating_keeps_what_is_left_out_and_says_why_a_total_fails(any_desk):
 def test_questions_on_one_passage_stay_together_under_one_copy_of_it(desk):
     passage = {"passage": "从前有座山"}
     paper = paper_of(desk, choice("甲", **passage), choice("乙"), choice("丙", **passage))
+    composed = desk.call("compose_paper", outline=[{"keyword": "从前", "count": 2}])
+    assert composed["question_ids"] == paper["question_ids"][:2]
     for version in ("", "A", "B"):
         text = pdf_text(desk, paper, version=version)
         assert text.count("从前有座山") == 1
@@ -149,7 +126,7 @@ def test_in_each_version_every_key_points_at_the_right_option(desk):
 
 
 def test_an_exported_paper_prints_what_it_printed_until_refreshed(desk):
-    paper = paper_of(desk, {"stem": "旧题干"}, {"stem": "将被删除"})
+    paper = paper_of(desk, {"stem": "旧题干", "answer": "1"}, {"stem": "将被删除", "answer": "2"})
     edited, deleted = paper["question_ids"]
     pdf_text(desk, paper)
     desk.call("update_question", items=[{"question_id": edited, "stem": "新题干"}])
@@ -219,7 +196,8 @@ def test_every_sample_paper_prints_with_all_its_formulas_and_figures(make_desk, 
         ]
         pictures = sum(text.count("(asset:") for text in texts)
         exported = desk.call("export_paper", paper_id=paper["paper_id"], edition="teacher")
-        assert {warning["code"] for warning in exported["warnings"]} <= {"no_answer"}, file.name
+        codes = {warning["code"] for warning in exported["warnings"]}
+        assert codes <= {"no_answer", "unchecked_import"}, file.name
         pages = pypdfium2.PdfDocument(desk.http.get(exported["url"]).content)
         assert (
             sum(len(list(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))) for page in pages) == pictures

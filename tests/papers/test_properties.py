@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from services.papers.contents.scoring import OBJECTIVE, Claim, share
-from services.papers.headings import bare, printed
+from services.papers.headings import Marks, bare, with_arithmetic
 from services.papers.outlines.filling import fill
 from storage.errors import InvalidInput
 
@@ -68,4 +68,7 @@ def test_scores_add_up_whenever_they_can(claims, total):
     ],
 )
 def test_a_changed_section_prints_its_true_count_and_scores(title):
-    assert printed(bare(title), 12, [2.5, 2.5]) == "十二、选择题（共 2 小题，每小题 2.5 分，共 5 分）"
+    assert (
+        with_arithmetic(bare(title), Marks([2.5, 2.5], [True, True]))
+        == "选择题（共 2 小题，每小题 2.5 分，共 5 分）"
+    )

@@ -228,3 +228,47 @@ def test_a_review_takes_the_roll_call_only_once_the_session_has_begun(desk):
     desk.clock.advance(days=1)
     review(desk, student_id, session_id=session_id)
     assert account(desk, student_id) == (-1, 0)
+
+
+def test_a_rebuilt_pack_leaves_its_handout_and_the_review_of_it_as_they_were(desk):
+    *ids, first, second = add_questions(desk, *"甲乙丙丁")
+    class_id = new_class(desk)
+    zhang, li = new_student(desk, "张三", class_id), new_student(desk, "李四", class_id)
+    [session_id] = schedule(desk, class_id, "2027-01-05")
+
+    def build(*question_ids):
+        segments = [{"name": "练习", "question_ids": question_ids}]
+        return desk.call("build_prep_pack", session_id=session_id, segments=segments)
+
+    pack_id = build(*ids)["pack_id"]
+    printed = desk.call("render_prep_pack", pack_id=pack_id)
+    review(desk, zhang, [1], session_id=session_id)
+    assert printed["printing"] in build(first, second, *ids)["warnings"][0]
+    [warning] = desk.call("render_prep_pack", pack_id=pack_id)["warnings"]
+    assert warning["code"] == "new_printing"
+    for student_id in (zhang, li):
+        assert printed["printing"] in review(desk, student_id, [1], session_id=session_id)["warnings"][-1]
+        assert mistakes(desk, student_id) == [ids[0]]
+    again = desk.call("render_prep_pack", pack_id=pack_id, printing=printed["printing"])
+    assert (again["student"], again["teacher"]) == (printed["student"], printed["teacher"])
+    assert f"印次{printed['printing']}" in pages(desk, again["student"]["url"])[0]
+
+
+def test_a_mistake_sheets_teacher_edition_matches_the_sheet_whatever_the_bank_gains(desk):
+    missed, other = add_questions(desk, *"甲乙")
+    student_id = new_student(desk)
+    review(
+        desk, student_id, [1], paper_id=desk.call("create_paper", name="测", question_ids=missed)["paper_id"]
+    )
+    sheet = desk.call("build_mistake_paper", target_id=student_id)
+    [variant] = add_questions(desk, "丙")
+    with desk.context().transaction(write=True) as tx:
+        stored = tx.db.get(Question, variant)
+        stored.mother_id, stored.verification = missed, "proved"
+    desk.call("update_question", items=[{"question_id": other, "answer": "改正的答案"}])
+    copy = desk.call("build_mistake_paper", target_id=student_id, edition="teacher")
+    assert (copy["papers"], copy["warnings"][0]["code"]) == (sheet["papers"], "earlier_printing")
+    assert "改正的答案" in pages(desk, copy["url"])[0]
+    renewed = desk.call("build_mistake_paper", target_id=student_id)
+    assert renewed["papers"][0]["question_ids"] == [missed, variant]
+    assert renewed["warnings"][0]["code"] == "new_printing"

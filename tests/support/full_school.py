@@ -9,6 +9,8 @@ Its dates suit the test clock, which starts on 2027-01-04.
 import itertools
 from contextlib import contextmanager
 
+from services.core.operation import call
+from services.papers.building.basket import change_basket
 from tests.faculty.conftest import University
 from tests.support.docx import docx, paragraph, picture, png
 from tests.support.pdf import pdf, text
@@ -133,6 +135,7 @@ class Stock:
         ]
         sections = [{"title": self.illustrated("大题"), "question_ids": [ids["question"]]}]
         self.call("update_paper", paper_id=ids["paper"], sections=sections)
+        call(self.teacher.context(), change_basket, add=[ids["question"]])
         exported = self.call("export_paper", paper_id=ids["paper"], format="moodle_xml")
         ids["export"] = exported["file"].removeprefix("upload:")
 

@@ -52,8 +52,9 @@ _EVENTS = {
         "“{1}”已不在本卷中。它被修改过，所以仍留在题库里，所作的修改没有并入其他题。",
     ),
     "printed_before": (
-        "The paper was exported before this change, so copies already printed differ from it.",
-        "本卷此前导出过，已印出的卷子与现在的题目不同；按题号批改前请核对。",
+        "The paper was exported before this change, so copies already printed differ from it. "
+        "Their keys and reviews still match them.",
+        "本卷此前导出过，已印出的卷子与现在的题目不同；它们的答案和批改仍按原来的印次。",
     ),
 }
 

@@ -11,6 +11,7 @@ from services.importing.lines.source import Entry
 from services.importing.splitting.model import SplitQuestion
 from services.importing.storing.aligning import Known
 from services.papers import headings
+from services.papers.gaps import is_gap
 from storage import given
 from storage.bank import Question
 from storage.papers import Paper, PaperItem
@@ -49,14 +50,14 @@ def place(
     pins = []
     for position, row in enumerate(rows, 1):
         if isinstance(row, PaperItem):
-            placements.append(
-                Placement(row.question_id, str(position), titles[row.section_position], row.score)
-            )
+            number = str(position) if row.number == str(row.position) else row.number  # as a gap's is
+            placements.append(Placement(row.question_id, number, titles[row.section_position], row.score))
             pins.append(row.pinned_version)
             continue
         row.position, number, section = position, row.read.number, row.read.section
         if rearranged:
-            number, above = str(position), rows[position - 2] if position > 1 else None
+            number = number if is_gap(row.question.passage, number) else str(position)
+            above = rows[position - 2] if position > 1 else None
             if row.item and row.known and row.known.entry.section == section:
                 section = titles[row.item.section_position]
             elif isinstance(above, Slot) and above.read.section == section:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from pydantic_core import to_json
@@ -13,10 +13,13 @@ from services.core.context import Context
 from services.files import store
 from services.papers import headings
 from services.papers.contents.scoring import Claim, share
+from services.papers.gaps import gap_numbers, is_gap
+from services.papers.structure import Choice, Row, Structure
 from services.richtext import asset_ids
 from storage import papers
 from storage.bank import Question, questions
-from storage.papers import Paper
+from storage.errors import InvalidInput
+from storage.papers import Paper, PaperItem
 
 
 @dataclass
@@ -25,6 +28,7 @@ class Entry:
     score: float | None = None
     fixed: bool = False  # the caller chose this score
     section: str | None = None
+    item: PaperItem | None = None  # its place before a change
 
     @property
     def claim(self) -> Claim:
@@ -43,29 +47,81 @@ def with_passages_together(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def name_sections(entries: Sequence[Entry]) -> None:
-    """A section for each run of one type, unless the types are mixed: then the paper has no headings."""
+    """Those without a section go under the name of their type. Each run of one name is a section."""
     kinds = [entry.question.type for entry in entries]
-    names = [
-        "阅读题" if e.question.passage else headings.name_of_type(e.question.type, kinds) for e in entries
-    ]
-    tidy = len(list(groupby(names))) == len(set(names))
-    for entry, name in zip(entries, names, strict=True):
-        entry.section = name if tidy else ""
+    for entry in entries:
+        if entry.section is None:
+            question = entry.question
+            entry.section = "阅读题" if question.passage else headings.name_of_type(question.type, kinds)
 
 
 def settle_scores(entries: Sequence[Entry], total: float | None) -> None:
     """Without a total, a question keeps its own score, or takes the usual one for its type."""
-    claims = [entry.claim for entry in entries]
-    scores = share(claims, total) if total else [claim.weight for claim in claims]
-    for entry, score in zip(entries, scores, strict=True):
-        entry.score = score
+    if total:
+        structure = _structure(entries)
+        _share_out(entries, _weighed(entries, structure), structure.choices, total)
+    else:
+        for entry in entries:
+            entry.score = entry.claim.weight
 
 
-def placements(entries: Sequence[Entry]) -> list[Placement]:
+def placements(ctx: Context, entries: Sequence[Entry]) -> list[Placement]:
+    """Numbered from 1, but a question that asks for a gap of its passage keeps that gap's number."""
+    gaps = gap_numbers(ctx, {entry.question.id: entry.question.passage for entry in entries})
+    for entry in entries:
+        if entry.item and is_gap(entry.question.passage, entry.item.number):
+            gaps.setdefault(entry.question.id, entry.item.number)
     return [
-        Placement(entry.question.id, str(number), entry.section or "", entry.score)
+        Placement(
+            entry.question.id, gaps.get(entry.question.id, str(number)), entry.section or "", entry.score
+        )
         for number, entry in enumerate(entries, 1)
     ]
+
+
+def _structure(entries: Sequence[Entry]) -> Structure:
+    runs = enumerate(groupby(enumerate(entries, 1), lambda placed: placed[1].section or ""))
+    return Structure(
+        [
+            Row(section, title, entry.item.number if entry.item else str(number), entry.score)
+            for section, (title, run) in runs
+            for number, entry in run
+        ]
+    )
+
+
+def _weighed(entries: Sequence[Entry], structure: Structure) -> list[Claim]:
+    """Questions without a score share what their heading's total leaves."""
+    claims = [entry.claim for entry in entries]
+    for span in reversed(structure.spans):
+        unscored = [at for at in span.rows if claims[at].score is None]
+        scored = sum(claims[at].score or 0 for at in span.rows if structure.counted[at])
+        left = (headings.stated_total(span.words) or 0) - scored
+        sharing = sum(structure.counted[at] for at in unscored)
+        for at in unscored if left > 0 and sharing else ():
+            claims[at] = replace(claims[at], score=left / sharing)
+    return claims
+
+
+def _share_out(
+    entries: Sequence[Entry], claims: list[Claim], choices: Sequence[Choice], total: float
+) -> None:
+    """The questions of a choice score equally, and only as many count as a pupil answers."""
+    like: dict[int, int] = {}
+    for number, choice in enumerate(choices, 1):
+        rows = sorted(choice.rows, key=lambda at: not claims[at].fixed)
+        if len({claims[at].score for at in rows if claims[at].fixed}) > 1:
+            raise InvalidInput(
+                "With total_score, the questions of one choice score equally. Give them one score.",
+                zh="按总分分配时，同一组选做题的分值要相同。",
+            )
+        for at in rows:
+            claims[at] = replace(claims[at], choice=f"elective {number}")
+        like |= dict.fromkeys(rows[choice.wanted :], rows[0])
+    counted = [at for at in range(len(entries)) if at not in like]
+    scores = dict(zip(counted, share([claims[at] for at in counted], total), strict=True))
+    for at, entry in enumerate(entries):
+        entry.score = scores[like.get(at, at)]
 
 
 def digest(*parts: object) -> str:
@@ -75,10 +131,11 @@ def digest(*parts: object) -> str:
 def store_paper(ctx: Context, name: str, entries: Sequence[Entry]) -> Paper:
     """Store the paper, unless the caller has the very same one: a retry adds nothing."""
     ctx.lock("papers")
-    mark = digest(name, placements(entries))
+    placed = placements(ctx, entries)
+    mark = digest(name, placed)
     paper = papers.find_by_fingerprint(ctx.db, ctx.actor.id, mark)
     if paper is None:
-        paper = add_paper(ctx, name, placements(entries))
+        paper = add_paper(ctx, name, placed)
         paper.fingerprint = mark
         keep_figures(ctx, paper)
     return paper

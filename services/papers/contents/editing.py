@@ -1,34 +1,43 @@
 """Making a paper from chosen questions, and changing one."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
-from itertools import groupby
+from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
+from itertools import groupby, zip_longest
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from services.bank.placing import lay_out
 from services.bank.questions import viewer_id
 from services.core.context import Context
 from services.core.operation import operation
+from services.core.problems import Problem
 from services.core.schemas import Ids, Model
 from services.papers import headings
 from services.papers.contents import arranging
 from services.papers.contents.arranging import Entry
+from services.papers.contents.rewriting import rewrite
 from services.papers.contents.scoring import OBJECTIVE
 from services.papers.schemas import MAX_QUESTIONS, Name, PaperId, PaperView, Score, TotalScore
 from services.papers.viewing import view
-from storage import given, papers
+from storage import papers
 from storage.bank import Question, questions
 from storage.errors import InvalidInput, NotFound, TooLarge
-from storage.papers import Paper
+from storage.papers import Paper, PaperItem
 
-_REGROUPED = "Questions that share a passage were moved together."
+_REGROUPED = Problem(
+    "regrouped", "Questions that share a passage were moved together.", "共用一篇材料的题已排在一起。"
+)
 
 
 class SectionDraft(Model):
     title: Annotated[
-        str, Field(max_length=200, description="Such as 选择题; its number and scores are added.")
+        str,
+        Field(
+            max_length=2000,
+            description="Such as 选择题; its number and scores are added. One that starts with （一） is a "
+            "sub-heading; a heading and its first sub-heading are two lines. "
+            "任选一题 counts one in the total.",
+        ),
     ]
     question_ids: Annotated[Ids, Field(min_length=1, description="Its questions, in order.")]
     score: Annotated[Score | None, Field(description="The score of each of its questions.")] = None
@@ -65,7 +74,7 @@ def create_paper(
     arranging.name_sections(entries)
     arranging.settle_scores(entries, total_score)
     moved = [entry.question.id for entry in entries] != question_ids
-    return view(ctx, arranging.store_paper(ctx, name, entries).id, [_REGROUPED] * moved)
+    return view(ctx, arranging.store_paper(ctx, name, entries).id, [_REGROUPED] * moved + _scattered(entries))
 
 
 @operation(access="teacher", write=True)
@@ -99,6 +108,7 @@ def update_paper(
     """Change a paper's title, questions, sections, scores or time. What you leave out stays.
 
     With total_score, the scores that you give stay and the others are shared out to reach it exactly.
+    What was printed never changes: the next export of the student edition is a new printing.
     """
     ctx.lock("papers")
     paper = papers.get_paper(ctx.db, paper_id, viewer_id(ctx))
@@ -106,11 +116,13 @@ def update_paper(
     if question_ids or sections or scores or total_score:
         asked = _entries(ctx, paper, question_ids, sections)
         entries = arranging.with_passages_together(asked) if question_ids or sections else asked
-        warnings += [_REGROUPED] * (entries != asked)
+        warnings += [_REGROUPED] * (entries != asked) + _scattered(entries) * bool(
+            question_ids and not sections
+        )
         _apply_scores(entries, scores or {})
         if total_score:
             arranging.settle_scores(entries, total_score)
-        _rewrite(ctx, paper, entries)
+        rewrite(ctx, paper, entries)
     rename_paper(ctx, paper, name or paper.name)
     if minutes is not None:
         paper.minutes = minutes or None
@@ -127,57 +139,82 @@ def rename_paper(ctx: Context, paper: Paper, name: str) -> None:
     paper.name, paper.updated_at = name, ctx.now()
 
 
-def _chosen(ctx: Context, ids: Sequence[str], already: Collection[str]) -> list[Question]:
-    """A question that the paper has may stay even if it has since been deleted or withdrawn."""
+def _chosen(ctx: Context, ids: Sequence[str], already: Sequence[str]) -> list[Question]:
+    """What the paper has may stay, even if it is there twice or has since been deleted or withdrawn."""
     if len(ids) > max(MAX_QUESTIONS, len(already)):
-        raise TooLarge(f"A paper has at most {MAX_QUESTIONS} questions; this would have {len(ids)}.")
-    if repeated := [question_id for question_id, count in Counter(ids).items() if count > 1]:
-        raise InvalidInput(f"A paper holds a question once, but these are repeated: {', '.join(repeated)}.")
+        raise TooLarge(
+            f"A paper has at most {MAX_QUESTIONS} questions; this would have {len(ids)}.",
+            zh=f"一份试卷最多 {MAX_QUESTIONS} 道题。",
+        )
+    had = Counter(already)
+    if repeated := [key for key, count in Counter(ids).items() if count > max(had[key], 1)]:
+        raise InvalidInput(
+            f"A paper holds a question once, but these are repeated: {', '.join(repeated)}.",
+            zh="这道题已经在试卷里了。",
+        )
     found = questions.visible_by_id(ctx.db, ids, viewer_id(ctx)) | questions.by_id(ctx.db, already)
     if missing := [question_id for question_id in ids if question_id not in found]:
-        raise NotFound(f"No question that you may see has the id {', '.join(missing[:20])}.")
+        raise NotFound(
+            f"No question that you may see has the id {', '.join(missing[:20])}.",
+            zh="有题目已删除或不再共享。",
+        )
     return [found[question_id] for question_id in ids]
 
 
 def _entries(
     ctx: Context, paper: Paper, ids: list[str] | None, sections: list[SectionDraft] | None
 ) -> list[Entry]:
-    titles = {section.position: headings.bare(section.title) for section in paper.sections}
-    before = {item.question_id: item for item in paper.items}
-    drafted = {question_id: section for section in sections or () for question_id in section.question_ids}
+    titles = {section.position: section.title for section in paper.sections}
+    before = [item.question_id for item in paper.items]
+    places: dict[str, deque[PaperItem]] = defaultdict(deque)
+    for item in paper.items:
+        places[item.question_id].append(item)
+    drafts = [section for section in sections or () for _ in section.question_ids]
     listed = [question_id for section in sections or () for question_id in section.question_ids]
     if ids and listed and set(ids) != set(listed):
         raise InvalidInput("question_ids and sections name different questions. Give only sections.")
     entries = []
-    for question in _chosen(ctx, listed or ids or list(before), already=before):
-        entry, item = Entry(question), before.get(question.id)
-        if item:
-            entry.score, entry.section = item.score, titles[item.section_position]
+    for question, draft in zip_longest(_chosen(ctx, listed or ids or before, already=before), drafts):
+        entry = Entry(question, item=places[question.id].popleft() if places[question.id] else None)
+        if entry.item:
+            entry.score, entry.section = entry.item.score, titles[entry.item.section_position]
         else:
             entry.score = entry.claim.weight
-        if section := drafted.get(question.id):
+        if draft:
             entry.section, entry.score, entry.fixed = (
-                section.title,
-                section.score or entry.score,
-                bool(section.score),
+                draft.title,
+                draft.score or entry.score,
+                bool(draft.score),
             )
         entries.append(entry)
-    _fit_in(entries, before)
+    _fit_in(entries)
     return entries
 
 
-def _fit_in(entries: list[Entry], before: Collection[str]) -> None:
-    """A new question joins the section, and takes the objective score, of the paper's others of its type."""
-    peers = {entry.question.type: entry for entry in entries if entry.question.id in before}
-    for entry in entries:
-        peer = peers.get(entry.question.type)
-        if peer and entry.question.id not in before:
+def _fit_in(entries: list[Entry]) -> None:
+    """A new question takes the section, and the objective score, of the nearest one of its type."""
+    for at, entry in enumerate(entries):
+        if entry.item:
+            continue
+        kind = entry.question.type
+        peers = [place for place, other in enumerate(entries) if other.item and other.question.type == kind]
+        if peers:
+            peer = entries[min(peers, key=lambda place: abs(place - at))]
             entry.section = peer.section if entry.section is None else entry.section
-            if entry.question.type in OBJECTIVE and not entry.fixed:
+            if kind in OBJECTIVE and not entry.fixed:
                 entry.score = peer.score or entry.score
-    sections = [entry.section for entry in entries]
-    if None in sections or len(list(groupby(sections))) > len(set(sections)):
-        arranging.name_sections(entries)
+    arranging.name_sections(entries)
+
+
+def _scattered(entries: list[Entry]) -> list[Problem]:
+    runs = Counter(title for title, _ in groupby(entry.section for entry in entries) if title)
+    names = [headings.bare(title)[:20] for title, count in runs.items() if count > 1]
+    message = (
+        f"In this order, these headings stand more than once: {', '.join(names)}. Put each one's questions "
+        "together, or give `sections` to update_paper."
+    )
+    zh = f"按这个顺序，“{'”“'.join(names)}”的标题会出现不止一次。"
+    return [Problem("scattered", message, zh)] if names else []
 
 
 def _apply_scores(entries: list[Entry], scores: dict[str, float]) -> None:
@@ -191,23 +228,3 @@ def _apply_scores(entries: list[Entry], scores: dict[str, float]) -> None:
         raise InvalidInput(
             f"scores names {unknown[:10]}, but the paper has no such question id, number or type."
         )
-
-
-def _rewrite(ctx: Context, paper: Paper, entries: list[Entry]) -> None:
-    """Printed versions and import warnings stay with their questions."""
-    pinned = {item.question_id: item.pinned_version for item in paper.items}
-    was_at = {item.position: item.question_id for item in paper.items}
-    paper.items.clear()
-    paper.sections.clear()
-    ctx.db.flush()
-    lay_out(paper, arranging.placements(entries))
-    now_at = {item.question_id: item.position for item in paper.items}
-    for item in paper.items:
-        item.pinned_version = pinned.get(item.question_id)
-    for warning in [warning for warning in paper.warnings if warning.position]:
-        warning.position = now_at.get(was_at.get(warning.position or 0, ""))
-        if warning.position is None:
-            paper.warnings.remove(warning)
-    paper.fingerprint = None
-    ctx.db.flush()
-    given.replace(ctx.db, paper.id, given.receivers(ctx.db, paper.id), now_at)

@@ -10,15 +10,24 @@ from services.bank.questions import get_visible, may_edit, viewer_id
 from services.bank.saving import BANK_LOCK
 from services.core.context import Context
 from services.core.operation import operation
+from services.core.problems import Warnings
 from services.core.schemas import Id, Written
-from services.papers.loading import mark_of, path_to
+from services.papers.contents.arranging import keep_figures
+from services.papers.contents.rewriting import true_headings
+from services.papers.loading import load_paper, mark_of, path_to
+from services.papers.printings.listing import changed_notice, list_printings
 from storage import papers
 from storage.bank import questions
 from storage.errors import InvalidInput, NotFound
+from storage.papers import Paper
+
+
+class Corrected(Written):
+    warnings: Warnings
 
 
 @operation(access="teacher", write=True)
-def correct_item(ctx: Context, *, paper_id: Id, change: Change) -> Written:
+def correct_item(ctx: Context, *, paper_id: Id, change: Change) -> Corrected:
     """Edit a question where it stands. Its score and its passage change throughout this paper."""
     ctx.lock(BANK_LOCK)
     paper = papers.get_paper(ctx.db, paper_id, viewer_id(ctx))
@@ -32,12 +41,53 @@ def correct_item(ctx: Context, *, paper_id: Id, change: Change) -> Written:
         if key != change.question_id and other.deleted_at is None and may_edit(ctx, other)
         if passage and change.passage and other.passage == passage
     ]
+    score = change.score
+    if paper.source_name is None:  # only the paper that a question came from says what it is usually worth
+        change = Change(**change.model_dump(exclude_unset=True, exclude={"score"}))
     update_question(ctx, items=[change, *sharing])
-    placed = [item for item in paper.items if item.question_id == change.question_id]
-    if change.score is not None:
-        for item in placed:
-            item.score = change.score
-    return Written(view_url=ctx.url(path_to(paper.id, placed[0].position)))
+    with true_headings(paper):
+        for item in paper.items:
+            if item.question_id == change.question_id and score is not None:
+                item.score = score
+    return _taken(ctx, paper, [change.question_id, *(other.question_id for other in sharing)])
+
+
+@operation(access="teacher", write=True)
+def correct_passage(
+    ctx: Context, *, paper_id: Id, question_id: Id, passage: fields.Passage, version: int | None = None
+) -> Corrected:
+    """update_passage, where the passage stands in a paper."""
+    updated = update_passage(ctx, question_id=question_id, passage=passage, version=version)
+    paper = papers.get_paper(ctx.db, paper_id, viewer_id(ctx))
+    return _taken(ctx, paper, [question_id, *(result.question_id for result in updated.results)])
+
+
+@operation(access="teacher", write=True)
+def take_edit(ctx: Context, *, paper_id: Id, question_id: Id) -> Corrected:
+    """update_paper's `refresh`, for one question and those that share its passage."""
+    paper = papers.get_paper(ctx.db, paper_id, viewer_id(ctx))
+    used = questions.by_id(ctx.db, {item.question_id for item in paper.items})
+    passage = used[question_id].passage if question_id in used else ""
+    return _taken(
+        ctx, paper, [question_id, *(k for k, q in used.items() if passage and q.passage == passage)]
+    )
+
+
+def _taken(ctx: Context, paper: Paper, question_ids: list[str]) -> Corrected:
+    """The paper takes these questions as they are now. The result points to the first."""
+    ctx.lock("papers")
+    position = next((item.position for item in paper.items if item.question_id == question_ids[0]), None)
+    if position is None:
+        raise NotFound(f"The paper has no question {question_ids[0]!r}.", zh="试卷中没有这道题。")
+    for item in paper.items:
+        if item.question_id in question_ids:
+            item.pinned_version = None
+    keep_figures(ctx, paper)
+    printings = list_printings(ctx, load_paper(ctx, paper_id=paper.id))
+    return Corrected(
+        warnings=changed_notice(printings, about=question_ids[0]),
+        view_url=ctx.url(path_to(paper.id, position)),
+    )
 
 
 @operation(access="teacher", write=True)

@@ -18,6 +18,13 @@ class Claim:
     type: str
     score: float | None  # what it has had so far, which sets its weight
     fixed: bool = False
+    # Names the choice of questions that it belongs to, if pupils answer only some of them.
+    choice: str = ""
+
+    @property
+    def peers(self) -> str:
+        """Names those that score equally with it, if any do."""
+        return self.choice or (self.type if self.type in OBJECTIVE else "")
 
     @property
     def weight(self) -> float:
@@ -30,7 +37,11 @@ def share(claims: Sequence[Claim], total: float) -> list[float]:
     left = _exact(total) - sum(scores.values())
     free = {index: claim for index, claim in enumerate(claims) if index not in scores}
     if not free and left:
-        raise InvalidInput(f"The given scores add up to {float(_exact(total) - left):g}, not to {total:g}.")
+        given = float(_exact(total) - left)
+        raise InvalidInput(
+            f"The given scores add up to {given:g}, not to {total:g}.",
+            zh=f"所填的分值合计 {given:g} 分，不是 {total:g} 分。",
+        )
     for step in _STEPS:
         if (left / step).denominator == 1 and (units := _units(free, int(left / step))) is not None:
             scores |= {index: count * step for index, count in units.items()}
@@ -40,7 +51,8 @@ def share(claims: Sequence[Claim], total: float) -> list[float]:
     raise InvalidInput(
         f"A total of {total:g} leaves {float(left):g} points for {counts}, which cannot be shared in whole "
         "or half points with equal scores for objective questions of one type. Change the total or the "
-        "number of questions, or give the scores yourself."
+        "number of questions, or give the scores yourself.",
+        zh=f"总分 {total:g} 分分不开：同一题型的客观题分值要相同，且最小为半分。请换个总分，或逐题填写分值。",
     )
 
 
@@ -48,16 +60,22 @@ def _exact(score: float) -> Fraction:
     return Fraction(str(score))
 
 
+def _equals(claims: dict[int, Claim]) -> dict[str, list[int]]:
+    kinds = dict.fromkeys([*OBJECTIVE, *(claim.choice for claim in claims.values() if claim.choice)])
+    members = {kind: [index for index, claim in claims.items() if claim.peers == kind] for kind in kinds}
+    return {kind: indexes for kind, indexes in members.items() if indexes}
+
+
 def _fixed(claims: Sequence[Claim]) -> dict[int, Fraction]:
     """A score given to one objective question holds for its whole type."""
     scores = {index: _exact(claim.score or 0) for index, claim in enumerate(claims) if claim.fixed}
-    for kind in OBJECTIVE:
-        members = [index for index, claim in enumerate(claims) if claim.type == kind]
+    for kind, members in _equals(dict(enumerate(claims))).items():
         given = {scores[index] for index in members if index in scores}
         if len(given) > 1:
             raise InvalidInput(
                 f"With total_score, {kind} questions score equally, but they were given "
-                f"{' and '.join(f'{float(score):g}' for score in sorted(given))}. Leave out total_score."
+                f"{' and '.join(f'{float(score):g}' for score in sorted(given))}. Leave out total_score.",
+                zh="按总分分配时，同一题型的客观题、同一组选做题的分值要相同。请改成相同的，或不填总分。",
             )
         scores |= {index: score for index in members for score in given}
     return scores
@@ -67,12 +85,11 @@ def _units(free: dict[int, Claim], total: int) -> dict[int, int] | None:
     """At least one unit each, as near to proportion as the equal scores allow."""
     scale = total / (sum(claim.weight for claim in free.values()) or 1)
     ideal = {index: claim.weight * scale for index, claim in free.items()}
-    written = {index: ideal[index] for index, claim in free.items() if claim.type not in OBJECTIVE}
+    written = {index: ideal[index] for index, claim in free.items() if not claim.peers}
     # For each number of units spent on objective questions: the least deviation, and how.
     best: dict[int, tuple[float, dict[int, int]]] = {0: (0, {})}
-    for kind in OBJECTIVE:
-        if members := [index for index, claim in free.items() if claim.type == kind]:
-            best = _with_type(best, members, sum(ideal[index] for index in members) / len(members), total)
+    for members in _equals(free).values():
+        best = _with_type(best, members, sum(ideal[index] for index in members) / len(members), total)
     if not written:
         return best[total][1] if total in best else None
     room = [spent for spent in best if total - spent >= len(written)]

@@ -2,34 +2,37 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
-from services.bank.questions import viewer_id
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Written, labelled
 from services.files import store
 from services.files.schemas import Exported
-from services.papers.contents.arranging import keep_figures
-from services.papers.exports.formats import WRITERS
-from services.papers.exports.typesetting import Edition
-from services.papers.loading import PaperDetail, load_paper
+from services.papers.exports.cautions import cautions
+from services.papers.exports.formats import WRITERS, PaperFile, blueprint_file
+from services.papers.exports.typesetting import Edition, Look
+from services.papers.loading import Item, PaperDetail, items_of, load_paper
+from services.papers.printings import recording
+from services.papers.printings.recording import NEW, Code, Version
+from services.papers.printings.sheets import read_sheet
 from services.papers.schemas import PaperId
-from services.papers.viewing import items_of
 from services.printing import PrintWarning
-from storage import papers
+from storage import printings
+from storage.printings import Printing
 
 Format = Annotated[
     Literal["pdf", "docx", "moodle_xml", "xlsx"],
     labelled({"word": "docx", "moodle": "moodle_xml", "excel": "xlsx", "双向细目表": "xlsx"}),
 ]
-Version = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[A-Za-z]?$")]
 
 
 class ExportedPaper(Exported, Written):
     pages: int | None = Field(description="For a PDF.")
     warnings: list[PrintWarning]
-    order: list[int] = Field(description="For each printed question, its number in the stored paper.")
+    printing: str | None = Field(description="The code in the footer; null for the blueprint.")
+    question_ids: list[str] = Field(description="In printed order.")
+    order: list[int] = Field(description="For each printed question, its number in the paper when printed.")
 
 
 @operation(access="teacher", write=True, slow=True)
@@ -49,34 +52,63 @@ def export_paper(
     version: Annotated[
         Version | None, Field(description="A, B, …: its own order of questions and options. The key follows.")
     ] = None,
+    printing: Annotated[
+        Code | None,
+        Field(description="The code in an earlier sheet's footer; or `new` for the paper as it is now."),
+    ] = None,
 ) -> ExportedPaper:
     """Print a paper, and give the teacher `url`. Read `warnings` first: each is something to check on paper.
 
-    From its first export a paper keeps its questions as they were printed, so that a key made later still
-    matches; update_paper with refresh=true takes later edits. Export a version's key with the same `version`.
+    The student edition prints the paper as it is now, and is recorded as a printing. A key or a teacher's
+    edition matches the last student edition of its `version`, even if the paper has changed since. From its
+    first export a paper keeps its questions as printed; update_paper with refresh=true takes later edits.
     """
-    with ctx.transaction() as tx:
+    if format == "xlsx":
+        with ctx.transaction() as tx:
+            paper = load_paper(tx, paper_id=paper_id)
+            file = blueprint_file(tx, paper)
+        with ctx.transaction(write=True) as tx:
+            tx.audit(f"exported paper {paper_id} as {format}, {edition}")
+            return _stored(tx, paper, file, items_of(paper), None, [])
+    for_pupils = edition == "student" or format == "moodle_xml"
+    with ctx.transaction(write=True, audited=False) as tx:
+        tx.lock("papers")
         paper = load_paper(tx, paper_id=paper_id)
-    file = WRITERS[format](ctx, paper, edition, version)
+        chosen = _meant(tx, paper, version or "", printing, for_pupils=for_pupils)
+        held = {item.question.id: item.question.version for item in items_of(paper)}
+        sheet, printing_id = read_sheet(tx, chosen, held), chosen.id
+        answered = edition != "student" or format == "moodle_xml"
+        warnings = cautions(tx, paper, chosen, sheet, answered=answered)
+    file = WRITERS[format](ctx, sheet, Look(edition))
     with ctx.transaction(write=True) as tx:
-        if file.holds_questions:
-            pin_versions(tx, paper)
-        exported = store.export(tx, file.data, name=file.name, media_type=file.media_type)
+        recording.pin_versions(tx, paper)
+        if for_pupils:
+            recording.issue(tx, printing_id)
         tx.audit(f"exported paper {paper_id} as {format}, {edition}")
+        return _stored(tx, paper, file, sheet.items, sheet.code, warnings)
+
+
+def _meant(ctx: Context, paper: PaperDetail, version: str, code: str | None, *, for_pupils: bool) -> Printing:
+    if code and code != NEW:
+        return recording.named(printings.list_of_paper(ctx.db, paper.paper_id), code, version)
+    in_hand = None if for_pupils or code else recording.last_issued(ctx, paper, version)
+    return in_hand or recording.current(ctx, paper, version)
+
+
+def _stored(
+    ctx: Context,
+    paper: PaperDetail,
+    file: PaperFile,
+    items: list[Item],
+    code: str | None,
+    warnings: list[PrintWarning],
+) -> ExportedPaper:
     return ExportedPaper(
-        **dict(exported),
+        **dict(store.export(ctx, file.data, name=file.name, media_type=file.media_type)),
         pages=file.pages,
-        warnings=file.warnings,
-        order=[item.position for section in file.sections for item in section.items],
-        view_url=ctx.url(f"/papers/{paper_id}"),
+        warnings=warnings + file.warnings,
+        printing=code,
+        question_ids=[item.question.id for item in items],
+        order=[item.position for item in items],
+        view_url=ctx.url(f"/papers/{paper.paper_id}"),
     )
-
-
-def pin_versions(ctx: Context, printed: PaperDetail) -> None:
-    """Hold the paper's questions at the versions that were printed."""
-    ctx.lock("papers")
-    versions = {item.question.id: item.question.version for item in items_of(printed)}
-    paper = papers.get_paper(ctx.db, printed.paper_id, viewer_id(ctx))
-    for item in paper.items:
-        item.pinned_version = item.pinned_version or versions.get(item.question_id)
-    keep_figures(ctx, paper)

@@ -11,7 +11,7 @@ from services.bank.schemas import QuestionDetail
 from services.bank.stems import verdict_of
 from services.core.text import xml_text
 from services.papers.loading import Section
-from services.richtext import BLANK, asset_ids, plain_text, to_html
+from services.richtext import BLANK, asset_ids, parse, plain_text, to_html
 from storage.files import StoredFile
 
 _FORMULA = re.compile(r'<(span|div) class="math( display)?">(.*?)</\1>', re.DOTALL)
@@ -59,11 +59,20 @@ def _answers(element: etree._Element, question: QuestionDetail, read: ReadFile) 
         return "truefalse"
     typed = re.sub(r"^\$(-?[\d.]+)\$$", r"\1", plain_text(answer))
     one_blank = question.type == "fill_blank" and question.stem.count(BLANK) <= 1
-    if one_blank and 0 < len(typed) <= _SHORT_ANSWER and not re.search(r"[$\n或]", typed):
+    if one_blank and 0 < len(typed) <= _SHORT_ANSWER and _can_be_typed(answer, typed):
+        _plain(element, "usecase", "1")
         _plain(etree.SubElement(element, "answer", fraction="100"), "text", typed.replace("*", r"\*"))
         return "shortanswer"
     _rich(element, "graderinfo", answer, read)
     return "essay"
+
+
+def _can_be_typed(answer: str, typed: str) -> bool:
+    """H<sub>2</sub>O is typed as H2O, but 10<sup>3</sup> is not 103, nor 101<sub>2</sub> 1012."""
+    shaped = {node.kind for node in parse(answer).walk()} & {"sup", "picture", "table"}
+    return not (
+        shaped or re.search(r"(?<![A-Za-z>\d])\d+[)）]?<sub>", answer) or re.search(r"[$\n或]", typed)
+    )
 
 
 def _plain(parent: etree._Element, tag: str, text: str) -> None:

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from services.bank.schemas import Content
 from services.core.schemas import labelled
 from services.papers import headings
-from services.papers.loading import Item, PaperDetail, Section
+from services.papers.gaps import gap_lead
+from services.papers.loading import Item, structure_of
+from services.papers.printings.sheets import Sheet
+from services.papers.structure import Structure, lead_in
 from services.printing import Block, Heading, Note, Printout, Question, Text
 from services.richtext import BLANK
 
@@ -26,27 +30,27 @@ _ROOM = {
 }
 _USUAL_SCORE = 7
 _KEYS_A_ROW = 10
+# 不选、多选、错选均不得分 stands over single choices.
+_SAYS_SEVERAL = re.compile(r"多选题|[（(【\[]多选[）)】\]]|^多选|多项|不定项|双选|有多个|不止一|至少有[一两]")
 
 
-def printout(
-    paper: PaperDetail, sections: list[Section], edition: str, version: str | None = None
-) -> Printout:
-    facts = [
-        f"满分 {paper.total_score:g} 分" if paper.total_score else "",
-        f"时间 {paper.minutes} 分钟" * bool(paper.minutes),
-    ]
-    title = paper.name + (f"（{version} 卷）" if version else "") + EDITION_SUFFIXES[edition]
-    blocks: list[Block] = []
-    first, ordinal = 1, 0
-    for section in sections:
-        if section.title:
-            ordinal += 1
-            blocks.append(
-                Heading(headings.printed(section.title, ordinal, [item.score for item in section.items]))
-            )
-        blocks += _key(section.items, first) if edition == "key" else _questions(section, first, edition)
-        first += len(section.items)
-    return Printout(title, blocks, "　　".join(filter(None, facts)), name_line=edition == "student")
+@dataclass(frozen=True)
+class Look:
+    edition: str = "student"
+
+
+def printout(sheet: Sheet, look: Look) -> Printout:
+    structure = structure_of(sheet.sections)
+    total = structure.marks().total
+    facts = [f"满分 {total:g} 分" if total else "", f"时间 {sheet.minutes} 分钟" * bool(sheet.minutes)]
+    version = f"（{sheet.version} 卷）" if sheet.version else ""
+    return Printout(
+        sheet.title + version + EDITION_SUFFIXES[look.edition],
+        list(_blocks(sheet.items, structure, look)),
+        "　　".join(filter(None, facts)),
+        name_line=look.edition == "student",
+        code=sheet.code,
+    )
 
 
 def question_block(
@@ -63,20 +67,39 @@ def question_block(
     )
 
 
-def _questions(section: Section, first: int, edition: str) -> Iterator[Block]:
-    stated_above = bool(section.title) and len({item.score for item in section.items}) == 1
-    passage = ""
-    for number, item in enumerate(section.items, first):
+def several_lead(content: Content, titles: Sequence[str] = ()) -> str:
+    """Tells the pupil that several options may be right, unless the stem or a heading does."""
+    told = any(map(_SAYS_SEVERAL.search, (content.stem, *titles)))
+    return "（多选）" if content.type == "multiple_choice" and not told else ""
+
+
+def _blocks(items: Sequence[Item], structure: Structure, look: Look) -> Iterator[Block]:
+    starts = sorted({0, *(span.rows.start for span in structure.spans)})
+    for start, end in zip(starts, [*starts[1:], len(items)], strict=True):
+        for span in structure.spans:
+            if span.rows.start == start:
+                yield Heading(structure.text(span), span.level)
+        if look.edition == "key":
+            yield from _key(items[start:end], start + 1)
+        else:
+            yield from _questions(items, range(start, end), structure, look)
+
+
+def _questions(items: Sequence[Item], rows: range, structure: Structure, look: Look) -> Iterator[Block]:
+    above, passage = structure.above(rows.start), ""
+    titles = [structure.text(span) for span in above]
+    is_alone = bool(above) and len(above[-1].rows) == 1 and headings.stated_total(titles[-1]) is not None
+    is_uniform = len({items[at].score for at in rows}) == 1 and any(map(headings.states_each, titles))
+    is_mixed = len({items[at].question.type for at in rows}) > 1
+    for at in rows:
+        item, number = items[at], at + 1
         if item.question.passage and item.question.passage != passage:
-            yield Text(item.question.passage)
+            yield Text(item.question.passage.removeprefix(lead_in(item.question.passage)).lstrip("\n"))
         passage = item.question.passage
-        lead = f"（{item.score:g} 分）" if item.score and not stated_above else ""
-        # A cloze passage still numbers its blanks as the source did.
-        if item.number != str(number) and re.search(
-            rf"(?<!\d){re.escape(item.number)}\W{{0,3}}(_|</u>)", passage
-        ):
-            lead += f"（文中第 {item.number} 空）"
-        yield question_block(item.question, number, edition, item.score, lead)
+        lead = item.lead + (f"（{item.score:g} 分）" if item.score and not (is_alone or is_uniform) else "")
+        lead += gap_lead(passage, item.number, number)
+        lead += several_lead(item.question, [] if is_mixed else [span.words for span in above])
+        yield question_block(item.question, number, look.edition, item.score, lead)
 
 
 def _key(items: Sequence[Item], first: int) -> Iterator[Block]:

@@ -11,6 +11,7 @@ from services.bank.origin import Origin, origin_of
 from services.bank.questions import viewer_id
 from services.bank.schemas import Difficulty, QuestionType
 from services.core.context import Context
+from services.core.problems import Problem
 from services.core.schemas import Id
 from services.papers.contents.arranging import digest
 from services.papers.outlines.filling import fill
@@ -39,7 +40,7 @@ class OutlineRow(Origin):
 
 def choose(
     ctx: Context, outline: Sequence[OutlineRow], seed: int, target_id: str | None, retried: str | None
-) -> tuple[list[list[str]], list[str]]:
+) -> tuple[list[list[str]], list[Problem]]:
     """Each row's question ids, and warnings. Twins are taken only when a row would otherwise fall short."""
     counts = [row.count for row in outline]
     had = given.given_to(target_id, but_for=retried) if target_id else None
@@ -73,7 +74,8 @@ def choose(
             break
     if size(rows) <= size(varied):
         return varied, []
-    return rows, ["The bank had too few different questions, so some differ only in their numbers."]
+    message = "The bank had too few different questions, so some differ only in their numbers."
+    return rows, [Problem("twins", message, "题库中不同的题不够，有的题只是数字不同。")]
 
 
 def _candidates(ctx: Context, row: OutlineRow, seed: str, wanted: int, had: Had | None) -> list[Candidate]:

@@ -11,6 +11,7 @@ from services.bank.placing import add_paper
 from services.bank.schemas import TYPE_NAMES
 from services.core.context import Context
 from services.core.operation import Spread, operation
+from services.core.problems import Problem
 from services.core.retries import KEYLESS_WINDOW
 from services.core.schemas import Id, Model
 from services.papers.contents import arranging
@@ -81,7 +82,8 @@ def compose_paper(
             if not shortfalls:
                 raise
             arranging.settle_scores(entries, None)
-            warnings.append(f"total_score was not applied. {error.message}")
+            unapplied = f"total_score was not applied. {error.message}"
+            warnings.append(Problem("total_not_applied", unapplied, "题目不够，没有按总分分配。"))
         if for_target_id and request:
             paper_id = _store_for_target(tx, title, entries, for_target_id, request)
         else:
@@ -116,7 +118,7 @@ def _store_for_target(ctx: Context, name: str, entries: list[Entry], target_id: 
         return paper_id
     if old := papers.find_by_fingerprint(ctx.db, ctx.actor.id, request):
         old.fingerprint = None
-    paper = add_paper(ctx, name, arranging.placements(entries))
+    paper = add_paper(ctx, name, arranging.placements(ctx, entries))
     paper.fingerprint = request
     arranging.keep_figures(ctx, paper)
     record_given(ctx, paper.id, [target_id], [entry.question.id for entry in entries])
@@ -138,7 +140,7 @@ def _arranged(ctx: Context, outline: Sequence[OutlineRow], rows: list[list[str]]
     return entries
 
 
-def _mixtures(outline: Sequence[OutlineRow], entries: list[Entry]) -> Iterator[str]:
+def _mixtures(outline: Sequence[OutlineRow], entries: list[Entry]) -> Iterator[Problem]:
     """A mixture is meant only when every row asks for its own part of it."""
     for name in ("subject", "stage"):
         counts = Counter(getattr(entry.question, name) for entry in entries)
@@ -148,7 +150,8 @@ def _mixtures(outline: Sequence[OutlineRow], entries: list[Entry]) -> Iterator[s
             parts = (
                 f"{STAGE_NAMES.get(value, value) or 'unknown'} ({count})" for value, count in counts.items()
             )
-            yield f"The paper mixes {name}s: {', '.join(parts)}. Give `{name}` to keep to one."
+            message = f"The paper mixes {name}s: {', '.join(parts)}. Give `{name}` to keep to one."
+            yield Problem("mixture", message, "卷中混有不同学科或学段的题。")
 
 
 def _kind(question: Question) -> str:
@@ -156,7 +159,8 @@ def _kind(question: Question) -> str:
 
 
 def _place_on_passage(question: Question) -> int:
-    return question.serial if question.passage else 0
+    """An import numbers its questions downwards."""
+    return -question.serial if question.passage else 0
 
 
 def _customary_place(question: Question) -> tuple[int, int]:

@@ -50,7 +50,7 @@ def _source(printouts: Sequence[Printout], markup: Markup) -> str:
         masthead = f"#masthead({','.join(map(markup.literal, heads))})"
         body = "\n".join(_block(block, markup) for block in out.blocks)
         parts.append(
-            f"#page(footer:footer(<end{index}>))[#counter(page).update(1)\n"
+            f"#page(footer:footer(<end{index}>,{string(out.code)}))[#counter(page).update(1)\n"
             f"{masthead}\n{body}\n#metadata(none)<end{index}>]"
         )
     return "\n".join(parts)

@@ -53,8 +53,8 @@
   if name-line != "" { block(name-line) }
 })
 
-#let footer(last) = context align(center, text(size: 0.85em)[
-  第 #counter(page).display() 页　共 #counter(page).at(last).first() 页
+#let footer(last, code) = context align(center, text(size: 0.85em)[
+  第 #counter(page).display() 页　共 #counter(page).at(last).first() 页#if code != "" [　　印次 #code]
 ])
 
 #let note(body) = block(width: 100%, fill: luma(244), inset: 0.6em, radius: 2pt, body)

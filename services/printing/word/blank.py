@@ -8,6 +8,7 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from docx.section import Section
 from docx.shared import Pt
 
 from services.printing import model
@@ -29,7 +30,7 @@ _STYLES = [
 ]
 
 
-def blank_document(title: str, page_total_field: str) -> Document:
+def blank_document(title: str) -> Document:
     document = docx.Document()
     about = document.core_properties
     about.title, about.author, about.comments = title[:250], "teachdesk", ""
@@ -40,14 +41,18 @@ def blank_document(title: str, page_total_field: str) -> Document:
     section.footer_distance = Pt(model.MARGIN / 2)
     for style in _STYLES:
         _define(document, *style)
+    return document
+
+
+def add_footer(section: Section, page_total_field: str, printing: str) -> None:
+    section.footer.is_linked_to_previous = False
     footer = section.footer.paragraphs[0]
     for before, code in (("第 ", "PAGE"), (" 页　共 ", page_total_field)):
         footer.add_run(before)
         footer._p.append(
             parse_xml(f'<w:fldSimple {_W} w:instr="{code}"><w:r><w:t>1</w:t></w:r></w:fldSimple>')
         )
-    footer.add_run(" 页")
-    return document
+    footer.add_run(" 页" + f"　　印次 {printing}" * bool(printing))
 
 
 def _define(

@@ -25,7 +25,7 @@ from services.printing.model import (
 )
 from services.printing.supplies import Supplies
 from services.printing.widths import natural_width
-from services.printing.word.blank import blank_document
+from services.printing.word.blank import add_footer, blank_document
 from services.printing.word.content import Content
 from services.richtext import Node, parse
 
@@ -37,12 +37,13 @@ _LINE = 20  # points of answer space that one empty paragraph gives
 
 def write_word(printouts: Sequence[Printout], pictures: dict[str, bytes]) -> Printed:
     total = "NUMPAGES" if len(printouts) == 1 else "SECTIONPAGES"
-    content = Content(blank_document(xml_text(printouts[0].title), total), Supplies(pictures))
+    content = Content(blank_document(xml_text(printouts[0].title)), Supplies(pictures))
     restart = f'<w:pgNumType {nsdecls("w")} w:start="1"/>'
     content.document.sections[0]._sectPr.insert_element_before(parse_xml(restart), "w:cols")
     for index, out in enumerate(printouts):
         if index:
             content.document.add_section()
+        add_footer(content.document.sections[-1], total, out.code)
         heads = [("Title", out.title), ("Subtitle", out.subtitle), ("Subtitle", NAME_LINE * out.name_line)]
         for style, text in heads:
             if text:

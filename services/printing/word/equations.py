@@ -7,8 +7,9 @@ from xml.sax.saxutils import escape, quoteattr
 from services.printing.parts import ARC, LINE, NOTHING, Part
 
 _BIG_OPERATORS = set("∑∏∐∫∬∭∮⋃⋂⋁⋀")
-_BRACKETS = set("()[]{}|")
-_NEEDS_OPERANDS = set("=≠<>≤≥≈+−±×÷⋅∗/")
+# LibreOffice drops a formula with an unpaired bracket, and reads a slash as a division.
+_AS_TEXT = set("()[]{}|/")
+_NEEDS_OPERANDS = set("=≠<>≤≥≈+−±×÷⋅∗")
 _ENDS_OPERAND = set("=≠<>≤≥≈+−,")
 _STYLES = {"normal": "p", "bold": "b", "bold-italic": "bi"}
 _SCRIPTS = ("double-struck", "script", "fraktur", "sans-serif", "monospace")
@@ -23,8 +24,8 @@ def omml(part: Part) -> str:
     match part.kind:
         case "row":
             return _row(part.children or [_PLACEHOLDER])
-        case "operator" | "letter" if part.text in _BRACKETS:
-            return _run(Part("text", part.text))  # LibreOffice drops a formula with an unpaired bracket
+        case "operator" | "letter" if part.text in _AS_TEXT:
+            return _run(Part("text", part.text))
         case "operator":
             return _row([part])
         case "letter" | "number" | "function" | "text":
@@ -81,16 +82,21 @@ def _row(parts: Sequence[Part]) -> str:
             while end < len(parts) and not _ends_operand(parts[end]):
                 end += 1
             written.append(_big_operator(part, Part("row", children=tuple(parts[index + 1 : end]))))
-        elif part.kind == "operator" and part.text not in _BRACKETS:
-            # LibreOffice shows an error for an operator at either end of a row, as in Na⁺.
+        elif part.kind == "operator" and part.text not in _AS_TEXT:
+            # LibreOffice shows an error for an operator that lacks an operand, as in Na⁺ and /a/ = c.
             gap = _run(_PLACEHOLDER) * (part.text in _NEEDS_OPERANDS)
+            is_first = index == 0 or _wants_operand(parts[index - 1])
             written.append(
-                gap * (index == 0 and part.text not in "+−±") + _run(part) + gap * (end == len(parts))
+                gap * (is_first and part.text not in "+−±") + _run(part) + gap * (end == len(parts))
             )
         else:
             written.append(omml(part))
         index = end
     return "".join(written)
+
+
+def _wants_operand(part: Part) -> bool:
+    return part.kind == "operator" and part.text in _NEEDS_OPERANDS
 
 
 def _ends_operand(part: Part) -> bool:

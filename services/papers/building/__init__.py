@@ -1,0 +1,1 @@
+"""Building a paper by hand, on the pages."""

@@ -1,0 +1,1 @@
+"""A and B versions: other orders of questions and options, with keys that follow."""
