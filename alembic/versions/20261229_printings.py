@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "printings"
-down_revision = "undo_and_money"
+down_revision = "named_lists"
 
 _LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
 Row = dict[str, Any]
