@@ -16,6 +16,7 @@ from routers import failures, openapi, rest
 from routers.api import BINDINGS
 from routers.gate import Gate
 from routers.mcp_mount import McpMount, http_caller
+from routers.oauth import OAuthEndpoints
 from routers.pages.site import add_pages
 from routers.request_log import RequestLog, configure_logging
 from routers.service import PLAIN_ROUTES
@@ -47,7 +48,7 @@ def create_app(service: Service | None = None, *, with_rest: bool = True, with_m
     )
     app.openapi = cache(openapi.describe)  # type: ignore[method-assign]
     app.router.routes[:0] = [
-        *(mount.routes if with_mcp else ()),
+        *((*mount.routes, *OAuthEndpoints(running).routes) if with_mcp else ()),
         *PLAIN_ROUTES,
         *(rest.routes(BINDINGS) if with_rest else ()),
     ]

@@ -1,11 +1,13 @@
 """The `teachdesk` command."""
 
 import gc
+import io
 import os
 import socket
 import sys
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
@@ -48,13 +50,18 @@ def serve(
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = LOOPBACK,
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
     workers: Annotated[int, typer.Option(min=1, help="Server processes.")] = 1,
+    open_page: Annotated[bool, typer.Option("--open", help="Open the home page in the browser.")] = False,
 ) -> None:
     """Migrate the database, then serve the pages, the REST API and MCP."""
     import uvicorn
 
     _listen(host, port).close()
     service = _start(demo=demo)
-    _greet(service, host, port)
+    base = service.settings.public_url or f"http://{_reached_at(host)}:{port}"
+    _greet(service, base)
+    if open_page:
+        address = _reached_at(host).strip("[]"), port
+        threading.Thread(target=_open_when_ready, args=(address, f"{base}/"), daemon=True).start()
     service.database.close()
     uvicorn.run(
         "app:create_app",
@@ -164,8 +171,17 @@ def _reached_at(host: str) -> str:
     return LOOPBACK if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
 
 
-def _greet(service: Service, host: str, port: int) -> None:
-    base = service.settings.public_url or f"http://{_reached_at(host)}:{port}"
+def _open_when_ready(address: tuple[str, int], page: str) -> None:
+    import webbrowser
+
+    while True:
+        with suppress(OSError), socket.create_connection(address):
+            break
+        time.sleep(0.2)
+    webbrowser.open(page)
+
+
+def _greet(service: Service, base: str) -> None:
     alone = single_teacher(service) is not None
     token = "" if alone else " -H 'Authorization: Bearer TOKEN'"
     access = (
@@ -178,7 +194,7 @@ def _greet(service: Service, host: str, port: int) -> None:
     typer.echo(
         f"teachdesk {VERSION}{' (demo)' if service.settings.demo else ''}\n"
         f"  Page: {base}/\n"
-        f"  MCP:  {base}/mcp\n"
+        f"  MCP:  {base}/mcp/desk\n"
         f"  API:  {base}/docs\n"
         f"  Data: {service.settings.home}\n"
         f"  Try:  curl{token} '{base}/api/query-available-slots?{trial}'\n"
@@ -189,6 +205,9 @@ def _greet(service: Service, host: str, port: int) -> None:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it may not take Chinese
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Loading every area's commands would slow the start of `mcp`, which clients wait for.
     if sys.argv[1:2] != ["mcp"]:
         from routers.commands import bank, corpus, doctor, literature, school, upkeep, users

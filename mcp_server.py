@@ -6,6 +6,7 @@ from functools import partial
 from fastmcp import FastMCP
 from fastmcp.resources import FunctionResource
 
+from routers.desk import DESK, OWN_TOOLS
 from routers.tools import Toolbox
 from services.admin.manuals import VIEW_ALIASES, manual_names, read_manual
 from services.core.context import Context
@@ -35,6 +36,7 @@ TOOLSETS: dict[str, tuple[str, ...]] = {
         "review_schedule_change",
         *_CALENDAR,
         "import_timetable",
+        "list_uploads",
         "update_teach_target",
         "merge_students",
         "take_attendance",
@@ -64,7 +66,7 @@ TOOLSETS: dict[str, tuple[str, ...]] = {
         "verify_ingest",
         "label_question",
         "update_question",
-        "update_passage",
+        "list_uploads",
         "delete_questions",
         "import_kg_tree",
         "convert_lecture_docx",
@@ -131,7 +133,12 @@ TOOLSETS: dict[str, tuple[str, ...]] = {
         "search_saved_teachers",
     ),
 }
-VIEWS = TOOLSETS | {"all": tuple(dict.fromkeys(name for names in TOOLSETS.values() for name in names))}
+# At /mcp and through `desk` only.
+_SELDOM = ("update_passage", "read_more")
+VIEWS = TOOLSETS | {
+    "all": tuple(dict.fromkeys(name for names in (*TOOLSETS.values(), _SELDOM) for name in names)),
+    DESK: (*OWN_TOOLS, "read_more", "list_uploads", "get_role_manual"),
+}
 
 INSTRUCTIONS = (
     "teachdesk does a teacher's work: class changes, timetables, a question bank, papers, variant questions "

@@ -66,6 +66,20 @@ def compare_calls(desk, token, style, accept):
     print(f"{style}: empty tool {empty:.2f} ms, slot query {query:.2f} ms, ratio {query / empty:.2f}")
 
 
+def compare_desk(url, token):
+    direct, desk = Wire(url, token), Wire(url, token, path="/mcp/desk")
+    tool = "query_available_slots"
+    pairs = [
+        (
+            timed(lambda n=n: direct.call(tool, **slot_query(n))),
+            timed(lambda n=n: desk.call("call_read_tool", name=tool, arguments=slot_query(n))),
+        )
+        for n in range(CALLS)
+    ]
+    plain, through = (median(times) * 1000 for times in zip(*pairs, strict=True))
+    print(f"slot query: direct {plain:.2f} ms, through desk {through:.2f} ms, ratio {through / plain:.2f}")
+
+
 def first_reply(arguments, options):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     start = time.perf_counter()
@@ -82,6 +96,7 @@ def main():
     with in_subprocess(options, log=subprocess.DEVNULL) as desk:
         compare_calls(desk, token, "streamed", "application/json, text/event-stream")
         compare_calls(desk, token, "json", "application/json")
+        compare_desk(desk.url, token)
         print(f"idle memory of serve: {megabytes(desk.process):.0f} MB")
     programs = ([sys.executable, "-c", BARE], command("mcp"))
     starts = [[first_reply(program, options) for program in programs] for _ in range(STARTS)]

@@ -51,7 +51,8 @@ def slot_query(n):
 class Wire:
     """Calls tools over one connection with next to no work on the client's side."""
 
-    def __init__(self, url, token=None, accept="application/json, text/event-stream"):
+    def __init__(self, url, token=None, accept="application/json, text/event-stream", path="/mcp"):
+        self.path = path
         self.connection = HTTPConnection(urlsplit(url).netloc, timeout=1200)
         self.headers = {"Content-Type": "application/json", "Accept": accept}
         self.headers |= {"Authorization": f"Bearer {token}"} if token else {}
@@ -59,7 +60,7 @@ class Wire:
     def call(self, tool, /, **arguments):
         params = {"name": tool, "arguments": arguments}
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
-        self.connection.request("POST", "/mcp", body.encode(), self.headers)
+        self.connection.request("POST", self.path, body.encode(), self.headers)
         reply = self.connection.getresponse()
         text = reply.read().decode()
         if reply.status != 200:

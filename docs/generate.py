@@ -8,9 +8,8 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from mcp_server import TOOLSETS, VIEWS
-from routers.api import BINDINGS
+from routers.api import BINDINGS, routed_operations
 from routers.json_schemas import input_schema, output_schema
-from routers.tools import routed_operations
 from services.core.operation import Operation
 from settings import Settings, variable_of
 
@@ -54,7 +53,7 @@ def tools_page() -> str:
     lines += ["| view | tools |", "|-|-|"]
     for view, names in TOOLSETS.items():
         lines.append(f"| `{view}` | {', '.join(f'[{name}](#{name})' for name in names)} |")
-    lines.append("")
+    lines += ["", "`/mcp` offers them all, and [`desk`](clients.md#the-desk-view) reaches them all.", ""]
     lines += [part for name in VIEWS["all"] for part in _tool(operations[name])]
     return "\n".join(lines)
 

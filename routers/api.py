@@ -1,5 +1,7 @@
 """Every REST route. The MCP tools and the API's description are made from this list too."""
 
+from functools import cache
+
 from routers import (
     bank,
     classics,
@@ -15,6 +17,7 @@ from routers import (
     service,
     variants,
 )
+from services.core.operation import Operation
 
 BINDINGS = [
     *bank.router,
@@ -31,3 +34,9 @@ BINDINGS = [
     *service.router,
     *variants.router,
 ]
+
+
+@cache
+def routed_operations() -> dict[str, Operation]:
+    """Tools are found through their REST routes, so none can lack one."""
+    return {binding.op.name: binding.op for binding in BINDINGS}

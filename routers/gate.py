@@ -1,6 +1,5 @@
 """The first stop of every HTTP request: where it comes from, how large it is, and who sends it."""
 
-import ipaddress
 from urllib.parse import urlsplit
 
 from anyio import to_thread
@@ -8,10 +7,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from routers.challenge import base_url_of, challenge
 from routers.failures import failure_response
 from routers.replaying import replaying
-from services.accounts import identity
+from services.accounts import granting, identity
 from services.core import limits
+from services.core.addresses import is_loopback
 from services.core.context import NOBODY, Actor, Context
 from services.core.operation import log
 from services.core.service import Service
@@ -35,11 +36,13 @@ class Gate:
         try:
             self._check_origin(request)
             actor = await self._caller(request)
-            base_url = f"{request.url.scheme}://{request.url.netloc}"
-            request.state.ctx = Context(self.service, actor, base_url, trace=request.state.trace)
+            request.state.ctx = Context(self.service, actor, base_url_of(request), trace=request.state.trace)
             receive = await _within_limit(request, receive)
         except AppError as error:
-            return await _refusal(request, error)(scope, receive, send)
+            refusal = _refusal(request, error)
+            if refusal.status_code == 401:
+                refusal.headers["WWW-Authenticate"] = challenge(request, self.service.settings.public_url)
+            return await refusal(scope, receive, send)
         try:
             return await self.app(scope, receive, send)
         except ClientDisconnect:  # before its body was whole. Nobody reads this reply, but it is logged
@@ -65,7 +68,7 @@ class Gate:
         public = urlsplit(self.service.settings.public_url or "")
         own = [f"{public.scheme}://{public.netloc}"]
         host = request.headers.get("host", "").lower()
-        if not public.netloc or _is_loopback(_host_name(host)):
+        if not public.netloc or is_loopback(_host_name(host)):
             own += [f"http://{host}", f"https://{host}"]
         posted_across = request.method != "GET" and request.headers.get("sec-fetch-site") == "cross-site"
         if (origin and origin not in own) or posted_across:
@@ -80,7 +83,7 @@ class Gate:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         actor = NOBODY
         if scheme.lower() == "bearer":
-            actor = identity.holder_of(self.service, "token", token.strip())
+            actor = self._bearer(request, token.strip())
         elif not for_programs and COOKIE in request.cookies:
             actor = identity.holder_of(self.service, "cookie", request.cookies[COOKIE])
         if actor is NOBODY and _from_this_machine(request):
@@ -94,6 +97,12 @@ class Gate:
                 "`teachdesk user add NAME --role admin` makes a user and prints a token."
             )
         return actor
+
+    def _bearer(self, request: Request, token: str) -> Actor:
+        if not token.startswith(granting.PREFIX):
+            return identity.holder_of(self.service, "token", token)
+        base = self.service.settings.public_url or base_url_of(request)
+        return granting.holder_of(self.service, token, base + request.scope["path"])
 
 
 def is_for_programs(path: str) -> bool:
@@ -110,23 +119,15 @@ def _host_name(host: str) -> str:
     return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
 
 
-def _is_loopback(name: str) -> bool:
-    try:
-        address = ipaddress.ip_address(name)
-    except ValueError:
-        return name == "localhost"
-    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
-
-
 def _from_this_machine(request: Request) -> bool:
     forwarded = any(header in request.headers for header in _FORWARDING)
-    return not forwarded and request.client is not None and _is_loopback(request.client.host)
+    return not forwarded and request.client is not None and is_loopback(request.client.host)
 
 
 def _check_host(request: Request) -> None:
     """With no token to ask for, only the Host tells the teacher from a site whose name points here."""
     host = request.headers.get("host", "").lower()
-    if not _is_loopback(_host_name(host)):
+    if not is_loopback(_host_name(host)):
         raise Forbidden(
             f"The host {host[:100]!r} is refused in single-teacher mode. Use 127.0.0.1, or set "
             "TEACHDESK_PUBLIC_URL and make a token with `teachdesk user add NAME --role admin`.",

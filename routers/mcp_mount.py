@@ -11,8 +11,9 @@ from starlette.requests import Request
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
+from routers.desk import RUNNERS
 from routers.replaying import replaying
-from routers.tools import routed_operations
+from routers.tools import offered
 from services.core.context import Context
 from services.core.limits import JSON_BYTES
 
@@ -56,7 +57,10 @@ class McpMount:
 
 def _is_quick_call(body: bytes) -> bool:
     """A quick tool reports no progress, and a stream would cost as much as the call itself."""
+    if len(body) >= _QUICK_BYTES:
+        return False
     try:
-        return len(body) < _QUICK_BYTES and not routed_operations()[json.loads(body)["params"]["name"]].slow
+        call = json.loads(body)["params"]
+        return not offered((call["arguments"] if call["name"] in RUNNERS else call)["name"]).slow
     except (ValueError, LookupError, TypeError, RecursionError):
         return False

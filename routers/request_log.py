@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from services.core.context import Trace
 
 log = logging.getLogger("teachdesk.requests")
-_PRIVATE = re.compile(r"td_[\w-]{20,}|(?<![\w.])1\d{10}(?!\w)", re.ASCII)  # a token, a mobile number
+_PRIVATE = re.compile(r"tdo?_[\w-]{20,}|(?<![\w.])1\d{10}(?!\w)", re.ASCII)  # a token, a mobile number
 _UNLOGGED = ("/static", "/health")
 
 

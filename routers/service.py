@@ -11,8 +11,9 @@ from services.accounts.signing_in import login
 from services.admin.checks import CHECKS
 from services.admin.health import health_check
 from services.admin.manuals import get_role_manual
+from services.admin.replies import read_more
 from services.core.operation import OPERATIONS, require
-from services.files.uploads import upload_bytes, upload_file
+from services.files.uploads import list_uploads, upload_bytes, upload_file
 from storage.errors import AppError, InvalidInput
 
 router = table(
@@ -21,6 +22,8 @@ router = table(
     ("GET", "/health-check", health_check),
     ("GET", "/manual", get_role_manual),
     ("POST", "/files/base64", upload_file),
+    ("GET", "/uploads", list_uploads),
+    ("GET", "/results/{result_id}", read_more),
 )
 
 

@@ -1,36 +1,34 @@
 """Binds operations to MCP tools."""
 
-import base64
-import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
-from functools import cache
 from typing import Any
 
 from anyio import from_thread, to_thread
+from fastmcp.prompts import Prompt
 from fastmcp.server.dependencies import get_context
 from fastmcp.server.providers import Provider
 from fastmcp.tools import Tool, ToolResult
-from mcp_types import ImageContent, TextContent, ToolAnnotations
+from mcp_types import ToolAnnotations
 from pydantic import Field
 
-from routers.api import BINDINGS
+from routers import prompts, replies
+from routers.api import routed_operations
+from routers.desk import DESK, OWN_TOOLS, RUNNERS, runner_of
 from routers.json_schemas import input_schema, output_schema
-from routers.threads import invoke_in_thread
+from routers.threads import in_thread
 from services.admin.health import health_check, without_database
 from services.core.context import Context, Reporter
-from services.core.operation import Operation, permits
+from services.core.operation import Operation, invoke, permits
 from storage.errors import AppError, NotFound, Unavailable
 
 Views = Mapping[str, Sequence[str]]
 
 
-@cache
-def routed_operations() -> dict[str, Operation]:
-    """Tools are found through their REST routes, so none can lack one."""
-    return {binding.op.name: binding.op for binding in BINDINGS}
+def offered(name: str) -> Operation:
+    return OWN_TOOLS.get(name) or routed_operations()[name]
 
 
 class Toolbox(Provider):
@@ -49,14 +47,20 @@ class Toolbox(Provider):
 
     async def _list_tools(self) -> Sequence[Tool]:
         ctx = await self.caller()
-        operations = [routed_operations()[n] for n in self.views[ctx.view]]
+        operations = [offered(name) for name in self.views[ctx.view]]
         return [self._tool(op) for op in operations if permits(ctx.actor, op.access)]
 
     async def _get_tool(self, name: str, version: Any = None) -> Tool:
-        if name in self.views["all"]:
-            return self._tool(routed_operations()[name])
+        if name in self.views["all"] or name in OWN_TOOLS:
+            return self._tool(offered(name))
         # Calling it fails in our own words, with the names that were probably meant.
         return _OperationTool(name=name, parameters={"type": "object"}, toolbox=self)
+
+    async def _list_prompts(self) -> Sequence[Prompt]:
+        ctx = await self.caller()
+        if not permits(ctx.actor, "teacher"):
+            return []
+        return [job for job in prompts.jobs() if ctx.view in (job.view, DESK, "all")]
 
     def _tool(self, op: Operation) -> Tool:
         if op.name not in self._built:
@@ -70,25 +74,37 @@ class Toolbox(Provider):
                 name=op.name,
                 description=op.description,
                 parameters=input_schema(op),
-                output_schema=output_schema(op),
+                output_schema=None if op.name in RUNNERS else output_schema(op),
                 annotations=hints,
                 toolbox=self,
             )
         return self._built[op.name]
 
-    async def call(self, name: str, arguments: dict[str, Any]) -> Any:
+    async def call(self, name: str, arguments: dict[str, Any]) -> ToolResult:
         try:
             ctx = await self.caller()
         except Unavailable as error:
             if name == health_check.__name__:
-                return without_database(error)
+                return replies.plain(without_database(error))
             raise
         if name not in self.views[ctx.view]:
             raise NotFound(self._absence(name, ctx.view))
-        op = routed_operations()[name]
-        return await invoke_in_thread(op, replace(ctx, reporter=_reporter()) if op.slow else ctx, arguments)
+        op, brief = offered(name), False
+        if name in RUNNERS:
+            wanted = invoke(op, ctx, arguments)
+            op, arguments, brief = offered(wanted.name), wanted.arguments, not wanted.full
+        if op.slow:
+            ctx = replace(ctx, reporter=_reporter())
+
+        def answer() -> ToolResult:
+            result = invoke(op, ctx, arguments)
+            return replies.reply(ctx, op, result, brief=brief, has_schema=name not in RUNNERS)
+
+        return await in_thread(answer, slow=op.slow)
 
     def _absence(self, name: str, view: str) -> str:
+        if view == DESK and name in self.views["all"]:
+            return f"In this view, run {name} with {runner_of(offered(name))}."
         if others := [other for other, names in self.views.items() if name in names]:
             return f"The view {view} does not offer {name}. These views do: {', '.join(others)}."
         close = get_close_matches(name[:100], self.views[view])
@@ -100,16 +116,10 @@ class _OperationTool(Tool):
 
     async def run(self, arguments: dict[str, Any]) -> ToolResult:
         try:
-            result = await self.toolbox.call(self.name, arguments)
+            answer: ToolResult = await self.toolbox.call(self.name, arguments)
         except AppError as error:
-            # No structured content: strict clients would check it against the result's schema.
-            return ToolResult(content=json.dumps(error.body, ensure_ascii=False), is_error=True)
-        pictures = [
-            ImageContent(data=base64.b64encode(picture.data).decode(), mime_type=picture.media_type)
-            for picture in getattr(result, "pictures", ())
-        ]
-        text = TextContent(text=result.model_dump_json())
-        return ToolResult(content=[text, *pictures], structured_content=result.model_dump(mode="json"))
+            return replies.failure(error)
+        return answer
 
 
 def _reporter() -> Reporter:

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import Any
 
-from sqlalchemy import ColumnElement, ForeignKey, case, delete, exists, func, or_, select, union
+from sqlalchemy import ColumnElement, ForeignKey, case, delete, exists, func, or_, select, union, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from storage.base import Base
@@ -29,6 +30,8 @@ class FileOwner(Base):
     owner_id: Mapped[str] = mapped_column(ForeignKey("accounts.id"), primary_key=True)
     name: Mapped[str]
     stored_at: Mapped[datetime]
+    # When they last sent it themselves. None for what the service made: exports and pictures.
+    uploaded_at: Mapped[datetime | None]
 
 
 class FileUse(Base):
@@ -122,6 +125,25 @@ def list_unused(db: Session, owner_id: str, offset: int, limit: int) -> tuple[in
     total = db.scalar(select(func.count()).select_from(unused.subquery())) or 0
     in_order = unused.order_by(FileOwner.stored_at.desc(), FileOwner.sha256)
     return total, db.scalars(in_order.offset(offset).limit(limit)).all()
+
+
+def mark_uploaded(db: Session, sha256: str, owner_id: str, at: datetime) -> None:
+    """It becomes the owner's newest, even where a coarse clock gives two uploads one time."""
+    latest = db.scalar(select(func.max(FileOwner.uploaded_at)).where(FileOwner.owner_id == owner_id))
+    after = max(at, latest + timedelta(microseconds=1)) if latest else at
+    db.execute(update(FileOwner).filter_by(sha256=sha256, owner_id=owner_id).values(uploaded_at=after))
+
+
+def list_uploaded(db: Session, owner_id: str, offset: int, limit: int) -> tuple[int, Sequence[Any]]:
+    """The total and one page of the owner's uploads, the latest first: SHA-256, name, size and time."""
+    sent = (
+        select(FileOwner.sha256, FileOwner.name, Blob.size, FileOwner.uploaded_at)
+        .join(Blob)
+        .where(FileOwner.owner_id == owner_id, FileOwner.uploaded_at.is_not(None))
+    )
+    total = db.scalar(select(func.count()).select_from(sent.subquery())) or 0
+    in_order = sent.order_by(FileOwner.uploaded_at.desc(), FileOwner.sha256)
+    return total, db.execute(in_order.offset(offset).limit(limit)).all()
 
 
 def is_used(db: Session, sha256: str, owner_id: str | None) -> bool:

@@ -1,6 +1,5 @@
 """What commands share: their groups, the service they act on, and how they print."""
 
-import sys
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -65,7 +64,4 @@ def _context(*, create: bool) -> Context:
 
 
 def show(result: object) -> None:
-    """Print a result as JSON, in UTF-8 whatever the console's code page, so that `> file` reads back."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(to_json(result, indent=2) + b"\n")
-    sys.stdout.buffer.flush()
+    print(to_json(result, indent=2).decode())

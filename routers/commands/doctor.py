@@ -1,6 +1,7 @@
 """`teachdesk doctor`."""
 
 import asyncio
+from functools import partial
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -10,7 +11,7 @@ from routers.commands.base import Commands, call, open_service
 from services.accounts.identity import single_teacher
 from services.admin.checks import Part
 from services.admin.health import health_check
-from storage.errors import NotFound
+from storage.errors import AppError, NotFound
 
 _SECONDS = 15
 _PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
@@ -59,6 +60,8 @@ def _handshake(url: str, token: str | None) -> Part:
         problem = _refusal(url, token)
         if problem is None:
             return Part(status="ok", detail=f"{url} offers {asyncio.run(_count_tools(url, token))} tools")
+    except AppError as error:
+        problem = error.message
     except Exception as error:
         problem = f"{url} does not speak MCP ({error}). The address should end in /mcp or /mcp/<view>."
     return Part(status="failed", detail=problem)
@@ -67,9 +70,12 @@ def _handshake(url: str, token: str | None) -> Part:
 def _refusal(url: str, token: str | None) -> str | None:
     import httpx
 
+    from services.fetching.proxies import new_client
+
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     try:
-        reply = httpx.post(url, json=_PING, headers=headers, timeout=_SECONDS)
+        with new_client(timeout=_SECONDS) as client:
+            reply = client.post(url, json=_PING, headers=headers)
     except httpx.TransportError as error:
         return f"Nothing answers at {url} ({error}). Start `teachdesk serve`, and check the host and port."
     if reply.is_success:
@@ -81,7 +87,13 @@ def _refusal(url: str, token: str | None) -> str | None:
 
 
 async def _count_tools(url: str, token: str | None) -> int:
+    import httpx2
     from fastmcp import Client
+    from fastmcp.client.transports import StreamableHttpTransport
 
-    async with Client(url, auth=token, timeout=_SECONDS) as client:
+    from services.fetching.proxies import DIRECT
+
+    direct = partial(httpx2.AsyncClient, mounts=DIRECT)
+    transport = StreamableHttpTransport(url, auth=token, httpx_client_factory=direct)
+    async with Client(transport, timeout=_SECONDS) as client:
         return len(await client.list_tools())

@@ -39,7 +39,7 @@ def home(visit: TeacherVisit) -> Response:
     cards = [
         (template, visit.call(loader, **_ARGUMENTS.get(loader, {}))) for template, loader in CARDS.items()
     ]
-    server: dict[str, object] = {"type": "http", "url": visit.ctx.url("/mcp")}
+    server: dict[str, object] = {"type": "http", "url": visit.ctx.url("/mcp/desk")}
     if not visit.ctx.actor.builtin:
         server["headers"] = {"Authorization": "Bearer <你的令牌>"}
     return visit.render(

@@ -14,7 +14,7 @@ class Link(NamedTuple):
 
 
 JOBS = {
-    "首页": [Link("首页", "/", ("/audit",))],
+    "首页": [Link("首页", "/", ("/audit", "/accounts", "/connections"))],
     "教务": [
         Link("课表", "/schedule", ("/sessions", "/packs", "/reviews", "/imports/timetable")),
         Link("调课", "/changes"),

@@ -18,9 +18,13 @@ from services.core.context import NOBODY
 from services.core.operation import permits
 from services.richtext import to_html
 
+POLICY = "Content-Security-Policy"
+# Alone, it is for a page whose form is redirected to another site.
+BASIC_POLICY = (
+    "default-src 'self'; img-src 'self' data:; style-src 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 PAGE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; style-src 'self'; "
-    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    POLICY: f"{BASIC_POLICY}; form-action 'self'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",

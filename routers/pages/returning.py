@@ -13,9 +13,8 @@ from starlette.types import Receive, Scope, Send
 
 from routers.pages.forms import Submission
 from routers.pages.notes import Note, annotate
-from routers.pages.rendering import PAGE_HEADERS, render
+from routers.pages.rendering import BASIC_POLICY, PAGE_HEADERS, POLICY, render
 
-_POLICY = "Content-Security-Policy"
 _OF_THE_BODY = (b"content-length", b"content-type", b"transfer-encoding")
 
 
@@ -50,7 +49,8 @@ class PageWithNotes(HTMLResponse):
         async with httpx.AsyncClient(transport=transport, base_url=str(request.base_url)) as client:
             drawn = await client.get(self.address, headers=headers)
         # A stored file may be HTML too, but only our own pages carry this policy.
-        if drawn.is_success and drawn.headers.get(_POLICY) == PAGE_HEADERS[_POLICY]:
+        if drawn.is_success and drawn.headers.get(POLICY, "").startswith(BASIC_POLICY):
+            self.headers[POLICY] = drawn.headers[POLICY]
             return drawn.text
         gone = render(request, "desk/error.html", summary="原来的页面现在打不开，它的内容可能已被删除。")
         return bytes(gone.body).decode()

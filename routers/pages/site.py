@@ -9,6 +9,7 @@ from routers.pages import (
     audit,
     bank,
     classics,
+    connections,
     faculty,
     files,
     home,
@@ -26,6 +27,7 @@ from routers.pages import (
     records,
     schedule_changes,
     signing_in,
+    users,
     variants,
 )
 from services import richtext
@@ -34,6 +36,7 @@ AREAS = (
     audit,
     bank,
     classics,
+    connections,
     faculty,
     files,
     home,
@@ -51,6 +54,7 @@ AREAS = (
     records,
     schedule_changes,
     signing_in,
+    users,
     variants,
 )
 

@@ -148,5 +148,6 @@ class Admission:
 
 
 OpenVisit = Annotated[Visit, Depends(Admission("anyone"))]
+AccountVisit = Annotated[Visit, Depends(Admission("frontdesk"))]
 TeacherVisit = Annotated[Visit, Depends(Admission("teacher"))]
 AdminVisit = Annotated[Visit, Depends(Admission("admin"))]

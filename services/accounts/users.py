@@ -1,4 +1,4 @@
-"""Managing accounts, from the command line."""
+"""Managing accounts."""
 
 from typing import Annotated, Literal
 
@@ -9,7 +9,7 @@ from services.accounts.teachers import ensure_teacher, find_teacher
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model, labelled
-from storage import accounts
+from storage import accounts, oauth
 from storage.accounts import FIRST_ADMIN, Account
 from storage.errors import Conflict, NotFound
 from storage.schema import merge_accounts
@@ -48,9 +48,15 @@ def add_user(ctx: Context, *, name: str, role: Role) -> User:
     ctx.lock("accounts")
     account = ensure_teacher(ctx, name)
     if account.added_at:
-        raise Conflict(f"{account.name} is already a user. `teachdesk user token` makes them a new token.")
+        raise Conflict(
+            f"{account.name} is already a user. `teachdesk user token` makes them a new token.",
+            zh=f"{account.name}已经有账号了。",
+        )
     if account.id == FIRST_ADMIN and role != "admin":
-        raise Conflict(f"{account.name!r} is the built-in admin's name. Choose another, or use --role admin.")
+        raise Conflict(
+            f"{account.name!r} is the built-in admin's name. Choose another, or use --role admin.",
+            zh="这个名字留给管理员，请换一个。",
+        )
     built_in = ctx.db.get_one(Account, FIRST_ADMIN)
     if role == "admin" and built_in.added_at is None and account is not built_in:
         merge_accounts(ctx.db, account, built_in)
@@ -77,24 +83,28 @@ def list_users(ctx: Context) -> list[User]:
 
 @operation(access="admin", write=True)
 def renew_token(ctx: Context, *, name: str, keep_old: bool = False) -> User:
-    """Make a new token; the old ones, and the sign-ins they may have opened, stop working unless kept."""
+    """Make a new token; unless kept, the old ones stop working, with the sign-ins and connections."""
     account = _added(ctx, name)
     if account.disabled:
-        raise Conflict(f"{account.name} is disabled. Run `teachdesk user enable` first.")
+        raise Conflict(
+            f"{account.name} is disabled. Run `teachdesk user enable` first.", zh="请先启用这个账号。"
+        )
     if not keep_old:
         accounts.revoke(ctx.db, account.id, "token", "cookie")
+        oauth.remove_all_of(ctx.db, account.id)
     ctx.audit(f"made a token for {account.name}")
     return _user(account, identity.issue(ctx, account.id, "token"))
 
 
 @operation(access="admin", write=True, manual=True)
 def set_password(ctx: Context, *, name: str, password: Password) -> User:
-    """Set the password for the pages, and sign the user out of them."""
+    """Set the password for the pages, and end the user's sign-ins and connections."""
     hashed = passwords.hashed(password)
     with ctx.transaction(write=True) as tx:
         account = _added(tx, name)
         account.password_hash = hashed
         accounts.revoke(tx.db, account.id, "cookie")
+        oauth.remove_all_of(tx.db, account.id)
         tx.audit(f"set the password of {account.name}")
         return _user(account)
 
@@ -105,5 +115,7 @@ def set_disabled(ctx: Context, *, name: str, disabled: bool) -> User:
     account = _added(ctx, name)
     account.disabled = disabled
     accounts.revoke(ctx.db, account.id, "cookie")
+    if disabled:
+        oauth.remove_all_of(ctx.db, account.id)
     ctx.audit(f"{'disabled' if disabled else 'enabled'} {account.name}")
     return _user(account)

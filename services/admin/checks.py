@@ -8,6 +8,7 @@ from pydantic import Field
 from services.classics import library
 from services.core.context import Context
 from services.core.schemas import Model
+from services.documents.metafiles import can_draw
 from services.documents.office.libreoffice import find_libreoffice
 from services.literature.journals.lists import shelf_of
 from services.literature.scholar.browser import NO_BROWSER, find_browser
@@ -45,6 +46,12 @@ def _database(ctx: Context) -> Part:
     return Part(status="ok", detail=f"{kind}, schema {revision}")
 
 
+def _drawings(ctx: Context) -> Part:
+    if can_draw():
+        return Part(status="ok", detail="WMF and EMF drawings are converted")
+    return Part(status="missing", detail="Install on Python 3.11 to 3.14 to convert WMF and EMF drawings")
+
+
 def _journal_list(ctx: Context) -> Part:
     listed = shelf_of(ctx).chosen
     return Part(
@@ -70,6 +77,7 @@ CHECKS: dict[str, Check] = {
     "browser": _browser,
     "corpus": _corpus,
     "database": _database,
+    "drawings": _drawings,
     "journal_list": _journal_list,
     "libreoffice": _libreoffice,
     "maths": _maths,

@@ -3,7 +3,7 @@
 import logging
 from datetime import timedelta
 
-from services.admin import scratch
+from services.admin import replies, scratch
 from services.core.context import NOBODY, Context
 from services.core.operation import operation
 from services.core.retries import KEYLESS
@@ -12,7 +12,7 @@ from services.faculty import saved
 from services.files import exports
 from services.records.papers import erase_deleted
 from services.schedule.people import roster_upload
-from storage import expiry, files
+from storage import expiry, files, oauth
 from storage.errors import AppError
 
 UNUSED_FILE_LIFE = timedelta(days=30)
@@ -38,6 +38,8 @@ def clean_up(ctx: Context) -> dict[str, int]:
             "sign-ins": expiry.remove_sign_ins(tx.db, now),
             "sign-in attempts": expiry.remove_sign_in_attempts(tx.db, yesterday),
             "remembered calls": expiry.remove_remembered(tx.db, KEYLESS, yesterday),
+            "kept results": expiry.remove_remembered(tx.db, replies.KEY_PREFIX, now - replies.LIFE),
+            "connections": oauth.remove_ended(tx.db, now, long_ago),
         }
         if removed["files"]:
             tx.audit(f"removed {removed['files']} unused files")

@@ -11,6 +11,8 @@ ACTS = {
     "renew_token": "生成令牌",
     "set_password": "设置密码",
     "set_disabled": "停用或启用账号",
+    "decide_consent": "答复助手的授权请求",
+    "end_connection": "断开助手连接",
     "upload_file": "上传文件",
     "upload_bytes": "上传文件",
     "upload_image": "上传图片",
@@ -110,7 +112,8 @@ _FORMS = {
 }
 # These hold a name as it was typed.
 _NAMING = re.compile(
-    r"(added|disabled|enabled|restored|made a token for|set the password of) (.+?)(?: as (\w+))?"
+    r"(added|allowed|refused|disconnected|disabled|enabled|restored|made a token for|set the password of)"
+    r" (.+?)(?: as (\w+))?"
 )
 _RECORD = re.compile(r"(rename|delete|restore) (paper|tree|review|upload): (.*)", re.DOTALL)
 _KINDS = {"paper": "试卷", "tree": "知识树", "review": "课后反馈", "upload": "文件"}
@@ -141,6 +144,8 @@ _WORDS = {
     "EXPIRED": "已过期",
     "disabled": "已停用",
     "enabled": "已启用",
+    "allowed": "已允许",
+    "refused": "已拒绝",
     "admin": "管理员",
     "teacher": "教师",
     "frontdesk": "前台",

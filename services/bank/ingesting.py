@@ -86,7 +86,7 @@ def _fail_alone(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
         return InvalidInput(explain(error))
 
 
-@operation(access="teacher", write=True, slow=True)
+@operation(access="teacher", write=True, slow=True, destructive=False)
 def ingest_items(
     ctx: Context,
     *,
@@ -134,7 +134,7 @@ def ingest_items(
     )
 
 
-@operation(access="teacher", write=True, slow=True)
+@operation(access="teacher", write=True, slow=True, destructive=False)
 def ingest_question(
     ctx: Context,
     *,

@@ -83,7 +83,7 @@ def operation(
     write: bool = False,
     manual: bool = False,
     slow: bool = False,
-    destructive: bool = False,
+    destructive: bool | None = None,
     idempotent: bool = True,
     open_world: bool = False,
 ) -> Callable[[F], F]:
@@ -91,11 +91,13 @@ def operation(
 
     It runs in one transaction, unless it is `manual` and opens its own. `slow` is `manual` on a
     separate pool of threads, so that converting and fetching never starve quick calls.
+    A write is `destructive` unless it says otherwise, which only one that does nothing but add may do.
     """
+    harms = write if destructive is None else destructive
 
     def register(function: F) -> F:
         OPERATIONS[function] = Operation(
-            function, access, write, manual or slow, slow, destructive, idempotent, open_world
+            function, access, write, manual or slow, slow, harms, idempotent, open_world
         )
         return function
 

@@ -28,6 +28,13 @@ class Died(Exception):
         self.was_killed = exit_code in (-9, -15)
 
 
+def kill_with_children(parent: psutil.Process) -> None:
+    with suppress(psutil.NoSuchProcess):
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
 class Worker:
     """It is spawned, since forking a threaded server is unsafe."""
 
@@ -68,10 +75,7 @@ class Worker:
 
     def end(self) -> None:
         """Programs that it started, such as LibreOffice, end with it."""
-        with suppress(psutil.NoSuchProcess):
-            for process in (self._watched, *self._watched.children(recursive=True)):
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
+        kill_with_children(self._watched)
         self._process.join()
         self._pipe.close()
 

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from services.documents import symbols
@@ -34,13 +35,20 @@ def is_metafile(data: bytes) -> bool:
     return data.startswith(_WMF_SIGNATURES) or _is_emf(data)
 
 
+def can_draw() -> bool:
+    """The library does not install on Python 3.15."""
+    return find_spec("metafile_render") is not None
+
+
 def _is_emf(data: bytes) -> bool:
     return data[40:44] == b" EMF"
 
 
 def lettering(data: bytes) -> list[tuple[str, str]]:
     """Each piece of text that is drawn, with its typeface. Empty if the drawing cannot be read."""
-    return _emf_lettering(data) if _is_emf(data) else wmf_lettering(data)
+    if not _is_emf(data):
+        return wmf_lettering(data)
+    return _emf_lettering(data) if can_draw() else []
 
 
 def _emf_lettering(data: bytes) -> list[tuple[str, str]]:
@@ -58,6 +66,11 @@ def _emf_lettering(data: bytes) -> list[tuple[str, str]]:
 
 def to_png(data: bytes, points: tuple[float, float] | None, part: Shares | None = None) -> tuple[bytes, bool]:
     """The drawing or a part of it, at its size on the page, and whether all that shows could be drawn."""
+    if not can_draw():
+        raise UnreadablePicture(
+            "it is a WMF or EMF drawing, which needs Python 3.14 or older",
+            "WMF 或 EMF 图需要 Python 3.14 或更早的版本",
+        )
     # The library's two steps are called apart because it does not know symbol fonts: θ would be drawn as q.
     from metafile_render import MetafileError
     from metafile_render.commands import DrawTextCommand

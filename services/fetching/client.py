@@ -16,6 +16,7 @@ from services.core.context import Context
 from services.core.version import VERSION
 from services.fetching.errors import UpstreamBusy, UpstreamRefused, UpstreamTimeout, UpstreamUnavailable
 from services.fetching.pacing import Manners, turn
+from services.fetching.proxies import new_client
 
 _REDIRECTS = 5
 _LONGEST_PAUSE = 15
@@ -137,5 +138,5 @@ _certificates = cache(httpx.create_ssl_context)  # loading them takes longer tha
 
 @contextmanager
 def open_site(ctx: Context, manners: Manners, seconds: float) -> Iterator[Site]:
-    with httpx.Client(headers=_HEADERS, verify=_certificates()) as client:
+    with new_client(headers=_HEADERS, verify=_certificates()) as client:
         yield Site(ctx, manners, client, time.monotonic() + seconds)

@@ -23,13 +23,24 @@ class Uploaded(Written):
     size: int
 
 
+class Upload(Model):
+    file: str = Field(description="Pass this as the `file` argument of another tool.")
+    name: str
+    size: int
+    uploaded_at: datetime
+
+
+class Uploads(Listing[Upload]):
+    upload_url: str = Field(description="The page on which the teacher drops a file.")
+
+
 class ListedFile(Model):
     sha256: str
     name: str
     stored_at: datetime
 
 
-@operation(access="teacher", write=True)
+@operation(access="teacher", write=True, destructive=False)
 def upload_file(
     ctx: Context,
     *,
@@ -39,7 +50,8 @@ def upload_file(
     """Store a file and get the `upload:<id>` that other tools take as `file`.
 
     A JSON body holds about 7 MB of file. Send larger ones, up to 50 MB, as the multipart field `file`
-    of POST /api/files, or ask the teacher to use the page /upload. Over stdio, just pass a path as `file`.
+    of POST /api/files, or ask the teacher to use the page /upload and call list_uploads. Over stdio,
+    just pass a path as `file`.
     """
     encoded = content_base64.partition(",")[2] if content_base64.startswith("data:") else content_base64
     try:
@@ -58,7 +70,22 @@ def upload_bytes(ctx: Context, *, filename: str, data: bytes) -> Uploaded:
         raise InvalidInput(f"{name} is empty.", zh="文件是空的。")
     media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
     sha256 = store.put(ctx, data, name=name, media_type=media_type)
+    files.mark_uploaded(ctx.db, sha256, ctx.actor.id, ctx.now())
     return Uploaded(file=f"upload:{sha256}", name=name, size=len(data), view_url=ctx.url(f"/upload/{sha256}"))
+
+
+@operation(access="teacher")
+def list_uploads(ctx: Context, *, page: Page = 1, page_size: PageSize = 10) -> Uploads:
+    """List the files that you or the teacher uploaded with this account, the newest first.
+
+    "The paper I just dropped" is the first item. If it is not there, give the teacher `upload_url`.
+    """
+    total, found = files.list_uploaded(ctx.db, ctx.actor.id, (page - 1) * page_size, page_size)
+    items = [
+        Upload(file=f"upload:{sha256}", name=name, size=size, uploaded_at=at.astimezone(ctx.zone))
+        for sha256, name, size, at in found
+    ]
+    return Uploads(total=total, items=items, upload_url=ctx.url("/upload"))
 
 
 @operation(access="teacher")

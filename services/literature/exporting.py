@@ -40,7 +40,7 @@ class ExportedList(Exported, Written):
     count: int
 
 
-@operation(access="teacher", write=True, slow=True)
+@operation(access="teacher", write=True, slow=True, destructive=False)
 def export_papers(
     ctx: Context,
     *,

@@ -18,7 +18,7 @@ _DEEPEST = 10_000
 Year = Annotated[int, Field(ge=1600, le=2200)]
 
 
-@operation(access="teacher", write=True, slow=True, open_world=True)
+@operation(access="teacher", write=True, slow=True, open_world=True, destructive=False)
 def search_papers(
     ctx: Context,
     *,

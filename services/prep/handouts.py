@@ -53,7 +53,7 @@ class RenderedPack(Written):
     warnings: list[PrintWarning]
 
 
-@operation(access="teacher", write=True, slow=True)
+@operation(access="teacher", write=True, slow=True, destructive=False)
 def render_prep_pack(
     ctx: Context,
     *,

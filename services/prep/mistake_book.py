@@ -76,7 +76,7 @@ class _Plan:
         return [question.id for question in self.questions]
 
 
-@operation(access="teacher", write=True, slow=True)
+@operation(access="teacher", write=True, slow=True, destructive=False)
 def build_mistake_paper(
     ctx: Context,
     *,

@@ -2,10 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 from pathlib import Path
+
+from services.richtext import javascript
 
 KATEX_DIR = Path(__file__).parent / "vendor" / "katex"
 
@@ -20,8 +22,6 @@ _RUN = re.compile(
 )
 # Two may be a command's arguments; a third then carries any script that follows.
 _TELLING_ATOMS = 3
-_SECONDS_A_FORMULA = 2
-_MEMORY_BYTES = 128 * 2**20
 # The options are those of the pages' app.js, so that both agree on what can be drawn.
 _SCRIPT = """
 var console = {warn() {}, error() {}, log() {}};
@@ -88,24 +88,13 @@ def _ask(job: str, latex: str) -> str:
 
 
 def _run(request: str) -> list[str]:
-    import quickjs  # type: ignore[import-untyped]
-
-    try:
-        return list(json.loads(_engine()(request)))
-    except quickjs.JSException:
+    if (reply := _engine()(request)) is None:
         _engine.cache_clear()
         return ["", "The formula takes too long or too much memory to draw"]
+    return list(json.loads(reply))
 
 
 @cache
-def _engine() -> Callable[[str], str]:
-    import quickjs
-
-    engine = quickjs.Context()
-    engine.set_memory_limit(_MEMORY_BYTES)
-    for name in ("katex.min.js", "mhchem.min.js"):
-        engine.eval((KATEX_DIR / name).read_text(encoding="utf-8"))
-    engine.eval(_SCRIPT)
-    engine.set_time_limit(_SECONDS_A_FORMULA)
-    run: Callable[[str], str] = engine.get("run")
-    return run
+def _engine() -> javascript.Function:
+    libraries = [(KATEX_DIR / name).read_text(encoding="utf-8") for name in ("katex.min.js", "mhchem.min.js")]
+    return javascript.load("\n;".join([*libraries, _SCRIPT]), "run")

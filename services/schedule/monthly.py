@@ -62,7 +62,7 @@ class _Month:
         return [to_yuan(value) if isinstance(value, int) else value for value in astuple(self)]
 
 
-@operation(access="teacher", write=True, slow=True)
+@operation(access="teacher", write=True, slow=True, destructive=False)
 def export_accounts(
     ctx: Context,
     *,

@@ -36,7 +36,7 @@ class Persisted(Written):
     blocked: list[Blocked]
 
 
-@operation(access="teacher", write=True)
+@operation(access="teacher", write=True, destructive=False)
 def persist_variants(
     ctx: Context,
     *,

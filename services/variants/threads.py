@@ -38,7 +38,7 @@ class Started(Written):
     next_step: str
 
 
-@operation(access="teacher", write=True, slow=True, idempotent=False)
+@operation(access="teacher", write=True, slow=True, idempotent=False, destructive=False)
 def make_variants(
     ctx: Context,
     *,

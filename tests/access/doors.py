@@ -1,10 +1,12 @@
-"""The three ways in. Each takes a caller and a call, and gives a Reply."""
+"""The ways in. Each takes a caller and a call, and gives a Reply."""
 
 import json
 import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from routers.api import routed_operations
+from routers.desk import runner_of
 from routers.rest import BODY_METHODS
 from tests.access.school import readable
 
@@ -35,7 +37,7 @@ def tool(name, caller, arguments):
     if caller.token is None:  # the real client cannot even connect
         message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
         return _reply(
-            caller.http.post("/mcp", json=message | {"params": {"name": name, "arguments": arguments}})
+            caller.http.post(caller.path, json=message | {"params": {"name": name, "arguments": arguments}})
         )
     result = caller.raw(name, **arguments)
     text = "".join(getattr(part, "text", "") for part in result.content)
@@ -43,6 +45,13 @@ def tool(name, caller, arguments):
         return Reply("OK", text)
     code = json.loads(text)["code"]
     return Reply(code if code in (*_CODES.values(), "INTERNAL") else "REFUSED", text)
+
+
+def desk(name, school, caller, arguments):
+    """With an OAuth token in place of the caller's own."""
+    runner = runner_of(routed_operations()[name])
+    agent = school.connected.get(caller.token) or caller.view("desk")
+    return tool(runner, agent, {"name": name, "arguments": arguments, "full": True})
 
 
 def route(binding, caller, arguments):

@@ -12,7 +12,12 @@ LINK = "anyone who holds the unguessable link"
 ACCOUNT = "any account, the front desk too"
 STAFF = "any teacher, who is answered from their own and the school's records"
 OWNER = "the teacher whose records it names, and the admin; anyone else's id is NOT_FOUND"
+AUTHOR = "the teacher whose call it was; to anyone else, the admin too, it is NOT_FOUND"
+OWN_ACCOUNT = "any account whose record it names, and the admin; anyone else's id is NOT_FOUND"
 ADMIN = "the admin"
+# Open to anyone. What each gives, and to whom, is tried in tests/routers/test_oauth.py.
+OAUTH = {"GET /.well-known/oauth-authorization-server", "GET /.well-known/oauth-protected-resource{resource}"}
+OAUTH |= {"GET /authorize", "POST /authorize", "POST /register", "POST /token", "POST /revoke"}
 
 PICTURED = "看图 ![](asset:{picture})"
 MONTH = {"start": TODAY, "end": LATER}
@@ -27,6 +32,8 @@ TOOLS = {
     "login": (STAFF, {}),
     "health_check": (STAFF, {}),
     "get_role_manual": (STAFF, {"role": "office"}),
+    "list_uploads": (STAFF, {"page_size": 200}),
+    "read_more": (AUTHOR, {"result_id": "{result}", "path": "text"}),
     "upload_file": (STAFF, {"filename": "a.txt", "content_base64": "YQ=="}),
     "rename_or_delete": (OWNER, {"id": "{paper}", "action": "rename", "name": "新名"},
                                 {"id": "{imported_paper}", "action": "delete", "with_questions": True},
@@ -182,6 +189,15 @@ PAGES = {
 
     "GET /": (STAFF, {}),
     "GET /audit": (ADMIN, {}),
+    "GET /accounts": (ADMIN, {}),
+    "POST /accounts": (ADMIN, {"name": "新老师", "role": "teacher"}),
+    "POST /accounts/token": (ADMIN, {"name": "王老师"}),
+    "POST /accounts/password": (ADMIN, {"name": "王老师", "password": "long enough"}),
+    "POST /accounts/state": (ADMIN, {"name": "王老师", "disabled": "yes"}),
+    "GET /consent": (ACCOUNT, {"asking": "{consent}"}),
+    "POST /consent": (ACCOUNT, {"asking": "{consent}", "allow": "yes"}),
+    "GET /connections": (ACCOUNT, {}),
+    "POST /connections/{connection_id}": (OWN_ACCOUNT, {"connection_id": "{connection}"}),
     "POST /api/files": (STAFF, {"file": "tree_file"}),
     "GET /upload": (STAFF, {}),
     "POST /upload": (STAFF, {"file": "tree_file"}),

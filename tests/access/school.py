@@ -15,6 +15,7 @@ from storage.schema import all_tables
 from tests.classics.small import write_small
 from tests.support.desk import in_process
 from tests.support.full_school import Stock, fill, outside_sites
+from tests.support.oauth import Agent, connect
 
 SECRET = "甲密"
 MARKUP = "\"'><script>x</script>"
@@ -54,7 +55,12 @@ class School:
         self.frontdesk = admin._as(token=self.ids["frontdesk_token"])
         self.nobody = admin._as(token=None)
         self.other = admin.user("王老师")
+        self.ids["consent"] = Agent(admin).ask()  # which is nobody's until it is answered
         self.other_ids = self.ids | Stock(self.other, self.frontdesk, serial=1).make()
+        self.connected = {
+            caller.token: caller.view("desk").with_token(connect(caller, "/mcp/desk"))
+            for caller in (admin, self.owner, self.other, self.frontdesk)
+        }
         self.all_rows, self.start = self.rows(), admin.clock.now
         database.backup(self.saved)
         self.version = self._version()

@@ -12,13 +12,14 @@ from services.admin.cleanup import clean_up
 from services.core.operation import call as operate
 from storage.schema import all_tables
 from tests.access import doors
-from tests.access.rules import ACCOUNT, ADMIN, LINK, OPEN, OWNER, PAGES, TOOLS
+from tests.access.rules import ACCOUNT, ADMIN, AUTHOR, LINK, OAUTH, OPEN, OWN_ACCOUNT, OWNER, PAGES, TOOLS
 from tests.access.school import SECRET, kinds_in, text_of, with_ids
 
 # Copies of public web pages, and the pace of asking for them, belong to the whole school.
 COMMON_TABLES = {"faculty_reads", "site_paces", "site_leases"}
 # What the open-seats query tells anyone, the school's knowledge trees, and what means nothing alone.
 NOT_SECRET = {"course_name", "teacher_name", "tree_name", "topic", "item", "item_hash", "frontdesk_token"}
+NOT_SECRET |= {"consent"}
 ROUTES = {f"{binding.method} {binding.path}": binding for binding in BINDINGS}
 
 
@@ -32,7 +33,7 @@ def served(routes):
 
 def test_everything_served_has_a_stated_rule(school):
     assert set(school.admin.tools()) == set(TOOLS) == {binding.op.name for binding in ROUTES.values()}
-    stated = {row.partition("?")[0] for row in PAGES} | set(ROUTES)
+    stated = {row.partition("?")[0] for row in PAGES} | set(ROUTES) | OAUTH
     assert set(served(create_app(school.admin.service).routes)) == stated
 
 
@@ -40,6 +41,12 @@ def test_everything_served_has_a_stated_rule(school):
 def test_tool(school, name):
     rule, *calls = TOOLS[name]
     walk(school, partial(doors.tool, name), rule, calls)
+
+
+@pytest.mark.parametrize("name", TOOLS)
+def test_tool_through_desk_with_an_oauth_token(school, name):
+    rule, first, *_ = TOOLS[name]
+    walk(school, partial(doors.desk, name, school), rule, [first])
 
 
 @pytest.mark.parametrize("row", ROUTES)
@@ -76,9 +83,9 @@ def outcomes(rule):
         return dict.fromkeys(("nobody", "frontdesk", "other", "owner", "admin"), "OK")
     return {
         "nobody": "UNAUTHENTICATED",
-        "frontdesk": "OK" if rule == ACCOUNT else "FORBIDDEN",
+        "frontdesk": {ACCOUNT: "OK", OWN_ACCOUNT: "NOT_FOUND"}.get(rule, "FORBIDDEN"),
         "owner": "FORBIDDEN" if rule == ADMIN else "OK",
-        "admin": "OK",
+        "admin": "NOT_FOUND" if rule == AUTHOR else "OK",
     }
 
 
@@ -93,7 +100,7 @@ def try_as_another_teacher(school, door, rule, call):
         assert reply.outcome != "INTERNAL", where
         if rule == ADMIN:
             assert reply.outcome == "FORBIDDEN", where
-        elif rule == OWNER and borrowed == kinds:
+        elif rule in (OWNER, OWN_ACCOUNT, AUTHOR) and borrowed == kinds:
             assert reply.outcome == "NOT_FOUND", where
         # Open seats are named by their session's id.
         public = {kind for kind in school.ids if kind.endswith("session")} if rule == ACCOUNT else set()

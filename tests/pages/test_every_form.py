@@ -22,6 +22,12 @@ SIGNING = ("/sign-in", "/sign-out")
 # Every other form says what it `shows`, and is refused when that is out of date.
 OVERWRITES_NOTHING = {
     "/upload": "adds a file",
+    "/accounts": "the operation refuses a name that is taken",
+    "/accounts/token": "ends the old tokens, whichever they are",
+    "/accounts/password": "the same",
+    "/accounts/state": "says which state it wants",
+    "/consent": "a request is answered once",
+    "/connections/{connection_id}": "a connection is ended once",
     "/knowledge": "leads to a preview",
     "/papers": "the same",
     "/papers/import": "importing again keeps corrections",
@@ -150,7 +156,8 @@ def other_input(form):
 def press(form, button, route, **entered):
     has_file = any(field.get("type") == "file" for field in form.fields)
     files = {"file": FILES.get(route, ("a.txt", b"a"))} if has_file else None
-    return form.press(button, files=files, **entered)
+    passwords = {field.name: "long enough" for field in form.fields if field.get("type") == "password"}
+    return form.press(button, files=files, **passwords, **entered)
 
 
 def assert_returned(page, form, entered):

@@ -5,10 +5,10 @@ After a deliberate addition, run `python -m tests.service.snapshot`. A line that
 
 from pathlib import Path
 
-from mcp_server import TOOLSETS
-from routers.api import BINDINGS
+from mcp_server import TOOLSETS, VIEWS
+from routers.api import BINDINGS, routed_operations
+from routers.desk import DESK, OWN_TOOLS, RUNNERS
 from routers.json_schemas import input_schema, output_schema
-from routers.tools import routed_operations
 
 FILE = Path(__file__).with_name("interface.txt")
 
@@ -22,13 +22,15 @@ def arguments(schema, prefix=""):
 
 
 def interface():
-    operations = routed_operations()
-    lines = [f"view {view} {name}" for view, names in TOOLSETS.items() for name in names]
+    operations = routed_operations() | OWN_TOOLS
+    views = TOOLSETS | {DESK: VIEWS[DESK]}
+    lines = [f"view {view} {name}" for view, names in views.items() for name in names]
     lines += [f"route {b.op.name} {b.method} {b.path}" for b in BINDINGS]
     for name, op in operations.items():
         for path, shape, required in arguments(input_schema(op)):
             lines.append(f"takes {name} {path} {shape.get('type')}{' required' * required}")
-        lines += [f"gives {name} {key}" for key in output_schema(op).get("properties", ())]
+        if name not in RUNNERS:
+            lines += [f"gives {name} {key}" for key in output_schema(op).get("properties", ())]
     return "\n".join(sorted(lines)) + "\n"
 
 

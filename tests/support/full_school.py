@@ -9,10 +9,13 @@ Its dates suit the test clock, which starts on 2027-01-04.
 import itertools
 from contextlib import contextmanager
 
+from services.accounts.connections import list_connections
+from services.admin.replies import in_brief
 from services.core.operation import call
 from services.papers.building.basket import change_basket
 from tests.faculty.conftest import University
 from tests.support.docx import docx, paragraph, picture, png
+from tests.support.oauth import connect
 from tests.support.pdf import pdf, text
 from tests.support.stand_in import standing_in
 
@@ -64,6 +67,7 @@ class Stock:
             step()
         self.research()
         self.variants()
+        self.agent()
         return self.ids
 
     def private(self, label):
@@ -253,6 +257,12 @@ class Stock:
         self.call("import_journals", file=self.upload("journal_file", ".csv", rows.encode()))
         self.ids["search"] = self.call("search_papers", query=self.private("risk"))["search_id"]
         self.call("get_teacher_full_profile", teacher_ref=FACULTY_MEMBER, max_chars=1000)  # leaves a cursor
+
+    def agent(self):
+        connect(self.teacher, name=self.private("助手"))
+        self.ids["connection"] = call(self.teacher.context(), list_connections)[0].id
+        brief = in_brief(self.teacher.context(), {"text": self.private("长") * 1000}, 1000)
+        self.ids["result"] = brief["shortened"]["result_id"]
 
     def variants(self):
         ids = self.ids

@@ -73,12 +73,14 @@ def download(files: list[Pinned], mirror: str, folder: Path, progress: Callable[
     """Fetch the files that `folder` lacks. Only whole, verified files are kept, so a rerun resumes."""
     import httpx
 
+    from services.fetching.proxies import new_client
+
     wanted = [
         f for f in files if not (f.within(folder).is_file() and f.matches(f.within(folder).read_bytes()))
     ]
     done, total = 0, sum(file.size for file in wanted)
     with (
-        httpx.Client(base_url=mirror, timeout=httpx.Timeout(30, connect=10), follow_redirects=True) as client,
+        new_client(base_url=mirror, timeout=httpx.Timeout(30, connect=10), follow_redirects=True) as client,
         ThreadPool(_CONNECTIONS) as pool,
     ):
         for file, data in pool.imap_unordered(lambda file: (file, _fetch(client, file)), wanted):

@@ -1,12 +1,13 @@
 """Running LibreOffice to turn a file into .docx."""
 
-import os
 import shutil
-import signal
 import subprocess
 import tempfile
 from pathlib import Path
 
+import psutil
+
+from services.core.worker_process import kill_with_children
 from services.documents import refusals
 
 DEADLINE_SECONDS = 90
@@ -84,14 +85,9 @@ def _profile(folder: Path) -> Path:
 
 def _run(command: list[str], folder: str) -> None:
     quiet = subprocess.DEVNULL
-    with subprocess.Popen(
-        command, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
-    ) as run:
+    with subprocess.Popen(command, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet) as run:
         try:
             run.wait(DEADLINE_SECONDS)
         except subprocess.TimeoutExpired:
-            # The program is a launcher: its children do the work.
-            if hasattr(os, "killpg"):
-                os.killpg(run.pid, signal.SIGKILL)
-            run.kill()
+            kill_with_children(psutil.Process(run.pid))  # the program is a launcher: its children do the work
             raise refusals.invalid("not_converted") from None

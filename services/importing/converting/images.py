@@ -45,7 +45,7 @@ class StoredImage(Written, Illustrated):
     reused: bool
 
 
-@operation(access="teacher", write=True, slow=True)
+@operation(access="teacher", write=True, slow=True, destructive=False)
 def upload_image(
     ctx: Context,
     *,

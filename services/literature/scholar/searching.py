@@ -31,7 +31,7 @@ _OBSTACLES = {
 }
 
 
-@operation(access="teacher", write=True, slow=True, open_world=True)
+@operation(access="teacher", write=True, slow=True, open_world=True, destructive=False)
 def scholar_labs_search(
     ctx: Context,
     *,

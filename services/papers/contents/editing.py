@@ -55,7 +55,7 @@ def _keyed(scores: Any) -> Any:
     )
 
 
-@operation(access="teacher", write=True)
+@operation(access="teacher", write=True, destructive=False)
 def create_paper(
     ctx: Context,
     *,

@@ -35,7 +35,7 @@ class ExportedPaper(Exported, Written):
     order: list[int] = Field(description="For each printed question, its number in the paper when printed.")
 
 
-@operation(access="teacher", write=True, slow=True)
+@operation(access="teacher", write=True, slow=True, destructive=False)
 def export_paper(
     ctx: Context,
     *,

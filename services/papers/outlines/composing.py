@@ -38,7 +38,7 @@ class Composed(PaperView):
     shortfalls: list[Shortfall]
 
 
-@operation(access="teacher", write=True, slow=True)
+@operation(access="teacher", write=True, slow=True, destructive=False)
 def compose_paper(
     ctx: Context,
     *,

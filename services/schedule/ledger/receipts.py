@@ -25,7 +25,7 @@ class ReceiptExported(Exported, Written):
     warnings: list[PrintWarning]
 
 
-@operation(access="teacher", write=True, slow=True)
+@operation(access="teacher", write=True, slow=True, destructive=False)
 def export_receipt(
     ctx: Context,
     *,

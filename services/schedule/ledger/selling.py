@@ -53,7 +53,7 @@ class HoursRefunded(Written):
     warnings: Warnings
 
 
-@operation(access="teacher", write=True)
+@operation(access="teacher", write=True, destructive=False)
 def add_hours(
     ctx: Context,
     *,

@@ -56,7 +56,7 @@ class TargetSaved(Written):
     warnings: Warnings = Field(default_factory=list)
 
 
-@operation(access="teacher", write=True)
+@operation(access="teacher", write=True, destructive=False)
 def create_teach_target(
     ctx: Context,
     *,

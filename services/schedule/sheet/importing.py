@@ -82,7 +82,7 @@ class _Rehearsed(Exception):
     """Rolls a dry run back."""
 
 
-@operation(access="teacher", write=True, slow=True)
+@operation(access="teacher", write=True, slow=True, destructive=False)
 def import_timetable(
     ctx: Context,
     *,

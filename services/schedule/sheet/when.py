@@ -33,7 +33,10 @@ _RUN = rf"\d+(?:{_TO}\d+)?"
 _PARITY = r"(?:\s*\(\s*[单双]周?\s*\)|\s*[单双]周|[单双](?!\w))"
 # A room stands before the weeks in `12 单周`, `1-101 单周` and `305,1-16周`.
 _NO_ROOM = r"(?!\d+\s*[单双]周|(?:\d+-)?\d{3,}(?:\s*[,、]|\s*[单双]周))"
-_RUN_OF_WEEKS = rf"{_NO_ROOM}第?{_RUN}(?:\s*[,、]\s*{_RUN})*\s*(?:\([单双]\)周|[单双]?周(?![一二三四五六日天])|\(周\)){_PARITY}?"
+_RUN_OF_WEEKS = (
+    rf"{_NO_ROOM}第?{_RUN}(?:\s*[,、]\s*{_RUN})*\s*"
+    rf"(?:\([单双]\)周|[单双]?周(?![一二三四五六日天])|\(周\)){_PARITY}?"
+)
 WEEKS = re.compile(
     rf"(?<![\w:.-]){_RUN_OF_WEEKS}(?:(?:\s*[,、;]\s*| +){_RUN_OF_WEEKS})*"
     rf"|(?<=[\u3400-\u9fff]){_RUN_OF_WEEKS}(?:(?:\s*[,、;]\s*| +){_RUN_OF_WEEKS})*"

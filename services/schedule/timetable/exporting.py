@@ -43,7 +43,7 @@ class ScheduleExported(Exported, Written):
     sessions: int
 
 
-@operation(access="teacher", write=True, slow=True)
+@operation(access="teacher", write=True, slow=True, destructive=False)
 def export_schedule(
     ctx: Context,
     *,

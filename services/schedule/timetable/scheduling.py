@@ -40,7 +40,7 @@ class Scheduled(Written):
     warnings: Warnings
 
 
-@operation(access="teacher", write=True)
+@operation(access="teacher", write=True, destructive=False)
 def schedule_sessions(
     ctx: Context,
     *,
