@@ -46,6 +46,9 @@ class Settings(BaseSettings):
         description="The address users reach, such as `https://desk.example.edu`: the base of links. "
         "Needed behind a proxy. Setting it ends single-teacher mode.",
     )
+    oauth: bool = Field(
+        True, description="Offer OAuth to MCP clients. Turn it off if a client then ignores its fixed token."
+    )
     import_dirs: Annotated[list[Place], NoDecode] = Field(
         [], description="Folders whose files HTTP callers may name by path, separated as in `PATH`."
     )

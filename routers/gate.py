@@ -41,7 +41,7 @@ class Gate:
         except AppError as error:
             refusal = _refusal(request, error)
             if refusal.status_code == 401:
-                refusal.headers["WWW-Authenticate"] = challenge(request, self.service.settings.public_url)
+                refusal.headers["WWW-Authenticate"] = challenge(request, self.service.settings)
             return await refusal(scope, receive, send)
         try:
             return await self.app(scope, receive, send)

@@ -147,8 +147,8 @@ class OAuthEndpoints:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         base = scope["state"]["ctx"].url("")
         alone = await to_thread.run_sync(single_teacher, self.service)
-        if alone or not can_offer_oauth(base):
-            raise NotFound("OAuth needs a user (`teachdesk user add`) and an https TEACHDESK_PUBLIC_URL.")
+        if alone or not can_offer_oauth(self.service.settings, base):
+            raise NotFound("OAuth needs a user, an https TEACHDESK_PUBLIC_URL, and TEACHDESK_OAUTH left on.")
         if (resource := scope["path_params"].get("resource")) is None:
             return await self._handlers(base)[scope["path"]](scope, receive, send)
         if not is_mcp_path(path := resource.rstrip("/") or "/mcp"):

@@ -4,6 +4,7 @@ import re
 
 from lxml import html
 
+from routers.desk import RUNNERS
 from services.admin.backup import restore
 from services.admin.trail import list_audit_entries
 from services.admin.trail_wording import ACTS
@@ -72,4 +73,5 @@ def test_every_write_has_its_words():
     for path in (ROOT / "services").rglob("*.py"):
         if "@operation" in path.read_text("utf-8"):
             importlib.import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
-    assert {op.name for op in OPERATIONS.values() if op.write} - set(ACTS) == set()
+    # A runner leaves the row of the tool that it runs.
+    assert {op.name for op in OPERATIONS.values() if op.write} - set(RUNNERS) - set(ACTS) == set()

@@ -215,3 +215,9 @@ def test_an_admin_manages_accounts_on_a_page(desk):
     assert visit(admin, "/accounts").press("停用").notes() == ["已停用李老师。"]
     assert teacher.http.post("/api/login").status_code == 401
     assert admin.http.post("/accounts/state", data={"name": "张校长", "disabled": "yes"}).status_code == 409
+
+
+def test_with_oauth_off_a_client_is_not_told_of_it(make_desk):
+    desk = make_desk(public_url="https://desk.example.edu", oauth=False)
+    assert desk.http.post("/mcp/desk", json=PING).headers["www-authenticate"] == "Bearer"
+    assert desk.http.get("/.well-known/oauth-authorization-server").status_code == 404
