@@ -113,6 +113,8 @@ TOOLSETS: dict[str, tuple[str, ...]] = {
         "find_quotation",
         "search_passages",
         "read_passage",
+        "get_textbook_piece",
+        "export_textbook_piece",
     ),
     "literature": (
         "scholar_labs_search",

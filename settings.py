@@ -69,6 +69,11 @@ class Settings(BaseSettings):
     corpus_path: Place | None = Field(
         None, description="The classics corpus, when it was built elsewhere. By default in the data folder."
     )
+    storyextractor_db: Place | None = _named(
+        "STORYEXTRACTOR_DB",
+        None,
+        "The same, if the file is a corpus that teachdesk built; else it is ignored.",
+    )
     corpus_mirror: Address = Field(
         "https://raw.githubusercontent.com",
         description="Where the classics' source files are downloaded from.",

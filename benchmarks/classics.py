@@ -1,6 +1,8 @@
 """The classics: the build's time and memory, each tool's median, and search against a scan of the text.
 
-python -m benchmarks.classics SOURCES [GOLD.json] [--with translation,gazetteer]
+python -m benchmarks.classics SOURCES [GOLD.json] [--with translation,gazetteer] [--facts REPLIES.json]
+
+--facts writes the replies to classics_facts.json, which have to be read: no program scores them.
 """
 
 import argparse
@@ -58,7 +60,7 @@ def questions(corpus):
     }
 
 
-def measure(ctx, gold):
+def measure(ctx, gold, facts):
     def ask(tool, **arguments):
         return invoke(OPERATIONS[tool], ctx, arguments).model_dump(mode="json")
 
@@ -73,6 +75,10 @@ def measure(ctx, gold):
     for tool, median in medians.items():
         print(f"{tool}: median {median:.1f} ms")
     print(f"scan {scan:.1f} ms: {scan / index:.0f}x index, {scan / medians['search_passages']:.0f}x tool")
+    if facts:
+        cases = json.loads(Path(__file__).with_name("classics_facts.json").read_bytes())
+        replies = [ask(case["tool"], **case["args"]) for case in cases]
+        facts.write_text(json.dumps(replies, ensure_ascii=False, indent=1), encoding="utf-8")
     if gold:
         cases = json.loads(gold.read_bytes())
         passed = Counter(case["basis"] for case in cases if passes(ask, case))
@@ -85,14 +91,16 @@ def main():
     parser.add_argument("sources", type=Path)
     parser.add_argument("gold", type=Path, nargs="?")
     parser.add_argument("--with", dest="layers", default="")
+    parser.add_argument("--facts", type=Path)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         start = time.perf_counter()
         built = run_cli({"home": home}, "corpus", "build", "--from", given.sources, "--with", given.layers)
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
         print(f"{built.stdout}{built.stderr}build: {time.perf_counter() - start:.0f} s, {peak:.0f} MB")
-        service = Service.of(Settings(_env_file=None, home=home))
-        measure(Context(service, Actor("benchmark", "benchmark", "admin")), given.gold)
+        built.check_returncode()
+        service = Service.of(Settings(_env_file=None, home=home, corpus_auto_build=False))
+        measure(Context(service, Actor("benchmark", "benchmark", "admin")), given.gold, given.facts)
 
 
 if __name__ == "__main__":

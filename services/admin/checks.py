@@ -33,10 +33,11 @@ def _corpus(ctx: Context) -> Part:
     try:
         with library.existing(ctx.settings) as corpus:
             layers = ", ".join(corpus.layers()) or "none"
+            note = "" if corpus.is_current else f" {library.OUTDATED}"
     except library.CorpusMissing as error:
         damaged = library.corpus_file(ctx.settings).exists()
         return Part(status="failed" if damaged else "missing", detail=error.message)
-    return Part(status="ok", detail=f"The classical books are built. Optional layers: {layers}.")
+    return Part(status="ok", detail=f"The classical books are built. Optional layers: {layers}.{note}")
 
 
 def _database(ctx: Context) -> Part:

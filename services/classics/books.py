@@ -2,6 +2,7 @@
 
 from services.classics.folding import fold
 from services.classics.schemas import Citation
+from services.classics.variants import variants_of
 from services.core.context import Context
 from storage.classics.corpus import Paragraph
 from storage.errors import InvalidInput
@@ -38,7 +39,7 @@ def cite_chapter(ctx: Context, book: str, seq: int, title: str) -> Citation:
     return Citation(book=TITLES[book], chapter=title, text=f"{TITLES[book]}·{title}", view_url=link)
 
 
-def cite(ctx: Context, paragraph: Paragraph, through: int | None = None) -> Citation:
+def cite(ctx: Context, paragraph: Paragraph, through: int | None = None, *, quoting: str = "") -> Citation:
     first, last = paragraph.para, through or paragraph.para
     numbers, marked = (f"{first}–{last}", f"{first}&to={last}") if last > first else (first, first)
     return Citation(
@@ -48,6 +49,7 @@ def cite(ctx: Context, paragraph: Paragraph, through: int | None = None) -> Cita
         para_end=last,
         text=f"{TITLES[paragraph.book]}·{paragraph.chapter} 段 {numbers}",
         view_url=ctx.url(f"/classics/{paragraph.book}/{paragraph.seq}?para={marked}#p{first}"),
+        variants=variants_of(paragraph, quoting),
     )
 
 

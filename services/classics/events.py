@@ -7,12 +7,14 @@ from pydantic import Field
 from services.classics import library
 from services.classics.books import book_slug, cite, passage_slug, year_label
 from services.classics.folding import around, fold
+from services.classics.later import later_event
 from services.classics.scenes import Scene, find_scenes, locate, paragraphs_about
-from services.classics.schemas import BookFilter, Filter, Reply, Source, Status, clamped
+from services.classics.schemas import BookFilter, Filter, Reply, Source, Status, absent, clamped
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model, labelled
 from storage.classics import catalogue
+from storage.classics.catalogue import Who
 from storage.classics.corpus import Corpus, Paragraph, Row
 
 Kind = Annotated[
@@ -21,6 +23,8 @@ Kind = Annotated[
     Field(description="事件: named events. 场景: idioms' origins and other passages. 评价: verdicts."),
 ]
 _VERBATIM = "The summary is a verbatim excerpt of one paragraph, not an account of the whole episode."
+_NOTHING = "Nothing was found in these books. Try `search_passages` with classical wording."
+_IS_A_PIECE = "It is also the title of a textbook piece, which `get_textbook_piece` gives whole."
 _MADE_BY = {
     "model_drafted": "A language model chose the paragraph.",
     "third_party": "The dictionary by-syk/chinese-idiom-db gives it as the idiom's origin.",
@@ -45,6 +49,8 @@ class Events(Reply):
     total_matches: int
     returned: int
     events: list[Event]
+    after_the_books: bool = Field(description="The keyword names an event later than 959.")
+    textbook_piece: str | None = Field(default=None, exclude_if=absent)
 
 
 @operation(access="teacher", manual=True)
@@ -65,16 +71,21 @@ def search_events(
     slug = book_slug(book) if book else None
     # Punctuation alone folds to nothing, which must not read as "no filter".
     key, who = fold(keyword) or (keyword and "%"), fold(person) or (person and "%")
+    later = later_event(key)
     with library.opened(ctx) as corpus:
-        people = [row["id"] for row in catalogue.persons_called(corpus, who)]
+        called = catalogue.persons_called(corpus, who)
+        people = [row["id"] for row in called if row["is_alias"] == called[0]["is_alias"]]
         names = [n for number in people for n in catalogue.unshared_names(corpus, number) if len(n) > 1]
         names = [who, *names] if who else []
-        filters = (names, slug or "", "" if kind == "all" else kind)
+        filters = (Who(people, names), slug or "", "" if kind == "all" else kind)
         stored = catalogue.list_events(corpus, key, *filters)
-        if fold(keyword) and not stored and (title := _title_within(corpus, key)):
+        if fold(keyword) and not (stored or later) and (title := _title_within(corpus, key)):
             stored = catalogue.list_events(corpus, title, *filters)
         scenes = []
-        if fold(keyword) and kind in ("all", "场景"):
+        piece = _textbook_piece(corpus, key)
+        # 苏武传 is only a school title: a passage that holds those characters does so by chance.
+        is_title = piece and key.endswith(("传", "章", "表", "世家"))
+        if fold(keyword) and not (later or is_title) and kind in ("all", "场景"):
             span = corpus.span(slug)
             about = paragraphs_about(corpus, who, people, span) if person else None
             scenes = find_scenes(corpus, key, span, lambda number: about is None or number in about)
@@ -88,13 +99,19 @@ def search_events(
     return Events(
         axis="event",
         query={"keyword": keyword, "book": slug, "person": person, "kind": kind, "limit": limit},
-        message=None
-        if events
-        else "Nothing was found in these books. Try `search_passages` with classical wording.",
+        message=later or (_IS_A_PIECE if piece else None if events else _NOTHING),
+        corpus_note=library.note_on(corpus),
         total_matches=len(ranked),
         returned=len(events),
         events=events,
+        after_the_books=bool(later),
+        textbook_piece=piece,
     )
+
+
+def _textbook_piece(corpus: Corpus, key: str) -> str | None:
+    rows = catalogue.list_pieces(corpus) if corpus.is_current and key else []
+    return next((row["title"] for row in rows if f"|{key}|" in row["name_keys"]), None)
 
 
 def _title_within(corpus: Corpus, key: str) -> str | None:
@@ -114,7 +131,12 @@ def _from_row(ctx: Context, corpus: Corpus, row: Row, book: str | None) -> Event
     cited = [(corpus.paragraph(s["paragraph_id"]), s) for s in catalogue.event_sources(corpus, row["id"])]
     cited.sort(key=lambda pair: pair[0].book != book)
     sources = [
-        Source(role=source["role"], excerpt=source["excerpt"], citation=cite(ctx, p), book_slug=p.book)
+        Source(
+            role=source["role"],
+            excerpt=source["excerpt"],
+            citation=cite(ctx, p, quoting=source["excerpt"]),
+            book_slug=p.book,
+        )
         for p, source in cited
     ]
     label, origin = (
@@ -136,7 +158,8 @@ def _from_row(ctx: Context, corpus: Corpus, row: Row, book: str | None) -> Event
 
 def _from_scene(ctx: Context, corpus: Corpus, scene: Scene) -> Event:
     paragraph = corpus.paragraph(scene.paragraph_id)
-    excerpt, citation = around(paragraph.text, *locate(paragraph, scene)), cite(ctx, paragraph)
+    excerpt = around(paragraph.text, *locate(paragraph, scene))
+    citation = cite(ctx, paragraph, quoting=excerpt)
     label, origin = _recorded_under(paragraph)
     return Event(
         slug=passage_slug(paragraph),

@@ -40,7 +40,13 @@ class _Shapes(dict[int, str]):
         return self[point]
 
 
-_FOLDS, _SHAPES = _Folds(), _Shapes()
+class _Letters(dict[int, int | None]):
+    def __missing__(self, point: int) -> int | None:
+        self[point] = point if _FOLDS[point] else None
+        return self[point]
+
+
+_FOLDS, _SHAPES, _LETTERS = _Folds(), _Shapes(), _Letters()
 
 
 def fold(text: str) -> str:
@@ -50,6 +56,21 @@ def fold(text: str) -> str:
 def simplify(text: str) -> str:
     """Fold the characters and keep the punctuation, so that every offset holds."""
     return text.translate(_SHAPES)
+
+
+def modern(text: str) -> str:
+    """In simplified characters, except where the simplified form is one that few fonts have."""
+    return "".join(new if "一" <= new <= "鿿" else old for old, new in zip(text, simplify(text), strict=True))
+
+
+def letters(text: str) -> str:
+    """The characters that folding keeps, unaltered."""
+    return text.translate(_LETTERS)
+
+
+def offsets_of(text: str) -> list[int]:
+    """Where each folded character lies in the original."""
+    return [offset for offset, character in enumerate(text) if _FOLDS[ord(character)]]
 
 
 def key_list(names: Iterable[str]) -> str:

@@ -23,8 +23,14 @@ log = logging.getLogger("teachdesk")
 RECIPE = data_path("classics")
 _TRY_AGAIN_AFTER = timedelta(hours=1)
 _ADVICE = (
-    "Run `teachdesk corpus build` (about 23 MB to download; TEACHDESK_CORPUS_MIRROR names a mirror, and "
+    "Run `teachdesk corpus build` (about 56 MB to download; TEACHDESK_CORPUS_MIRROR names a mirror, and "
     "`--from DIR` needs no network), or point TEACHDESK_CORPUS_PATH at a corpus built elsewhere."
+)
+
+
+OUTDATED = (
+    "An earlier release built this corpus. `teachdesk corpus build` would add the second edition with its "
+    "corrections, the textbook pieces, and mended biographies, relatives and places."
 )
 
 
@@ -45,8 +51,35 @@ class CorpusBuilding(AppError):
         )
 
 
+class CorpusOutdated(AppError):
+    code, status = "CORPUS_MISSING", 503
+
+
 def corpus_file(settings: Settings) -> Path:
+    if not settings.corpus_path and settings.storyextractor_db and _is_ours(settings.storyextractor_db):
+        return settings.storyextractor_db
     return settings.corpus_path or settings.home / "corpus.db"
+
+
+def _is_ours(file: Path) -> bool:
+    """The variable may still name the other server's database, which is neither read nor overwritten."""
+    try:
+        with closing(Corpus(file)) as corpus:
+            corpus.layers()
+    except sqlite3.DatabaseError:
+        return False
+    return True
+
+
+def note_on(corpus: Corpus) -> str | None:
+    return None if corpus.is_current else OUTDATED
+
+
+def require_current(corpus: Corpus) -> None:
+    if not corpus.is_current:
+        raise CorpusOutdated(
+            OUTDATED, zh="古籍库是旧版本建的，还没有课文。请管理员重新运行 teachdesk corpus build。"
+        )
 
 
 @contextmanager

@@ -6,8 +6,20 @@ from pydantic import Field
 
 from services.classics import library
 from services.classics.books import TITLES, book_slug, cite, cite_chapter
-from services.classics.folding import excerpt_of, fold
-from services.classics.schemas import BookFilter, Citation, Excerpt, Filter, Reply, Words, absent
+from services.classics.folding import around, fold
+from services.classics.occurrences import read_terms
+from services.classics.schemas import (
+    BookFilter,
+    Citation,
+    Excerpt,
+    Filter,
+    Reply,
+    Variant,
+    Words,
+    absent,
+    empty,
+)
+from services.classics.variants import variants_in
 from services.core import names
 from services.core.context import Context
 from services.core.operation import operation
@@ -24,14 +36,21 @@ _NO_TRANSLATION = "The translation is not installed: `teachdesk corpus build --w
 Para = Annotated[int, Field(ge=1, le=100_000)]
 
 
+class Hit(Excerpt):
+    matched: str
+    offset: int = Field(description="Of `matched` in the excerpt.")
+
+
 class Passages(Reply):
     total: int
-    items: list[Excerpt]
+    items: list[Hit]
 
 
 class Numbered(Model):
     para: int
     text: str
+    collated: bool = Field(description="It was found in a second edition.")
+    variants: list[Variant] = Field(default_factory=list, exclude_if=empty)
     translation: str | None = Field(default=None, exclude_if=absent)
     translation_complete: bool | None = Field(default=None, exclude_if=absent)
 
@@ -58,6 +77,8 @@ class ChapterText(Model):
     chapter: ChapterEntry
     before: ChapterEntry | None
     after: ChapterEntry | None
+    second_edition: str | None
+    is_outdated: bool
     paragraphs: list[Numbered]
 
 
@@ -67,27 +88,50 @@ def search_passages(
     *,
     query: Annotated[Words, Field(description="Classical wording. Words parted by spaces must all occur.")],
     book: BookFilter = "",
+    chapter: Annotated[
+        Filter, Field(description="One chapter of `book` only: its title, or its `seq`.")
+    ] = "",
+    every_occurrence: Annotated[
+        bool, Field(description="An item for each occurrence of the first word, not for each paragraph.")
+    ] = False,
+    widest_gap: Annotated[int, Field(ge=1, le=30, description="How many characters …… may stand for.")] = 8,
     page: Page = 1,
     page_size: PageSize = 20,
 ) -> Passages:
     """Search the full text of the classical books. Paragraphs come in reading order, oldest book first.
 
-    Punctuation is ignored, and traditional characters work. `read_passage` gives a hit's whole paragraph.
+    Punctuation is ignored, and traditional characters work. 何……为 allows a gap within one sentence.
+    `read_passage` gives a hit's whole paragraph.
     """
-    slug, words = book_slug(book) if book else None, [key for word in query.split() if (key := fold(word))]
+    slug, terms = book_slug(book) if book else None, read_terms(query, widest_gap)
+    if chapter and not slug:
+        raise InvalidInput("chapter needs its book.", zh="限定篇名时，请同时选择书。")
+    shown = slice((page - 1) * page_size, page * page_size)
     with library.opened(ctx) as corpus:
-        span = corpus.span(slug)
-        ids = corpus.containing(words[0], span) if words else []
-        for word in words[1:]:
-            ids = sorted(set(ids).intersection(corpus.containing(word, span)))
-        found = corpus.paragraphs(ids[(page - 1) * page_size : page * page_size])
+        row = _find_chapter(corpus.chapters(slug), chapter) if slug and chapter else None
+        span = (row["first"], row["last"]) if row else corpus.span(slug)
+        holders = [corpus.containing(part, span) for term in terms for part in term.parts] or [[]]
+        ids = sorted(set(holders[0]).intersection(*holders[1:])) if holders[1:] else holders[0]
+        if every_occurrence or any(term.parts[1:] for term in terms):
+            paragraphs = [p for p in corpus.paragraphs(ids) if all(term.is_in(p) for term in terms)]
+            hits = [(p, n) for p in paragraphs for n in range(terms[0].count(p) if every_occurrence else 1)]
+            total, hits = len(hits), hits[shown]
+        else:
+            total, hits = len(ids), [(p, 0) for p in corpus.paragraphs(ids[shown])]
     return Passages(
         axis="passage",
-        query={"query": query, "book": slug, "page": page, "page_size": page_size},
-        message=None if ids else "These words are not in these books. `find_quotation` allows for slips.",
-        total=len(ids),
-        items=[Excerpt(excerpt=excerpt_of(p.text, p.key, words[0]), citation=cite(ctx, p)) for p in found],
+        query={"query": query, "book": slug, "chapter": chapter, "page": page, "page_size": page_size},
+        message=None if total else "These words are not there. `find_quotation` allows for slips.",
+        total=total,
+        items=[_hit(ctx, paragraph, *terms[0].span(paragraph, n)) for paragraph, n in hits],
     )
+
+
+def _hit(ctx: Context, paragraph: Paragraph, start: int, end: int) -> Hit:
+    excerpt = around(paragraph.text, start, end)
+    offset = start - paragraph.text.find(excerpt, max(0, end - len(excerpt)))
+    citation = cite(ctx, paragraph, quoting=excerpt)
+    return Hit(excerpt=excerpt, citation=citation, matched=paragraph.text[start:end], offset=offset)
 
 
 @operation(access="teacher", manual=True)
@@ -111,6 +155,7 @@ def read_passage(
     with library.opened(ctx) as corpus:
         chapters = corpus.chapters(slug)
         reply = Reading(axis="text", query=query, book=TITLES[slug], total=len(chapters))
+        reply.corpus_note = library.note_on(corpus)
         if not chapter:
             reply.chapters = [_entry(row) for row in chapters]
             return reply
@@ -144,12 +189,15 @@ def load_chapter(ctx: Context, *, book: str, chapter: str) -> ChapterText:
         chapters = corpus.chapters(slug)
         row = _find_chapter(chapters, chapter)
         paragraphs = _numbered(corpus, corpus.paragraphs(range(row["first"], row["last"] + 1)), True)
+        second_edition = next(iter(corpus.collated((row["first"], row["last"])).values()), None)
     entries = {other["seq"] - row["seq"]: _entry(other) for other in chapters}
     return ChapterText(
         book=TITLES[slug],
         chapter=entries[0],
         before=entries.get(-1),
         after=entries.get(1),
+        second_edition=second_edition,
+        is_outdated=not corpus.is_current,
         paragraphs=paragraphs,
     )
 
@@ -170,7 +218,9 @@ def _find_chapter(chapters: list[Row], given: str) -> Row:
         titles = "、".join(row["title"] for row in found[:30])
         raise InvalidInput(f"{given} may mean several chapters: {titles}.", zh=f"有多篇相符：{titles}。")
     raise NotFound(
-        f"The book has no chapter {given!r}. Leave `chapter` out to list them.", zh="书中没有这一篇。"
+        f"The book has no chapter {given!r}. Leave `chapter` out to list them. "
+        "For a school title, call get_textbook_piece.",
+        zh="书中没有这一篇。",
     )
 
 
@@ -185,9 +235,10 @@ def _one_page(paragraphs: list[Paragraph]) -> list[Paragraph]:
 
 def _numbered(corpus: Corpus, paragraphs: list[Paragraph], translated: bool) -> list[Numbered]:
     modern = corpus.translations((paragraphs[0].id, paragraphs[-1].id)) if translated else {}
-    return [
-        Numbered(para=p.para, text=p.text, translation=row["text"], translation_complete=row["complete"])
-        if (row := modern.get(p.id))
-        else Numbered(para=p.para, text=p.text)
-        for p in paragraphs
-    ]
+    collated, numbered = corpus.collated((paragraphs[0].id, paragraphs[-1].id)), []
+    for p in paragraphs:
+        one = Numbered(para=p.para, text=p.text, collated=p.id in collated, variants=variants_in(p))
+        if row := modern.get(p.id):
+            one.translation, one.translation_complete = row["text"], bool(row["complete"])
+        numbered.append(one)
+    return numbered

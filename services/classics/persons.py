@@ -1,6 +1,7 @@
 """Asking by person."""
 
 import json
+import re
 from typing import Annotated
 
 from pydantic import Field
@@ -14,10 +15,12 @@ from services.core.context import Context
 from services.core.operation import operation
 from services.core.schemas import Model
 from storage.classics import catalogue
+from storage.classics.catalogue import Who
 from storage.classics.corpus import Corpus, Row
 
 _MOST_EVENTS, _MOST_RELATIONS, _MOST_APPRAISALS, _MOST_MENTIONS = 30, 50, 12, 10
-_RELATION_CONFIDENCE = 0.9
+# Every dynasty had rulers so called, most of whom have no biography here.
+_RULERS_TITLE = re.compile("[太高世中肃显代德宪穆敬文武宣][宗祖]|孝?[文武明元成哀平章和安顺桓灵惠景昭宣]帝")
 
 
 class Candidate(Model):
@@ -68,6 +71,7 @@ class Person(Candidate):
     qualities: list[Trait] = Field(default_factory=list)
     events_mentioning: list[EventName] = Field(default_factory=list)
     relations: list[Relation] = Field(default_factory=list)
+    biographies_note: str = "Rules found where each ends; it may take in relatives, or stop early."
     profile_note: str = "A verbatim excerpt of the biography's opening, not a summary."
     qualities_note: str = "From model-drafted examples and cue words; an absent quality says nothing."
     events_note: str = "Listed events and idioms whose row or excerpt names the person; not a full life."
@@ -95,7 +99,14 @@ def get_person(
     with library.opened(ctx) as corpus:
         called = catalogue.persons_called(corpus, fold(name))
         best = [row for row in called if row["is_alias"] == called[0]["is_alias"]]
-        if len(best) == 1:
+        reply.corpus_note = library.note_on(corpus)
+        if best and _RULERS_TITLE.fullmatch(fold(name)):
+            reply.disambiguation = [_candidate(ctx, corpus, row) for row in called]
+            reply.message = (
+                f"Rulers of several dynasties are called {name}, not only these. Ask which, and call again "
+                "with the slug, or with the dynasty before the title."
+            )
+        elif len(best) == 1:
             reply.person = _person(ctx, corpus, best[0], called[1:])
         elif best:
             reply.disambiguation = [_candidate(ctx, corpus, row) for row in called]
@@ -106,7 +117,7 @@ def get_person(
 
 
 def _candidate(ctx: Context, corpus: Corpus, row: Row) -> Candidate:
-    home = cite(ctx, corpus.paragraph(row["paragraph_id"]))
+    home = cite(ctx, corpus.paragraph(row["paragraph_id"]), quoting=row["profile"])
     aliases = json.loads(row["aliases"])
     return Candidate(name=row["name"], slug=row["slug"], era=row["era"], aliases=aliases, home_biography=home)
 
@@ -114,8 +125,8 @@ def _candidate(ctx: Context, corpus: Corpus, row: Row) -> Candidate:
 def _person(ctx: Context, corpus: Corpus, row: Row, namesakes: list[Row]) -> Person:
     number = row["id"]
 
-    def place(found: Row) -> Citation:
-        return cite(ctx, corpus.paragraph(found["paragraph_id"]))
+    def place(found: Row, words: str) -> Citation:
+        return cite(ctx, corpus.paragraph(found["paragraph_id"]), quoting=found[words])
 
     person = Person(**dict(_candidate(ctx, corpus, row)), review_status=row["status"], profile=row["profile"])
     if namesakes:
@@ -130,7 +141,7 @@ def _person(ctx: Context, corpus: Corpus, row: Row, namesakes: list[Row]) -> Per
             "which a language model chose; `home_biography` cites it."
         )
         person.mentions = [
-            Excerpt(excerpt=mention.excerpt, citation=cite(ctx, mention.paragraph))
+            Excerpt(excerpt=mention.excerpt, citation=cite(ctx, mention.paragraph, quoting=mention.excerpt))
             for mention in find_mentions(corpus, fold(person.name))[:_MOST_MENTIONS]
         ]
     person.appraisals_by_others = [
@@ -139,7 +150,7 @@ def _person(ctx: Context, corpus: Corpus, row: Row, namesakes: list[Row]) -> Per
             gist=a["excerpt"][:40],
             aspect=a["aspect"],
             speaker=a["speaker"],
-            citation=place(a),
+            citation=place(a, "excerpt"),
         )
         for a in catalogue.appraisals(corpus, number, _MOST_APPRAISALS)
     ]
@@ -151,7 +162,7 @@ def _person(ctx: Context, corpus: Corpus, row: Row, namesakes: list[Row]) -> Per
             review_status=q["status"],
             strength=strength(q["score"]),
             evidence_quote=q["quote"],
-            citation=place(q),
+            citation=place(q, "quote"),
         )
         for q in catalogue.qualities_of(corpus, number)
     ]
@@ -160,26 +171,36 @@ def _person(ctx: Context, corpus: Corpus, row: Row, namesakes: list[Row]) -> Per
             other=r["other"],
             relation=r["relation"],
             description=r["quote"],
-            confidence=_RELATION_CONFIDENCE,
+            confidence=_confidence(r),
             review_status="rule_derived",
-            citation=place(r),
+            citation=place(r, "quote"),
         )
         for r in catalogue.relations(corpus, number, _MOST_RELATIONS)
     ]
     names = [key for key in catalogue.unshared_names(corpus, number) if len(key) > 1 or key == person.name]
-    person.events_mentioning = _events(corpus, names)
+    person.events_mentioning = _events(corpus, Who([number], names))
     return person
 
 
-def _events(corpus: Corpus, names: list[str]) -> list[EventName]:
-    rows = catalogue.list_events(corpus, "", names, "", "")[:_MOST_EVENTS]
+def _confidence(relation: Row) -> float:
+    """Words with two senses earn least; a later sentence may speak of the father's kin, not the subject's."""
+    if "或" in relation["relation"]:
+        return 0.5
+    return 0.9 if relation["quote"].endswith("也") else 0.7
+
+
+def _events(corpus: Corpus, who: Who) -> list[EventName]:
+    rows = catalogue.list_events(corpus, "", who, "", "")[:_MOST_EVENTS]
     return [EventName(slug=row["slug"], title=row["title"]) for row in rows]
 
 
 def _add_mentions(ctx: Context, corpus: Corpus, name: str, reply: PersonReply) -> None:
     key = fold(name)
     found = find_mentions(corpus, key)[:_MOST_MENTIONS] if len(key) > 1 else []
-    mentions = [Excerpt(excerpt=mention.excerpt, citation=cite(ctx, mention.paragraph)) for mention in found]
+    mentions = [
+        Excerpt(excerpt=mention.excerpt, citation=cite(ctx, mention.paragraph, quoting=mention.excerpt))
+        for mention in found
+    ]
     fuller = [row["name"] for row in catalogue.persons_with_part(corpus, key)] if key else []
     is_part = any(fold(whole).startswith(key) for whole in fuller)
     if any(mention.as_person for mention in found) and not is_part:
@@ -194,7 +215,7 @@ def _add_mentions(ctx: Context, corpus: Corpus, name: str, reply: PersonReply) -
             profile=mentions[0].excerpt,
             profile_note="No biography was found. The profile is the first mention, verbatim.",
             mentions=mentions,
-            events_mentioning=_events(corpus, [key]),
+            events_mentioning=_events(corpus, Who([], [key])),
         )
     else:
         reply.message = f"No biography of {name} was found in these books."

@@ -75,6 +75,7 @@ def query_by_place(
     """
     key, reply = fold(place), PlaceReply(axis="place", query={"place": place, "limit": limit})
     with library.opened(ctx) as corpus:
+        reply.corpus_note = library.note_on(corpus)
         if key in REGIONS:
             reply.message = f"{place} is a region with no fixed border. Ask for a city: {REGIONS[key]}."
         elif not (found := meanings(corpus, key)):
@@ -120,7 +121,7 @@ def _nothing_at(corpus: Corpus, meaning: Meaning) -> str:
 
 
 def _story(ctx: Context, corpus: Corpus, row: Row) -> Story:
-    citation = cite(ctx, corpus.paragraph(row["paragraph_id"]))
+    citation = cite(ctx, corpus.paragraph(row["paragraph_id"]), quoting=row["excerpt"])
     event = catalogue.get_event(corpus, row["event_id"]) if row["event_id"] else None
     return Story(
         title=event["title"] if event else f"{row['ancient']}（{citation.book}·{citation.chapter}）",
@@ -142,16 +143,14 @@ def _mapping(corpus: Corpus, row: Row) -> PlaceMapping:
     )
     note = None
     if row["doubtful"]:
-        note = "The site is disputed, or the name moved over time."
+        note = "The site is disputed, the name moved over time, or it is that of a region governed from here."
     elif elsewhere:
         note = "Other places bore this name, and the passage may mean one of them."
+    elif row["status"] == "third_party" and not confirmed:
+        note = "Only the name and the period agree with the gazetteer, which does not list every namesake."
     return PlaceMapping(
         ancient_name=row["ancient"],
-        confidence_tier="doubtful"
-        if note
-        else "high"
-        if confirmed or row["status"] == "third_party"
-        else "medium",
+        confidence_tier="doubtful" if note else "high" if confirmed else "medium",
         review_status=row["status"],
         source=_MAKERS[row["status"]],
         approved_by=None,

@@ -109,7 +109,7 @@ def _first_of_each(rows: list[Row], *columns: str) -> list[Row]:
 def _evidence(ctx: Context, corpus: Corpus, row: Row) -> dict[str, Any]:
     return {
         "evidence_quote": row["quote"],
-        "citation": cite(ctx, corpus.paragraph(row["paragraph_id"])),
+        "citation": cite(ctx, corpus.paragraph(row["paragraph_id"]), quoting=row["quote"]),
         "rationale": _RATIONALES[row["status"]].format(cue=row["cue"]),
         "review_status": row["status"],
         "strength": strength(row["score"]),
@@ -119,7 +119,10 @@ def _evidence(ctx: Context, corpus: Corpus, row: Row) -> dict[str, Any]:
 def _event(ctx: Context, corpus: Corpus, row: Row) -> EventEvidence:
     event, paragraph = catalogue.get_event(corpus, row["event_id"]), corpus.paragraph(row["paragraph_id"])
     source = Source(
-        role="主叙", excerpt=row["quote"], citation=cite(ctx, paragraph), book_slug=paragraph.book
+        role="主叙",
+        excerpt=row["quote"],
+        citation=cite(ctx, paragraph, quoting=row["quote"]),
+        book_slug=paragraph.book,
     )
     return EventEvidence(
         event_slug=event["slug"], title=event["title"], sources=[source], **_evidence(ctx, corpus, row)

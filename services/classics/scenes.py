@@ -70,7 +70,7 @@ def _at_site(corpus: Corpus, stem: str, suffix: str, holding: Callable[[str], li
         near = "".join(text[max(0, place - _NEAR) : place + _NEAR] for place in places[:3])
         stated = re.search(direct, text)
         score = sum(cue in near for cue in cues) + 5 * bool(stated) + 4 * (f"{cues[0]}于{stem}" in text)
-        if len(stem) > 2 or (score > 1 and (stated or len(stem) > 1)):
+        if len(stem) > 2 or (score > 1 and stated) or (score > 2 and len(stem) > 1):
             sought = re.escape(stated[0]) if stated else site
             scene = Scene(paragraph.id, sought, f"{stem} occurs near words for such an event")
             scored.append((score + min(len(places), 3), paragraph.book, scene))

@@ -16,7 +16,8 @@ Filter = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)
 BookFilter = Annotated[Filter, Field(description="One book only: a slug such as `shiji`, or its title.")]
 
 HONESTY = (
-    "Excerpts are verbatim from web transcriptions, which have typos and are not critical editions. "
+    "Excerpts are verbatim from web transcriptions, which have typos and are not critical editions; "
+    "a citation's `variants` say where a second edition differs. "
     "段 numbers are this service's own. No person has reviewed the claims: model_drafted ones come from "
     "tables that a language model wrote, rule_derived ones from text patterns, third_party ones from the "
     "dataset named. A miss means only that it was not found in these nine books."
@@ -25,6 +26,10 @@ HONESTY = (
 
 def absent(value: object) -> bool:
     return value is None
+
+
+def empty(value: list[Any]) -> bool:
+    return not value
 
 
 def clamped(default: int, most: int) -> BeforeValidator:
@@ -41,6 +46,25 @@ def strength(score: float) -> Strength:
     return "typical" if score >= 0.85 else "strong" if score >= 0.7 else "weak"
 
 
+class Variant(Model):
+    """A place where the second edition differs, or where our text was corrected."""
+
+    offset: int = Field(description="In the excerpt or paragraph.")
+    here: str
+    context: str
+    second_edition: str | None = Field(default=None, exclude_if=absent)
+    corrected_from: str | None = Field(default=None, exclude_if=absent)
+    evidence: str | None = Field(default=None, exclude_if=absent)
+
+
+class Difference(Model):
+    given: str
+    source: str
+    second_edition_agrees: bool | None = Field(
+        default=None, exclude_if=absent, description="With what was given: then it is no slip."
+    )
+
+
 class Citation(Model):
     book: str
     chapter: str
@@ -48,6 +72,9 @@ class Citation(Model):
     para_end: int | None = Field(default=None, exclude_if=absent)
     text: str
     view_url: str
+    variants: list[Variant] = Field(
+        default_factory=list, exclude_if=empty, description="In the words quoted."
+    )
 
 
 class Excerpt(Model):
@@ -65,3 +92,4 @@ class Reply(Model):
     query: dict[str, Any]
     honesty: str = HONESTY
     message: str | None = Field(default=None, exclude_if=absent)
+    corpus_note: str | None = Field(default=None, exclude_if=absent, description="What a rebuild would add.")

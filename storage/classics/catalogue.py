@@ -1,5 +1,6 @@
 """Queries on what was derived from the text: events, people, places and qualities."""
 
+import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,15 +23,31 @@ class Site(NamedTuple):
         return [part for part in self if part]
 
 
-def list_events(corpus: Corpus, keyword: str, names: Sequence[str], book: str, kind: str) -> list[Row]:
+class Who(NamedTuple):
+    """Known people by id. The names serve for anybody else, and in a corpus that has no involvement."""
+
+    ids: Sequence[int]
+    names: Sequence[str]
+
+
+def list_pieces(corpus: Corpus) -> list[Row]:
+    return corpus.rows("SELECT * FROM pieces ORDER BY rowid")
+
+
+def list_events(corpus: Corpus, keyword: str, who: Who, book: str, kind: str) -> list[Row]:
     """Whole titles and aliases first, then parts of them, then summaries. Empty filters pass everything."""
-    involving = "id IN (SELECT rowid FROM event_people(?2))" if names else "?2 = ''"
+    if who.ids and corpus.is_current:
+        involving = "id IN (SELECT event_id FROM involvement JOIN json_each(?2) ON person_id = value)"
+        people = json.dumps(who.ids)
+    else:
+        involving = "id IN (SELECT rowid FROM event_people(?2))" if who.names else "?2 = ''"
+        people = " OR ".join(map(phrase, who.names))
     query = f"""SELECT id, slug, title, kind, year, status,
             CASE WHEN ?1 = '' OR instr(name_keys, '|' || ?1 || '|') THEN 0
                  WHEN instr(name_keys, ?1) THEN 1 ELSE 2 END AS distance
         FROM events WHERE {involving} AND (instr(name_keys, ?1) OR instr(summary_key, ?1))
         AND instr(books, ?3) AND instr(kind, ?4) ORDER BY distance, id"""
-    return corpus.rows(query, keyword, " OR ".join(map(phrase, names)), book and f"|{book}|", kind)
+    return corpus.rows(query, keyword, people, book and f"|{book}|", kind)
 
 
 def named_events(corpus: Corpus) -> list[Row]:

@@ -22,6 +22,9 @@ class Paragraph(NamedTuple):
     year: int | None
     text: str
     key: str
+    # JSON: [start, end, the second edition's words], or [start, end, former words, source, evidence] for a
+    # correction. None where there is neither.
+    notes: str | None = None
 
 
 def phrase(key: str) -> str:
@@ -37,7 +40,9 @@ class Corpus:
         self.connection.row_factory = Row
         try:
             self.connection.execute("PRAGMA query_only=ON")
-            if self.rows("PRAGMA user_version")[0][0] != FORMAT:
+            version = self.rows("PRAGMA user_version")[0][0]
+            self.is_current = version == FORMAT
+            if not 1 <= version <= FORMAT:
                 raise sqlite3.DatabaseError("it is not a corpus of this version of teachdesk")
         except sqlite3.Error:
             self.close()
@@ -66,12 +71,32 @@ class Corpus:
 
     def paragraphs(self, ids: Iterable[int]) -> list[Paragraph]:
         """In the order asked for."""
-        query = """SELECT p.id, c.book, c.seq, c.title, p.para, p.year, p.text, p.key FROM json_each(?) j
-            CROSS JOIN paragraphs p ON p.id = j.value CROSS JOIN chapters c ON c.id = p.chapter_id"""
+        notes = "p.notes" if self.is_current else "NULL"
+        query = f"""SELECT p.id, c.book, c.seq, c.title, p.para, p.year, p.text, p.key, {notes}
+            FROM json_each(?) j CROSS JOIN paragraphs p ON p.id = j.value
+            CROSS JOIN chapters c ON c.id = p.chapter_id"""
         return [Paragraph(*row) for row in self.rows(query, json.dumps(list(ids)))]
 
     def paragraph(self, paragraph_id: int) -> Paragraph:
         return self.paragraphs([paragraph_id])[0]
+
+    def chapters_holding(self, ids: Sequence[int]) -> list[Row]:
+        query = """SELECT * FROM chapters WHERE id IN
+            (SELECT chapter_id FROM paragraphs WHERE id IN (SELECT value FROM json_each(?)))"""
+        return self.rows(query, json.dumps(ids))
+
+    def second_edition(self, ids: Sequence[int]) -> str:
+        """The folded text that it has for these paragraphs."""
+        query = "SELECT s.key FROM json_each(?) j CROSS JOIN second_edition s ON paragraph_id = j.value"
+        return "".join(row[0] for row in self.rows(query, json.dumps(ids))) if self.is_current else ""
+
+    def collated(self, span: Span) -> dict[int, str]:
+        """The paragraphs that a second edition has, each with that edition's name."""
+        query = "SELECT paragraph_id, edition FROM second_edition WHERE paragraph_id BETWEEN ? AND ?"
+        return {row[0]: row[1] for row in self.rows(query, *span)} if self.is_current else {}
+
+    def containing_in_second_edition(self, key: str) -> list[int]:
+        return self._matching("second_pairs", phrase(key), EVERYWHERE) if self.is_current and key[1:] else []
 
     def translations(self, span: Span) -> dict[int, Row]:
         rows = self.rows("SELECT * FROM translations WHERE paragraph_id BETWEEN ? AND ?", *span)

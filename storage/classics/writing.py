@@ -6,7 +6,8 @@ from contextlib import closing, contextmanager
 from itertools import pairwise
 from pathlib import Path
 
-FORMAT = 1  # a file of another format is built again, not migrated
+# A file is built again, not migrated. Format 1, without second edition, pieces or involvement, opens.
+FORMAT = 2
 
 # A `key` is folded text. Paragraph ids run in reading order, so a range of them is a stretch of a book.
 _SCHEMA = """
@@ -14,7 +15,12 @@ CREATE TABLE layers (name TEXT PRIMARY KEY);
 CREATE TABLE chapters (id INTEGER PRIMARY KEY, book TEXT, seq INT, juan INT, title TEXT, key TEXT,
     first INT, last INT);
 CREATE INDEX chapters_by_book ON chapters (book, seq);
-CREATE TABLE paragraphs (id INTEGER PRIMARY KEY, chapter_id INT, para INT, year INT, text TEXT, key TEXT);
+CREATE TABLE paragraphs (id INTEGER PRIMARY KEY, chapter_id INT, para INT, year INT, text TEXT, key TEXT,
+    notes TEXT);
+CREATE TABLE second_edition (paragraph_id INTEGER PRIMARY KEY, edition TEXT, key TEXT);
+CREATE VIRTUAL TABLE second_pairs USING fts5(body, content='', columnsize=0,
+    tokenize="ascii tokenchars '%_'");
+CREATE TABLE pieces (title TEXT, name_keys TEXT, textbook TEXT, note TEXT, text TEXT, parts TEXT);
 CREATE TABLE translations (paragraph_id INTEGER PRIMARY KEY, text TEXT, complete INT);
 CREATE VIRTUAL TABLE pairs USING fts5(body, content='', columnsize=0, tokenize="ascii tokenchars '%_'");
 CREATE VIRTUAL TABLE characters USING fts5(body, content='', columnsize=0, detail=none,
@@ -32,6 +38,10 @@ CREATE INDEX names_by_person ON person_names (person_id);
 CREATE TABLE biographies (person_id INT, first INT, last INT);
 CREATE TABLE appraisals (person_id INT, paragraph_id INT, speaker TEXT, excerpt TEXT, aspect TEXT);
 CREATE TABLE relations (person_id INT, paragraph_id INT, other TEXT, relation TEXT, quote TEXT);
+CREATE INDEX biographies_by_person ON biographies (person_id);
+CREATE INDEX appraisals_by_person ON appraisals (person_id);
+CREATE INDEX relations_by_person ON relations (person_id);
+CREATE TABLE involvement (person_id INT, event_id INT, PRIMARY KEY (person_id, event_id)) WITHOUT ROWID;
 CREATE TABLE divisions (key TEXT, stem TEXT, province TEXT, city TEXT, county TEXT);
 CREATE INDEX divisions_by_key ON divisions (key);
 CREATE INDEX divisions_by_stem ON divisions (stem);
@@ -69,6 +79,9 @@ class CorpusWriter:
         """Neighbouring pairs make phrases quick even of common characters; singles find the rest."""
         self._fill("pairs", ((number, " ".join(pairs_of(key))) for number, key in keys.items()))
         self._fill("characters", ((number, " ".join(set(key))) for number, key in keys.items()))
+
+    def index_second_edition(self, keys: Mapping[int, str]) -> None:
+        self._fill("second_pairs", ((number, " ".join(pairs_of(key))) for number, key in keys.items()))
 
     def index_event(self, event_id: int, keys: Iterable[str]) -> None:
         """Make an event findable by the names in these texts. One character counts only as a whole name."""

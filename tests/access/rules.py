@@ -152,6 +152,8 @@ TOOLS = {
     "search_passages": (STAFF, {"query": "长安"}),
     "read_passage": (STAFF, {"book": "shiji", "chapter": "试将列传"}),
 
+    "get_textbook_piece": (STAFF, {"title": "老父操舟"}),
+    "export_textbook_piece": (STAFF, {"title": "老父操舟", "format": "docx"}),
     "scholar_labs_search": (STAFF, {"query": "risk", "dry_run": True}),
     "search_papers": (STAFF, {"query": "risk"}),
     "match_journals": (STAFF, {"venues": [{"venue": JOURNAL}, {"venue": "Review"}]}),
@@ -295,6 +297,8 @@ PAGES = {
         (OWNER, ITEM | {"content_hash": "{item_hash}", "decision": "accept"}),
 
     "GET /classics": (STAFF, {"q": "称善"}),
+    "GET /classics/pieces": (STAFF, {"title": "老父操舟"}),
+    "POST /classics/pieces/export": (STAFF, {"title": "老父操舟", "format": "docx"}),
     "GET /classics/{book}": (STAFF, {"book": "shiji"}),
     "GET /classics/{book}/{chapter}": (STAFF, {"book": "shiji", "chapter": "试将列传"}),
     "GET /literature": (STAFF, {}),

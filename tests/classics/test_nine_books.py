@@ -8,6 +8,8 @@ from contextlib import closing
 import pytest
 
 from services.admin.manuals import read_manual
+from services.printing import Printout, Text
+from services.printing.press import render
 from tests.classics.gold import citations, cited_text, passes
 
 STORED_QUOTES = {
@@ -104,7 +106,9 @@ def test_the_manuals_calls_run_and_quote_what_they_cite(books):
     assert {tool for tool, _ in calls} == set(books.tools())
     for tool, arguments in calls:
         reply = books.call(tool, **json.loads(arguments))
-        if reply.get("verdict") != "absent":
+        if "url" in reply:
+            assert books.http.get(reply["url"]).content.startswith(b"%PDF")
+        elif reply.get("verdict") != "absent":
             assert books.http.get(next(citations(reply))["view_url"]).status_code == 200
         for excerpt, citation in quoted(reply):
             assert excerpt in cited_text(books.call, citation)
@@ -125,3 +129,87 @@ def test_the_search_page_answers_in_every_way(books):
     ]:
         assert shown in books.http.get("/classics", params={"by": by, "q": words}).text
     assert "学而篇" in books.http.get("/classics/lunyu").text
+
+
+def test_typing_errors_are_mended_and_either_edition_is_quoted_exactly(books):
+    for text, edition in [
+        ("苟全性命于乱世，不求闻达于诸侯", "both"),
+        ("愿伯具言臣之不敢倍德也", "both"),
+        ("进尽忠言，则攸之、祎、允之任也", "both"),
+        ("秦王为赵王击缻", "both"),
+        ("暮春者，春服既成", "first"),
+        ("莫春者，春服既成", "second"),
+    ]:
+        reply = books.call("find_quotation", text=text)
+        assert (reply["verdict"], reply["matches"][0]["edition"]) == ("exact", edition), text
+    assert books.call("find_quotation", text="五年卒，年八十五")["verdict"] == "absent"
+
+
+def test_every_piece_is_collated_clean_and_prints(books, rows):
+    cited = "SELECT cutting.value ->> 0 FROM pieces, json_each(parts) part, json_each(part.value) cutting"
+    assert rows(f"{cited} EXCEPT SELECT paragraph_id FROM second_edition") == []
+    titles = [entry["title"] for entry in books.call("get_textbook_piece")["pieces"]]
+    texts = {title: books.call("get_textbook_piece", title=title)["piece"]["text"] for title in titles}
+    assert len(texts) == 28
+    assert not re.findall("[^一-鿿，。、；：？！“”‘’《》\n]|(?<!屈)原[伯得以为]|赵王赵王", "".join(texts.values()))
+    assert re.fullmatch("武字子卿.*驰召医.*须发尽白。", texts["苏武传"], re.DOTALL)
+    assert "陵恶自赐武" not in texts["苏武传"]
+    assert len(books.call("get_textbook_piece", title="《论语》十二章")["pieces"]) == 2
+    assert books.call("search_events", keyword="苏武传")["textbook_piece"] == "苏武传"
+    printed = render([Printout(title, [Text(text)]) for title, text in texts.items()], "pdf", {})
+    assert printed.warnings == []
+
+
+def test_exam_passages_are_located_or_absent(books, shared):
+    file = shared / "questions/gaokao-bench/2010-2022_Chinese_Language_Classical_Chinese_Reading.json"
+    replies = [
+        books.call("find_quotation", text=one["question"]) for one in json.loads(file.read_bytes())["example"]
+    ]
+    assert {
+        at: reply["matches"][0]["citation"]["chapter"] for at, reply in enumerate(replies) if reply["matches"]
+    } == {
+        13: "伏侯宋蔡冯赵牟韦列传",
+        16: "循吏列传",
+        18: "屈原贾生列传",
+        19: "商君列传",
+        20: "孙子吴起列传",
+        26: "唐纪八",
+    }
+    assert sum(reply["verdict"] == "absent" for reply in replies) == 23
+
+
+def test_facts_belong_to_the_right_person(books):
+    def person(name):
+        return books.call("get_person", name=name)["person"]
+
+    def verdicts(name):
+        return " ".join(
+            e["title"] for e in books.call("search_events", person=name, kind="评价", limit=50)["events"]
+        )
+
+    def lives(name):
+        return [(c["chapter"], c["para_start"], c["para_end"]) for c in person(name)["biographies"]]
+
+    assert "魏书·文帝纪" in verdicts("曹丕")
+    assert not re.search("孝文本纪|(?<!·)文帝纪", verdicts("曹丕"))
+    assert "淮阴侯列传" in verdicts("韩信")
+    assert "韩信卢绾列传" not in verdicts("韩信")
+    assert lives("扁鹊") == [("扁鹊仓公列传", 1, 9)]
+    assert lives("项羽")[0] == ("项羽本纪", 1, 45)
+    assert all(map(lives, ("李广利", "司马迁", "专诸", "淳于髡")))
+    assert [r["relation"] for r in person("王莽")["relations"]] == ["姑母"]
+    assert "大将军" not in person("卫青")["aliases"]
+    for shared_name, one in (("子长", "司马迁"), ("太宗", "李世民")):
+        assert one in [
+            choice["name"] for choice in books.call("get_person", name=shared_name)["disambiguation"]
+        ]
+
+
+def test_places_and_events_claim_no_more_than_they_can(books):
+    def stories(place):
+        return books.call("query_by_place", place=place, limit=50)["stories"]
+
+    assert not any("冠军将军" in story["mention_context"] for story in stories("冠军"))
+    assert {story["place_mapping"]["confidence_tier"] for story in stories("庐江")} == {"doubtful"}
+    reply = books.call("search_events", keyword="陈桥兵变")
+    assert (reply["events"], reply["after_the_books"]) == ([], True)

@@ -54,6 +54,7 @@ OVERWRITES_NOTHING = {
     "/lectures/{knowledge_id}/export": "a download",
     "/packs/{pack_id}/render": "a download",
     "/profiles/{target_id}/mistakes": "a download",
+    "/classics/pieces/export": "a download",
     "/literature/references": "stores nothing",
     "/literature/{search_id}/export": "a download",
 }

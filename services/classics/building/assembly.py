@@ -7,7 +7,10 @@ from typing import Any
 
 from services.classics.building import events, places
 from services.classics.building.appraisals import find_verdicts
-from services.classics.building.persons import find_persons, store_persons
+from services.classics.building.collation import collate
+from services.classics.building.involvement import store_involvement
+from services.classics.building.persons import find_persons, store_appraisals, store_persons
+from services.classics.building.pieces import store_pieces
 from services.classics.building.qualities import store_qualities
 from services.classics.building.sources import pinned_files, read_tsv
 from services.classics.building.text import read_books
@@ -27,7 +30,9 @@ def assemble(recipe: Path, folder: Path, layers: Collection[str], target: Path) 
     def table(name: str) -> Any:
         return json.loads((recipe / f"{name}.json").read_bytes())["rows"]
 
-    shelf = read_books(read_tsv(recipe / "chapters.tsv"), text_of)
+    transcribed = read_books(read_tsv(recipe / "chapters.tsv"), text_of)
+    collation = collate(transcribed, files, read_tsv(recipe / "corrections.tsv"), text_of)
+    shelf = collation.shelf
     verdicts = find_verdicts(shelf)
     named = events.table_events(shelf, table("events"))
     idioms = events.idiom_events(shelf, text_of(path_of["idioms"]))
@@ -41,14 +46,20 @@ def assemble(recipe: Path, folder: Path, layers: Collection[str], target: Path) 
         for layer in set(layers):
             writer.add("layers", name=layer)
         shelf.store(writer)
-        events.store_events(writer, [*named, *idioms, *events.verdict_events(verdicts)])
-        store_persons(writer, persons, verdicts)
+        collation.store(writer)
+        store_pieces(writer, shelf, table("pieces"))
+        all_events = [*named, *idioms, *events.verdict_events(verdicts)]
+        events.store_events(writer, all_events)
+        store_persons(writer, persons)
+        store_involvement(writer, all_events, persons, store_appraisals(writer, persons, verdicts))
         store_qualities(writer, shelf, table("qualities"), persons, named)
         places.store_places(writer, shelf, sites, ancient, named)
         store_translations(writer, shelf, {f.path for f in files if f.layer == "translation"}, text_of)
     return {
         "chapters": len(shelf.chapters),
         "paragraphs": len(shelf.paragraphs),
+        "paragraphs in a second edition": len(collation.seconds),
+        "corrections": collation.corrections,
         "events": len(named),
         "idioms": len(idioms),
         "appraisals": len(verdicts),

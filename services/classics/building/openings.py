@@ -24,16 +24,20 @@ _RUN_ON_HEIR = re.compile(rf"(?<=。)(?P<given>[^\W一小本改])字(?P<style>{_
 # A given name with a native place of its own is no relative of the last subject, but somebody just mentioned.
 _STRANGER = re.compile(rf"(?P<given>{_NAME}){_STYLE}\w{{1,8}}人[也，。]")
 _NATIVE = re.compile(rf"(?P<name>{_NAME}{{2,8}}?)(?:者，|，)(?:其先|本|故)?\w{{1,8}}人(?:也|[，。])")
-_PLACED = re.compile(rf"(?P<name>{_NAME}{{2,8}}?)者，[^。曰]{{0,12}}(?:[子弟孙兄父后将相臣族属士]也|其先|名)")
+_PLACED = re.compile(
+    rf"(?P<name>{_NAME}{{2,8}}?)者，[^。曰]{{0,12}}(?:[子弟孙兄父后将相臣族属士婿者吏]也|其先|名)"
+)
+_DESCRIBED = re.compile(rf"(?P<name>{_NAME}{{2,4}}?)(?:者?，|一名)")
 _RELATIVE = re.compile(rf"(?P<elder>{_NAME}?){_KIN}(?P<given>{_NAME})")
 _TITLED = re.compile(r"(?P<title>.{1,4}(?:侯|君|王|将军|丞相|大夫|太守|令|尹))(?P<name>..{1,2})")
-_OFFICE_INSIDE = re.compile(r"(.)(?:将军|丞相|相国|廷尉|生(?=..))(.{1,2})")
+_OFFICE_INSIDE = re.compile(r"(.)(?:将军|丞相|相国|廷尉|生(?=..))名?(.{1,2})")
+_OFFICE_BEFORE = re.compile("^(?:丞相|御史大夫|太尉)(?=..)")
 _PRINCE = re.compile(r"(?P<title>.{1,4}[王公])讳?(?P<given>.)")
 _EMPEROR = re.compile(rf"(?:..)??孝?(?P<title>.)皇帝(?:讳(?P<given>.))?(?:{_STYLE})?")
 _NOT_A_NAME = re.compile(
-    "之.|[曰而以所者也于不皆为与及乃是有时后凡在年月岁]|诸(?!葛)|^[初今夫故自又古子父屏]|.[父母世称]$"
+    "之.|[曰而以所者也于不皆为与及乃是有时后凡在年月岁]|诸(?!葛|$)|^[初今夫故自又古子父屏名]|^[族从][子弟兄孙]|.[父母世称]$"
 )
-_NOT_BIOGRAPHY = re.compile("[书志表][上中下一二三四五之]*$|匈奴|西域|[夷羌蛮]|大宛|自序|叙传|龟策|日者")
+_NOT_BIOGRAPHY = re.compile("[书志表][上中下一二三四五之]*$|匈奴|鲜卑|西域|[夷羌蛮]|大宛|自序|叙传|龟策|日者")
 
 
 @dataclass(frozen=True)
@@ -60,12 +64,15 @@ def find_openings(chapter: Chapter, surnames: set[str]) -> Iterator[Opening]:
     if chapter.book not in HISTORIES or _NOT_BIOGRAPHY.search(chapter.title):
         return
     family, before = None, ""
+    met: set[str] = set()
     for paragraph in chapter.paragraphs:
         head = paragraph.text[:40]
         if stranger := _STRANGER.match(head):
             family = _surname_before(stranger["given"], before, surnames)
         before = before[-300:] + paragraph.text
-        if opening := _emperor(paragraph, head) or _subject(paragraph, head, family, surnames):
+        opening = _emperor(paragraph, head) or _subject(paragraph, head, family, surnames)
+        if opening := opening or _announced(chapter, paragraph, met, surnames):
+            met.add(opening.name)
             if "帝" in opening.name:
                 family = _ruling_house(paragraph)
             else:
@@ -81,6 +88,16 @@ def find_openings(chapter: Chapter, surnames: set[str]) -> Iterator[Opening]:
         for found in _RUN_ON_HEIR.finditer(paragraph.text):
             if family and not _NOT_A_NAME.search(found["given"]):
                 yield Opening(paragraph, family + found["given"], found["style"], offset=found.start())
+
+
+def _announced(chapter: Chapter, paragraph: Paragraph, met: set[str], surnames: set[str]) -> Opening | None:
+    """The first paragraph to begin by describing somebody whom the chapter's title or list of names holds."""
+    found = _DESCRIBED.match(paragraph.text)
+    if not found or (name := found["name"]) in met or _NOT_A_NAME.search(simplify(name)):
+        return None
+    listed = chapter.paragraphs[0].text.split()
+    is_announced = name in listed or (name in chapter.title and surname_of(name) in surnames)
+    return Opening(paragraph, name) if is_announced and name[-1] not in "王公侯" else None
 
 
 def _surname_before(given: str, text: str, surnames: set[str]) -> str | None:
@@ -109,7 +126,7 @@ def _subject(paragraph: Paragraph, head: str, family: str | None, surnames: set[
     found = _STYLED.match(head) or _NATIVE.match(head) or _PLACED.match(head)
     if not found:
         return None
-    written, style = found["name"], found.groupdict().get("style")
+    written, style = _OFFICE_BEFORE.sub("", found["name"]), found.groupdict().get("style")
     titles: tuple[str, ...] = ()
     kin = _RELATIVE.fullmatch(written) if style else None
     if kin and not written.startswith("孙") and len(surname_of(written)) == 1:
@@ -120,13 +137,18 @@ def _subject(paragraph: Paragraph, head: str, family: str | None, surnames: set[
         house = _ruling_house(paragraph)
         house = house or ("刘" if "高" in head or "孝" in head else None)  # a son of a Han emperor
         name, titles = house + prince["given"] if house else written, (prince["title"], written)
-    elif office := _OFFICE_INSIDE.fullmatch(written):
-        name, titles = office[1] + office[2], (written.removesuffix(office[2]),)
+    elif (office := _OFFICE_INSIDE.fullmatch(written)) and office[1] not in "大上前后左右":
+        name, titles = office[1] + office[2], (written.removesuffix(office[2]).removesuffix("名"),)
     elif (titled := _TITLED.fullmatch(written)) and not _DOUBLE_SURNAME.fullmatch(titled["title"]):
         name, titles = titled["name"], (titled["title"],) if titled["title"][-1] in "侯君王" else ()
     else:
         name = written
-    if not name or len(name) > len(surname_of(name)) + 2 or _NOT_A_NAME.search(simplify(name)):
+    if not name or len(name) > len(surname_of(name)) + 2:
+        return None
+    # With 字 and native place it is a name, whatever its characters: 隽不疑, 冯奉世.
+    if _NOT_A_NAME.search(_DOUBLE_SURNAME.sub("某", simplify(name), count=1)) and not (
+        name == written and _IN_FULL.match(head)
+    ):
         return None
     return Opening(paragraph, name, style, titles)
 

@@ -6,17 +6,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from services.classics.building.appraisals import Verdict
+from services.classics.building.lives import leading_part, life_from
 from services.classics.building.openings import HISTORIES, Opening, find_openings, known_surnames, surname_of
 from services.classics.building.relations import find_relations
 from services.classics.building.slugs import new_slug
 from services.classics.building.text import Shelf
 from services.classics.folding import fold, opening_of, sentences
+from services.classics.variants import variants_of
 from storage.classics.corpus import Paragraph
 from storage.classics.writing import CorpusWriter
 
 _ERAS = {"shiji": "先秦至西汉", "hanshu": "西汉", "houhanshu": "东汉", "sanguozhi": "汉末三国"}
 # Two books that cover the same years: one name in both is one person, unless the 字 differ.
 _OVERLAPPING = ({"shiji", "hanshu"}, {"houhanshu", "sanguozhi"})
+_MOST_OF_A_CHAPTER = 0.7
 
 
 @dataclass(eq=False)
@@ -29,13 +32,22 @@ class Person:
     profile: str
     aliases: list[str] = field(default_factory=list)
     style: str | None = None
+    disputed: set[str] = field(default_factory=set)  # names that find the person, but are not asserted
     openings: list[Paragraph] = field(default_factory=list)
     offsets: dict[int, int] = field(default_factory=dict)  # of openings inside a paragraph
+    ends: dict[int, int] = field(default_factory=dict)  # the last 段 of an opening, where the table gives it
     biographies: list[list[Paragraph]] = field(default_factory=list)
 
     @property
     def keys(self) -> set[str]:
-        return {fold(name) for name in (self.name, *self.aliases)}
+        return {fold(name) for name in (self.name, *self.aliases, *self.disputed)}
+
+    @property
+    def mentioned_as(self) -> set[str]:
+        """Within a biography, the given name or the title alone will do."""
+        name = fold(self.name)
+        short = name[-2:] if name[-1] in "王公帝子" else name.removeprefix(surname_of(name))
+        return self.keys | {short or name}
 
 
 def find_persons(shelf: Shelf, rows: list[dict[str, Any]]) -> list[Person]:
@@ -47,7 +59,7 @@ def find_persons(shelf: Shelf, rows: list[dict[str, Any]]) -> list[Person]:
     surnames = known_surnames(shelf.paragraphs)
     for opening in (opening for chapter in shelf.chapters for opening in find_openings(chapter, surnames)):
         paragraph, known = opening.paragraph, by_key[fold(opening.name)]
-        same = [p for p in persons[: len(rows)] if paragraph in p.openings and not opening.offset][:1]
+        same = [p for p in persons[: len(rows)] if p.offsets.get(paragraph.id) == opening.offset == 0][:1]
         same = same or [p for p in known if _is_same(p, opening)]
         if not same:
             profile = opening_of(paragraph.text[opening.offset :], 160)
@@ -69,10 +81,15 @@ def _from_table(shelf: Shelf, number: int, row: dict[str, Any]) -> Person:
     for (paragraph, _), anchor in zip(anchored, row["anchors"], strict=True):
         named_first = any(paragraph.key.startswith(key) for key in person.keys)
         at_start = paragraph.text.index(anchor["quote"]) < 12
-        if paragraph.book in HISTORIES and at_start and (paragraph.para == 1 or named_first):
+        if anchor.get("opens") or (
+            paragraph.book in HISTORIES and at_start and (paragraph.para == 1 or named_first)
+        ):
+            person.offsets[paragraph.id] = 0 if at_start else paragraph.text.index(anchor["quote"])
+            if "through" in anchor:
+                person.ends[paragraph.id] = anchor["through"]
             person.openings.append(paragraph)
     if person.home in person.openings:
-        person.profile = opening_of(person.home.text, 160)
+        person.profile = opening_of(person.home.text[person.offsets[person.home.id] :], 160)
     return person
 
 
@@ -82,6 +99,8 @@ def _is_same(person: Person, opening: Opening) -> bool:
         one, other = fold(person.style), fold(opening.style)
         # Across two books, one differing character is a copyist's: 仲颖, 仲颍.
         return one == other or (home.book != here.book and bool(set(one) & set(other)))
+    if home.book == here.book and len(opening.name) > 2 and opening.name[-1] not in "王公侯人后姬":
+        return True  # a name of three characters is seldom borne twice
     return {home.book, here.book} in _OVERLAPPING or (home.book, home.seq) == (here.book, here.seq)
 
 
@@ -89,11 +108,13 @@ def _absorb(person: Person, opening: Opening) -> None:
     names = [opening.name, *opening.titles]
     if opening.style:
         person.style = opening.style
-        names.append(opening.style)
-        if "帝" not in opening.name:
-            names.append(surname_of(opening.name) + opening.style)
+        styles = [opening.style] + [surname_of(opening.name) + opening.style] * ("帝" not in opening.name)
+        if any(variant.second_edition for variant in variants_of(opening.paragraph, f"字{opening.style}")):
+            person.disputed.update(styles)
+        else:
+            names += styles
     for name in names:
-        if len(name) > 1 and fold(name) not in person.keys:
+        if len(name) > 1 and fold(name) not in map(fold, (person.name, *person.aliases)):
             person.aliases.append(name)
     if opening.paragraph not in person.openings:
         person.openings.append(opening.paragraph)
@@ -101,19 +122,23 @@ def _absorb(person: Person, opening: Opening) -> None:
 
 
 def _bound_biographies(shelf: Shelf, persons: list[Person]) -> None:
-    """A biography runs to the next opening, or to the end of its chapter."""
-    starts = {paragraph.id for person in persons for paragraph in person.openings}
-    for person in persons:
-        for opening in person.openings:
-            biography = [opening]
-            for paragraph in shelf.paragraphs[opening.id : opening.id + 1000]:
-                if paragraph.id in starts or paragraph.para == 1:
-                    break
-                biography.append(paragraph)
-            person.biographies.append(biography)
+    subjects = {paragraph.id: person.mentioned_as for person in persons for paragraph in person.openings}
+    openings = sorted(
+        ((p, person) for person in persons for p in person.openings), key=lambda pair: pair[0].id
+    )
+    reached = 0  # the last paragraph of the lives so far
+    for opening, person in openings:
+        if last := person.ends.get(opening.id):
+            life = [shelf.paragraphs[opening.id - 1 : opening.id + last - opening.para]]
+        else:
+            life = life_from(shelf, opening, subjects, person.mentioned_as)
+            if opening.id < reached:
+                life = [leading_part(life[0], person.mentioned_as)]
+        reached = max(reached, life[-1][-1].id)
+        person.biographies += life
 
 
-def store_persons(writer: CorpusWriter, persons: list[Person], verdicts: list[Verdict]) -> None:
+def store_persons(writer: CorpusWriter, persons: list[Person]) -> None:
     taken: set[str] = set()
     for person in persons:
         slug = new_slug(person.name, taken)
@@ -140,13 +165,16 @@ def store_persons(writer: CorpusWriter, persons: list[Person], verdicts: list[Ve
         for opening in person.openings:
             for relation in find_relations(opening.text[person.offsets.get(opening.id, 0) :]):
                 writer.add("relations", person_id=person.id, paragraph_id=opening.id, **relation._asdict())
-    _store_appraisals(writer, persons, verdicts)
 
 
-def _store_appraisals(writer: CorpusWriter, persons: list[Person], verdicts: list[Verdict]) -> None:
+def store_appraisals(
+    writer: CorpusWriter, persons: list[Person], verdicts: list[Verdict]
+) -> dict[int, set[int]]:
+    """Returns whom the verdicts of each paragraph are about."""
+    appraised = defaultdict(set)
     subjects = defaultdict(list)
     for person in persons:
-        for chapter in {(opening.book, opening.seq) for opening in person.openings}:
+        for chapter in {(life[0].book, life[0].seq) for life in person.biographies}:
             subjects[chapter].append(person)
     famous = [person for person in persons if person.status == "model_drafted" and len(person.name) > 1]
     for paragraph, _, speaker, text in verdicts:
@@ -154,12 +182,17 @@ def _store_appraisals(writer: CorpusWriter, persons: list[Person], verdicts: lis
         said = [(sentence, fold(sentence)) for sentence in sentences(text)]
         # Annals have no biographies to tell namesakes apart by, so only the well-known are looked for.
         for person in own if paragraph.book in HISTORIES else famous:
-            names = [key for key in (person.keys if own else [fold(person.name)]) if len(key) > 1]
-            if own == [person] and person.biographies and min(p.para for p in person.openings) == 1:
+            if person.name == speaker:
+                continue
+            keys = person.keys.difference(*(other.keys for other in own if other is not person))
+            names = [key for key in (keys if own else [fold(person.name)]) if len(key) > 1]
+            names += person.mentioned_as if own == [person] else ()
+            if own == [person] and _fills_the_chapter(person, paragraph):
                 aspect, excerpts = "篇末总评", [opening_of(text, 300)]
             else:
                 aspect, excerpts = "提及此人", [s for s, key in said if any(name in key for name in names)]
             for excerpt in excerpts[:3]:
+                appraised[paragraph.id].add(person.id)
                 writer.add(
                     "appraisals",
                     person_id=person.id,
@@ -168,3 +201,12 @@ def _store_appraisals(writer: CorpusWriter, persons: list[Person], verdicts: lis
                     excerpt=excerpt,
                     aspect=aspect,
                 )
+    return appraised
+
+
+def _fills_the_chapter(person: Person, verdict: Paragraph) -> bool:
+    """Only then is the whole verdict about this person. A chapter may hold lives that the rules missed."""
+    told = sum(
+        len(life) for life in person.biographies if (life[0].book, life[0].seq) == (verdict.book, verdict.seq)
+    )
+    return told >= _MOST_OF_A_CHAPTER * (verdict.para - 1)

@@ -19,12 +19,16 @@ _PEOPLES = "壮|回|藏|满|苗|彝|侗|瑶|白|傣|羌|畲|黎|土家|布依|�
 _LEVEL = re.compile(
     rf"(?<=..)(?:(?:(?:{_PEOPLES})族|维吾尔|蒙古|哈萨克)*自治[区州县旗]|地区|新区|[省市县区盟旗])$"
 )
-_PLACE_VERB = re.compile("[于至围攻克屯都入如幸徙居据守拔]")
-_TITLE_AFTER = re.compile("[王侯公君主令]|太守|太后|刺史")
+_PLACE_VERB = re.compile("[于至围攻克屯都入如幸徙居据拔]|(?<![太郡留])守")
+_TITLE_AFTER = re.compile(
+    r"[王侯公君主令相尉里坊门殿寺]|太[守后子]|刺史|内史|长公主|夫人|[县郡乡亭][王侯公君主]|\w?将军|[校都]尉|中郎将|节度|\w{1,2}年"
+)
+_CLAUSE_END = re.compile(r"[城县郡]?(?:\W|$)")
 _ACTION = "围攻克拔都屯据守"
 _LONGEST_NAME = 4
 _BOOK_YEARS = {"hanshu": (-209, 25), "houhanshu": (9, 220), "sanguozhi": (184, 280), "shiji": (-3000, -87)}
 _BEFORE_QIN = (-3000, -221)
+_SHIJI_BEFORE_QIN = frozenset((*range(31, 48), *range(61, 87)))  # 吴太伯 to 孔子, and 伯夷 to 刺客
 _LAST_YEAR = 959
 _NAME_ZH = re.compile(r'primaryForm "([^"]+)"@zh')
 _LOCATED = re.compile(r'description "([^"]+)".*?start=(-?\d+); end=(-?\d+)', re.DOTALL)
@@ -39,9 +43,16 @@ class Place:
     years: list[tuple[int, int]] = field(default_factory=list)  # empty: any time
 
     def existed_for(self, paragraph: Paragraph) -> bool:
-        year = paragraph.year
-        first, last = (year, year) if year else _BOOK_YEARS.get(paragraph.book, _BEFORE_QIN)
+        first, last = years_of(paragraph)
         return not self.years or any(start <= last and first <= end for start, end in self.years)
+
+
+def years_of(paragraph: Paragraph) -> tuple[int, int]:
+    """The first and last year that it may tell of."""
+    year = paragraph.year
+    if paragraph.book == "shiji" and (paragraph.seq < 6 or paragraph.seq in _SHIJI_BEFORE_QIN):
+        return _BEFORE_QIN
+    return (year, year) if year else _BOOK_YEARS.get(paragraph.book, _BEFORE_QIN)
 
 
 def stem_of(name: str) -> str:
@@ -82,6 +93,7 @@ def gazetteer_places(archive: bytes, sites: list[Site]) -> list[Place]:
     for site in sites:
         by_stem[stem_of(site.parts[-1])].append(site)
     places: dict[tuple[str, Site], Place] = {}
+    unplaced = set()  # names that were also borne somewhere that we cannot find on today's map
     for record in turtle.split("a lawd:Place"):
         located = _LOCATED.search(record)
         if not located or int(located[2]) > _LAST_YEAR or not (names := _NAME_ZH.findall(record)):
@@ -90,6 +102,12 @@ def gazetteer_places(archive: bytes, sites: list[Site]) -> list[Place]:
         if found := _site_described(fold(located[1]), by_stem):
             place = places.setdefault((name, found), Place(name, found, "third_party"))
             place.years.append((int(located[2]), int(located[3])))
+            # The gazetteer gives a commandery's seat, but a passage may mean any part of it.
+            place.doubtful |= names[-1].endswith(("郡", "州", "府", "国")) and not names[-1].endswith("侯国")
+        else:
+            unplaced.add(name)
+    for place in places.values():
+        place.doubtful |= place.ancient in unplaced
     return list(places.values())
 
 
@@ -143,7 +161,8 @@ def store_places(
     for place, mentions in _mentions(shelf, called).items():
         # Names take turns, the most used first, so that one capital does not fill a city's page.
         standing = 999 - min(len(mentions), 999)
-        behind = 3 if place.years and len({p.site.city for p in called[fold(place.ancient)]}) > 1 else 0
+        is_shared = len({p.site.city for p in called[fold(place.ancient)]}) > 1
+        behind = (6 if is_shared else 3) if place.years else 0
         for turn, (_, paragraph_id, excerpt) in enumerate(sorted(mentions.values()), 1):
             rank = (turn + behind) * 1000 + standing
             writer.add(
@@ -186,6 +205,8 @@ def _mentions(shelf: Shelf, called: dict[str, list[Place]]) -> dict[Place, dict[
                 continue
             mention = (verb[0] not in _ACTION, paragraph.id, around(paragraph.text, start, end, reach=40))
             for place in called[name]:
-                if place.existed_for(paragraph):
+                # The gazetteer's names are also common words and people's names, so they need more.
+                is_clear = not place.years or (len(name) > 1 and _CLAUSE_END.match(text, end))
+                if is_clear and place.existed_for(paragraph):
                     mentions[place].setdefault(paragraph.id, mention)
     return mentions

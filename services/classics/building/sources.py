@@ -31,6 +31,7 @@ class Pinned:
     path: str
     size: int
     sha256: str
+    book: str = ""
 
     def within(self, folder: Path) -> Path:
         return folder / self.repo.replace("/", "__") / self.path
@@ -49,7 +50,7 @@ class Pinned:
 
 def read_tsv(file: Path) -> list[dict[str, str]]:
     with file.open(encoding="utf-8", newline="") as lines:
-        return list(csv.DictReader(lines, delimiter="\t"))
+        return list(csv.DictReader(lines, delimiter="\t", restval=""))
 
 
 def pinned_files(recipe: Path, layers: Collection[str]) -> list[Pinned]:
@@ -63,6 +64,7 @@ def pinned_files(recipe: Path, layers: Collection[str]) -> list[Pinned]:
             row["path"],
             int(row["bytes"]),
             row["sha256"],
+            row["layer"].partition(":")[2],
         )
         for row in read_tsv(recipe / "manifest.tsv")
     ]

@@ -67,6 +67,7 @@ class Shelf:
                     year=p.year,
                     text=p.text,
                     key=p.key,
+                    notes=p.notes,
                 )
         writer.index({paragraph.id: paragraph.key for paragraph in self.paragraphs})
 

@@ -22,6 +22,8 @@ from services.sheets import decode_text
 from storage.errors import InvalidInput, TooLarge
 
 MOST_REFERENCES, _MOST_CHARACTERS = 500, 1_000_000
+_MOST_LINES = 20_000
+_RECORD = re.compile(r"(?im)@(?!string|comment)\w+ ?[{(]|^[ \t]*TY[ \t]+-")
 _SHOWN_TEXT = 600
 
 
@@ -85,10 +87,13 @@ def _read(text: str) -> list[Reference]:
     from services.literature.references.records import read_bibtex, read_ris  # loads the parsers
 
     too_long = TooLarge(
-        f"Send at most {MOST_REFERENCES} references and {_MOST_CHARACTERS:,} characters at a time.",
+        f"Send at most {MOST_REFERENCES} references at a time, in {_MOST_LINES:,} lines and "
+        f"{_MOST_CHARACTERS:,} characters.",
         zh=f"一次最多核对 {MOST_REFERENCES} 条，请分几次粘贴。",
     )
-    if len(text) > _MOST_CHARACTERS:
+    if len(text) > _MOST_CHARACTERS or text.count("\n") > _MOST_LINES:
+        raise too_long
+    if len(_RECORD.findall(text)) > MOST_REFERENCES:
         raise too_long
     text = text.replace("\r\n", "\n").lstrip("\ufeff")
     if re.search(r"(?m)^[ \t]*@\w+ ?[{(]", text):

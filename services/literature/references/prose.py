@@ -43,10 +43,10 @@ def _entries(text: str) -> list[str]:
         number = _NUMBER.match(line)
         if is_numbered and number and line[number.end() :] and not _ADDRESS.match(line, number.end()):
             entries.append(line[number.end() :])
-        elif not line or (not is_numbered and _begins_another(entries[-1], line)):
+        elif not line or (not is_numbered and _begins_another(entries[-1][-_LONGEST:], line)):
             entries.append(line)
         else:
-            entries[-1] += line if _is_broken(entries[-1], line) else f" {line}"
+            entries[-1] += line if _is_broken(entries[-1][-_LONGEST:], line) else f" {line}"
     return [entry.strip() for entry in entries if entry.strip()]
 
 
