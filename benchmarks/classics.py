@@ -20,9 +20,8 @@ from services.classics import library
 from services.core.context import Actor, Context
 from services.core.operation import invoke
 from services.core.service import Service
-from settings import Settings
 from tests.classics.gold import passes
-from tests.support.desk import run_cli
+from tests.support.desk import run_cli, settings_of
 
 OPERATIONS = {binding.op.name: binding.op for binding in router}
 SAMPLE = 60
@@ -99,7 +98,7 @@ def main():
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
         print(f"{built.stdout}{built.stderr}build: {time.perf_counter() - start:.0f} s, {peak:.0f} MB")
         built.check_returncode()
-        service = Service.of(Settings(_env_file=None, home=home, corpus_auto_build=False))
+        service = Service.of(settings_of({"home": home}))
         measure(Context(service, Actor("benchmark", "benchmark", "admin")), given.gold, given.facts)
 
 

@@ -21,9 +21,9 @@ from services.core.operation import call
 from services.core.service import Service
 from services.schedule.changes.availability import query_available_slots
 from services.schedule.timetable.listing import list_schedule
-from settings import Settings
 from storage.accounts import Account
 from storage.schedule.tables import Booking, ClassSession, Course, TeachTarget
+from tests.support.desk import settings_of
 
 MONDAY = datetime(2027, 3, 1, 1, tzinfo=UTC)
 IN_VIEW, CLASS_SIZE, COURSES, ROUNDS = 100, 5, 10, 40
@@ -59,7 +59,7 @@ def session_row(number, classes):
 
 def build(home, students, sessions):
     service = Service.of(
-        Settings(_env_file=None, home=home, database_url=None), lambda: MONDAY - timedelta(days=1)
+        settings_of({"home": home, "database_url": None}), lambda: MONDAY - timedelta(days=1)
     )
     prepare(service)
     classes = students // CLASS_SIZE

@@ -13,6 +13,7 @@ from settings import Settings, variable_of
 from storage.engine import Database
 from storage.migrations import migrate
 from tests.support.desk import ROOT, in_process, in_subprocess
+from tests.support.offline import SITES
 from tests.support.quiz import Quiz
 
 hypothesis_settings.register_profile(
@@ -22,8 +23,6 @@ hypothesis_settings.load_profile("seeded")
 
 for field in Settings.model_fields:  # a developer's own settings must not reach the tests
     os.environ.pop(variable_of(field), None)
-
-OFFLINE = {"corpus_auto_build": False}  # no test reaches an outside site
 
 
 def lacking(what):
@@ -89,7 +88,7 @@ def migrated_file(tmp_path_factory):
 @pytest.fixture(scope="session")
 def demo_home(tmp_path_factory):
     home = tmp_path_factory.mktemp("demo")
-    with in_process(OFFLINE | {"home": home, "demo": True}):
+    with in_process({"home": home, "demo": True}):
         return home
 
 
@@ -100,11 +99,14 @@ def demo_desk(make_desk, demo_home, tmp_path):
 
 
 @pytest.fixture
-def new_options(tmp_path_factory, migrated_file):
+def new_options(tmp_path_factory, migrated_file, request):
+    live = request.node.get_closest_marker("live")
+    sites = {name: Settings.model_fields[name].default for name in SITES} if live else {}
+
     def build(given):
         home = tmp_path_factory.mktemp("home")
         shutil.copy(migrated_file, home)
-        return {"home": home, **OFFLINE} | {key: value for key, value in given.items() if value is not None}
+        return {"home": home, **sites} | {key: value for key, value in given.items() if value is not None}
 
     return build
 

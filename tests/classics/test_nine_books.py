@@ -151,7 +151,9 @@ def test_every_piece_is_collated_clean_and_prints(books, rows):
     titles = [entry["title"] for entry in books.call("get_textbook_piece")["pieces"]]
     texts = {title: books.call("get_textbook_piece", title=title)["piece"]["text"] for title in titles}
     assert len(texts) == 28
-    assert not re.findall("[^一-鿿，。、；：？！“”‘’《》\n]|(?<!屈)原[伯得以为]|赵王赵王", "".join(texts.values()))
+    assert not re.findall(
+        "[^一-鿿，。、；：？！“”‘’《》\n]|(?<!屈)原[伯得以为]|赵王赵王", "".join(texts.values())
+    )
     assert re.fullmatch("武字子卿.*驰召医.*须发尽白。", texts["苏武传"], re.DOTALL)
     assert "陵恶自赐武" not in texts["苏武传"]
     assert len(books.call("get_textbook_piece", title="《论语》十二章")["pieces"]) == 2

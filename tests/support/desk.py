@@ -32,6 +32,7 @@ from services.core.service import Service
 from services.files.uploads import upload_bytes
 from settings import Settings, variable_of
 from storage.errors import AppError
+from tests.support.offline import OFFLINE
 from tests.support.warm import WarmCommand, run_warm
 
 ROOT = Path(__file__).parents[2]
@@ -157,9 +158,14 @@ def unwrap(result):
     return result.structured_content
 
 
+def settings_of(options):
+    return Settings(_env_file=None, **OFFLINE | options)
+
+
 def environment(options):
     spelled = {
-        key: os.pathsep.join(map(str, v)) if isinstance(v, list) else str(v) for key, v in options.items()
+        key: os.pathsep.join(map(str, v)) if isinstance(v, list) else str(v)
+        for key, v in (OFFLINE | options).items()
     }
     return (
         os.environ | {"PYTHONPATH": str(ROOT)} | {variable_of(key): value for key, value in spelled.items()}
@@ -196,7 +202,7 @@ def answers(url):
 @contextmanager
 def in_process(options, *, over_mcp=True):
     """The port is open at once. The web application starts when someone first connects to it."""
-    service = Service.of(Settings(_env_file=None, **options), Clock())
+    service = Service.of(settings_of(options), Clock())
     prepare(service)
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -231,7 +237,7 @@ def in_subprocess(options, workers=1, port=None, log=None, *, warm=False):
         process = WarmCommand(arguments, environment(options), (None, log and os.devnull, log and os.devnull))
     else:
         process = subprocess.Popen(command(*arguments), env=environment(options), stdout=log, stderr=log)
-    service = Service.of(Settings(_env_file=None, **options))
+    service = Service.of(settings_of(options))
     try:
         wait_until(lambda: process.poll() is not None or answers(url))
         assert process.poll() is None, "the service did not start"

@@ -16,6 +16,7 @@ from services.papers.building.basket import change_basket
 from tests.faculty.conftest import University
 from tests.support.docx import docx, paragraph, picture, png
 from tests.support.oauth import connect
+from tests.support.offline import SITES
 from tests.support.pdf import pdf, text
 from tests.support.stand_in import standing_in
 
@@ -38,8 +39,7 @@ def outside_sites(suffix=""):
         return university(request)
 
     with standing_in(answer) as site:
-        addresses = ("zju_base_url", "openalex_url", "crossref_url", "scholar_url", "corpus_mirror")
-        yield dict.fromkeys(addresses, site.url) | {"zju_request_interval": 0, "corpus_auto_build": False}
+        yield dict.fromkeys(SITES, site.url) | {"zju_request_interval": 0, "corpus_auto_build": False}
 
 
 def fill(desk, suffix="", secret=""):
