@@ -15,6 +15,7 @@ from services.classics.building.qualities import store_qualities
 from services.classics.building.sources import pinned_files, read_tsv
 from services.classics.building.text import read_books
 from services.classics.building.translations import store_translations
+from services.classics.building.witnesses import indented_verdicts
 from storage.classics.writing import drafting
 
 
@@ -33,7 +34,8 @@ def assemble(recipe: Path, folder: Path, layers: Collection[str], target: Path) 
     transcribed = read_books(read_tsv(recipe / "chapters.tsv"), text_of)
     collation = collate(transcribed, files, read_tsv(recipe / "corrections.tsv"), text_of)
     shelf = collation.shelf
-    verdicts = find_verdicts(shelf)
+    annals = (text_of(file.path) for file in files if (file.layer, file.book) == ("witness", "zizhitongjian"))
+    verdicts = find_verdicts(shelf, (verdict for file in annals for verdict in indented_verdicts(file)))
     named = events.table_events(shelf, table("events"))
     idioms = events.idiom_events(shelf, text_of(path_of["idioms"]))
     persons = find_persons(shelf, table("persons"))

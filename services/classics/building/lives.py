@@ -15,6 +15,7 @@ _PART = re.compile("[上中下]$")
 _INTRODUCTION = re.compile(
     r"(?![夫此是所今故凡盖且然若])\w{2,7}(?<![之所])者，[^。曰“]{0,16}(?:人|[子弟孙兄女]|苗裔)也"
     r"|\w{1,3}[侯王君]\w{1,3}者，[^。曰“]{0,16}也|\w{1,4}，?字\w{1,2}[，。]"
+    r"|\w{1,4}[王公]\w{1,2}，(?:\w{3,6}年[封立]|早薨)"
 )
 _KIND_OF_CHAPTER = re.compile("列?传$")
 _VERDICT = re.compile("太史公曰|[赞论评]曰|褚先生曰")
@@ -44,10 +45,12 @@ def life_from(
             if not _is_a_digression(next_life, names, subjects.get(paragraph.id)):
                 break
         life.append(paragraph)
-    if not _is_formal(opening, is_dynastic=bool(is_dynastic)):
-        life = _while_it_tells_of(names, life)
-    elif "纪" not in opening.chapter:
+    if "纪" not in opening.chapter:
         life = [opening, *takewhile(lambda paragraph: not _VERDICT.match(paragraph.text), life[1:])]
+    if not _is_formal(opening, is_dynastic=bool(is_dynastic)):
+        earlier = range(opening.id - opening.para + 1, opening.id)
+        others = [name for at in earlier for name in subjects.get(at, ())]
+        life = _before_going_back(others, names, _while_it_tells_of(names, life))
     return _by_chapter(life)
 
 
@@ -90,6 +93,14 @@ def _while_it_tells_of(names: Names, life: list[Paragraph]) -> list[Paragraph]:
     if life[end - 1].text.endswith("："):  # it ends with a letter or a poem
         end += len(list(takewhile(lambda paragraph: not _VERDICT.match(paragraph.text), life[end:])))
     return life[:end]
+
+
+def _before_going_back(others: Names, names: Names, life: list[Paragraph]) -> list[Paragraph]:
+    """A chapter of several lives may take up an earlier one again."""
+    theirs, own = (tuple(name for name in some if name[1:]) for some in (others, names))
+    while life[1:] and life[-1].key.startswith(theirs) and not _names(life[-1], own):
+        life = life[:-1]
+    return life
 
 
 def leading_part(life: list[Paragraph], names: Names) -> list[Paragraph]:

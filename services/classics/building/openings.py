@@ -20,7 +20,7 @@ _KIN = "(?:长|少|中|小|从|族|兄|弟)?(?:子|弟|兄|孙)"
 _STYLED = re.compile(rf"(?:初，)?(?P<name>{_NAME}{{1,9}}?){_STYLE}")
 _IN_FULL = re.compile(rf"(?P<name>{_NAME}{{2,3}}){_STYLE}\w{{1,8}}人[也，。]")
 _RUN_ON = re.compile(rf"(?<=[。”]){_IN_FULL.pattern}")
-_RUN_ON_HEIR = re.compile(rf"(?<=。)(?P<given>[^\W一小本改])字(?P<style>{_NAME}{{2}})，")
+_RUN_ON_GIVEN = re.compile(rf"(?<=。)(?P<given>[^\W一小本改])字(?P<style>{_NAME}{{2}})，")
 # A given name with a native place of its own is no relative of the last subject, but somebody just mentioned.
 _STRANGER = re.compile(rf"(?P<given>{_NAME}){_STYLE}\w{{1,8}}人[也，。]")
 _NATIVE = re.compile(rf"(?P<name>{_NAME}{{2,8}}?)(?:者，|，)(?:其先|本|故)?\w{{1,8}}人(?:也|[，。])")
@@ -47,6 +47,7 @@ class Opening:
     style: str | None = None  # 字
     titles: tuple[str, ...] = ()
     offset: int = 0
+    is_aside: bool = False  # a few words within another's life, which goes on
 
 
 def surname_of(name: str) -> str:
@@ -82,12 +83,28 @@ def find_openings(chapter: Chapter, surnames: set[str]) -> Iterator[Opening]:
             family = _ruling_house(paragraph)
         # The transcription sometimes runs one life on from the last without a break.
         for found in _RUN_ON.finditer(paragraph.text):
-            if surname_of(found["name"]) in surnames and not _NOT_A_NAME.search(simplify(found["name"])):
+            is_name = surname_of(found["name"]) in surnames or re.fullmatch(f"(?!{_KIN})..", found["name"])
+            if is_name and not _NOT_A_NAME.search(simplify(found["name"])):
                 family = surname_of(found["name"])
                 yield Opening(paragraph, found["name"], found["style"], offset=found.start())
-        for found in _RUN_ON_HEIR.finditer(paragraph.text):
-            if family and not _NOT_A_NAME.search(found["given"]):
-                yield Opening(paragraph, family + found["given"], found["style"], offset=found.start())
+        for found in _RUN_ON_GIVEN.finditer(paragraph.text):
+            told = before[: len(before) - len(paragraph.text) + found.start()]
+            if opening := _just_mentioned(paragraph, found, told, family, surnames):
+                yield opening
+
+
+def _just_mentioned(
+    paragraph: Paragraph, found: re.Match[str], told: str, family: str | None, surnames: set[str]
+) -> Opening | None:
+    """A given name takes the family's surname only if `told`, the text before it, has named such an heir."""
+    given, style = found["given"], found["style"]
+    if _NOT_A_NAME.search(given):
+        return None
+    if re.search(f"{_KIN}曰?{given}", told):
+        return Opening(paragraph, family + given, style, offset=found.start()) if family else None
+    if surname := _surname_before(given, told, surnames):
+        return Opening(paragraph, surname + given, style, offset=found.start(), is_aside=True)
+    return None
 
 
 def _announced(chapter: Chapter, paragraph: Paragraph, met: set[str], surnames: set[str]) -> Opening | None:

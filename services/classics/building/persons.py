@@ -36,6 +36,7 @@ class Person:
     openings: list[Paragraph] = field(default_factory=list)
     offsets: dict[int, int] = field(default_factory=dict)  # of openings inside a paragraph
     ends: dict[int, int] = field(default_factory=dict)  # the last 段 of an opening, where the table gives it
+    asides: set[int] = field(default_factory=set)  # openings that do not end the life around them
     biographies: list[list[Paragraph]] = field(default_factory=list)
 
     @property
@@ -119,16 +120,22 @@ def _absorb(person: Person, opening: Opening) -> None:
     if opening.paragraph not in person.openings:
         person.openings.append(opening.paragraph)
         person.offsets[opening.paragraph.id] = opening.offset
+        if opening.is_aside:
+            person.asides.add(opening.paragraph.id)
 
 
 def _bound_biographies(shelf: Shelf, persons: list[Person]) -> None:
-    subjects = {paragraph.id: person.mentioned_as for person in persons for paragraph in person.openings}
+    subjects = {
+        p.id: person.mentioned_as for person in persons for p in person.openings if p.id not in person.asides
+    }
     openings = sorted(
         ((p, person) for person in persons for p in person.openings), key=lambda pair: pair[0].id
     )
     reached = 0  # the last paragraph of the lives so far
     for opening, person in openings:
-        if last := person.ends.get(opening.id):
+        if opening.id in person.asides:
+            life = [[opening]]
+        elif last := person.ends.get(opening.id):
             life = [shelf.paragraphs[opening.id - 1 : opening.id + last - opening.para]]
         else:
             life = life_from(shelf, opening, subjects, person.mentioned_as)

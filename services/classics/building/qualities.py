@@ -14,7 +14,9 @@ from storage.classics.writing import CorpusWriter
 
 _SCORES = {"model_drafted": 0.9, "rule_derived": 0.75, "draft": 0.4}
 # 性, 为人 or 少 (in youth) shortly before a cue, with no negation between, describes a character.
-_DESCRIBES = re.compile(r"(?:性|为人|(?<![多不])少)[^不无非。；！？]{0,4}$")
+_DESCRIBES = re.compile(
+    r"(?:(?<!人)性(?![，命])|为人(?![臣君主子父所])|(?<![多不])少(?![卿府傅保师帝主君]))[^不无非。；！？]{0,4}$"
+)
 _NEGATED = re.compile(r"[不无非未]$")
 _SOMEONE_ELSE = re.compile("[父母兄弟妻]|子[^，]?，|曰")
 

@@ -16,6 +16,7 @@ _MARKUP = re.compile(r"(?m)^[#*].*|<[^>\n]*>|^[A-Z]?\d[\d.]*(?:《.*》)?")
 _COMMENTARY = re.compile(r"\([^()]*\)")
 _UNENCODED = re.compile(r"&\w+;|\[[^\]\n]{1,9}]|[\ue000-\uf8ff]")
 _ORIGINAL = re.compile(r"(?m)^古文：(.*)")
+_INDENTED_VERDICT = re.compile(r"(?m)^\u3000+臣光曰.*\n(?:[\u3000<#].*\n)*")
 _RUN, _STRIDE = 8, 6  # every sixth run of eight characters is a landmark
 _EDGE, _DRIFT = 3, 15
 _ALIKE = 0.7
@@ -25,6 +26,11 @@ def kanseki_text(file: str) -> str:
     """The main text of a Kanseki Repository file: no markup, commentary or punctuation."""
     text = _COMMENTARY.sub("", _UNENCODED.sub(UNREADABLE, _MARKUP.sub("", file)))
     return letters(re.sub(r"[!-~]+", "", text))
+
+
+def indented_verdicts(file: str) -> list[str]:
+    """司马光's, which the woodblocks set lower than the narrative."""
+    return [kanseki_text(verdict) for verdict in _INDENTED_VERDICT.findall(file)]
 
 
 def originals_of(bitext: str) -> str:

@@ -16,7 +16,7 @@ _SAYS_NOTHING = re.compile(
 # Catalogues tell namesakes apart by their city. These are the seats of the large publishers.
 _SEATS = re.compile(
     r"(?i)(\W*(amsterdam|berlin|bingley|boston|bradford|cambridge|chicago|chichester|dordrecht|england"
-    r"|heidelberg|hoboken|london|malden|mass|netherlands|new york|n\.?y|oxford|thousand oaks|u\.?k|u\.?s\.?a?"
+    r"|heidelberg|hoboken|london|malden|mass|netherlands|new york|n\.?y|oxford|thousand oaks|u\.?k|u\.?s(\.?a)?"
     r"|united kingdom|united states))+\W*"
 )
 _SAME_COUNTRY = {"uk": "united kingdom", "us": "united states", "usa": "united states"}
@@ -94,12 +94,13 @@ def _is_elsewhere(journal: Journal, host: str, platform: str | None) -> bool:
         # Journals move among the large publishers, but a one-word title is as likely to be borne twice.
         could_have_moved = len(significant(name)) > 1 and platform not in hosts.FOUNDERS
         return own is not None and platform != own and not could_have_moved
-    if not host.strip() or hosts.holds_copies(host):
+    site = words(hosts.site_of(host))
+    # A university's address that begins with the title's acronym is its own journal's, and no repository.
+    if not site or (hosts.holds_copies(host) and not is_acronym_of(journal, site[0])):
         return False
-    labels = set(words(hosts.site_of(host)))
     publisher = words(journal.publisher)
     signs = {initials(publisher), *(word for word in telling(publisher) if len(word) > 4)}
-    if labels & (signs - hosts.TRADE_WORDS):
+    if set(site) & (signs - hosts.TRADE_WORDS):
         return False
     # A small publisher's site is not known to us, so there only a title that is easily shared is doubted.
     return own is not None or (len(telling(name)) < 2 and "".join(name).isascii())
