@@ -9,6 +9,7 @@ from pydantic import Field
 from services.classics import library
 from services.classics.books import cite
 from services.classics.folding import fold
+from services.classics.forms import usual_forms
 from services.classics.mentions import find_mentions
 from services.classics.schemas import Citation, Excerpt, Reply, Status, Strength, Words, strength
 from services.core.context import Context
@@ -97,10 +98,11 @@ def get_person(
     """
     reply = PersonReply(axis="person", query={"name": name})
     with library.opened(ctx) as corpus:
-        called = catalogue.persons_called(corpus, fold(name))
+        key = fold(name)
+        called = catalogue.persons_called(corpus, key) or catalogue.persons_called(corpus, usual_forms(key))
         best = [row for row in called if row["is_alias"] == called[0]["is_alias"]]
         reply.corpus_note = library.note_on(corpus)
-        if best and _RULERS_TITLE.fullmatch(fold(name)):
+        if best and _RULERS_TITLE.fullmatch(key):
             reply.disambiguation = [_candidate(ctx, corpus, row) for row in called]
             reply.message = (
                 f"Rulers of several dynasties are called {name}, not only these. Ask which, and call again "

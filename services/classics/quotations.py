@@ -33,6 +33,8 @@ _MESSAGES = {
     "differs": "The books word it differently: quote the excerpt. The transcription has typos of its own, so "
     "check a small difference against a printed edition.",
     "absent": "It is not in these nine books. It may come from another work or a commentary, or be invented.",
+    "first": "Our text has these words, but the second edition differs there, and either may be wrong: see "
+    "`variants`.",
     "second": "The second edition has these words. Ours, in the excerpt, differs there: see `variants`.",
     "abridged": "It is abridged or adapted from the place cited; `passage` shows the cuts and changes.",
     "parallel": "It is not from these nine books, though one of them shares a part: see `passage`.",
@@ -94,7 +96,7 @@ def find_quotation(
     if is_stock(key):
         case = "stock"
     elif exact:
-        case, passage = "second" if exact[0].edition == "second" else case, None
+        case, passage = _attestation(exact), None
     elif passage:
         case = "abridged" if matches else "parallel"
     return Quotation(
@@ -106,6 +108,15 @@ def find_quotation(
         matches=(exact or matches)[:limit],
         passage=passage,
     )
+
+
+def _attestation(exact: list[Match]) -> str:
+    """Words that one edition alone has may be its typing error."""
+    if any(match.edition == "both" for match in exact):
+        return "exact"
+    if exact[0].edition == "second":
+        return "second"
+    return "first" if any(v.second_edition is not None for v in exact[0].citation.variants) else "exact"
 
 
 def _stretches(corpus: Corpus, passage: Abridgement) -> list[Match]:

@@ -142,6 +142,8 @@ def test_typing_errors_are_mended_and_either_edition_is_quoted_exactly(books):
     ]:
         reply = books.call("find_quotation", text=text)
         assert (reply["verdict"], reply["matches"][0]["edition"]) == ("exact", edition), text
+    assert "either may be wrong" in books.call("find_quotation", text="暮春者，春服既成")["message"]
+    assert books.call("find_quotation", text="穷则独善其身，达则兼济天下")["verdict"] == "differs"
     assert books.call("find_quotation", text="五年卒，年八十五")["verdict"] == "absent"
 
 
@@ -155,6 +157,7 @@ def test_every_piece_is_collated_clean_and_prints(books, rows):
         "[^一-鿿，。、；：？！“”‘’《》\n]|(?<!屈)原[伯得以为]|赵王赵王", "".join(texts.values())
     )
     assert re.fullmatch("武字子卿.*驰召医.*须发尽白。", texts["苏武传"], re.DOTALL)
+    assert "秦军氾南" in texts["烛之武退秦师"]
     assert "陵恶自赐武" not in texts["苏武传"]
     assert len(books.call("get_textbook_piece", title="《论语》十二章")["pieces"]) == 2
     assert books.call("search_events", keyword="苏武传")["textbook_piece"] == "苏武传"
@@ -205,6 +208,27 @@ def test_facts_belong_to_the_right_person(books):
         assert one in [
             choice["name"] for choice in books.call("get_person", name=shared_name)["disambiguation"]
         ]
+
+
+def test_somebody_mentioned_in_passing_has_their_own_surname_and_ends_no_life(books, rows):
+    names = {name for (name,) in rows("SELECT name FROM persons")}
+    assert {"周璆", "王元", "朱震", "胡腾", "骆统"} <= names
+    assert not {"陈璆", "隗元", "窦腾", "董温"} & names
+    for name, span in [
+        ("陈蕃", (2, 30)),
+        ("董卓", (1, 40)),
+        ("曹冲", (4, 4)),
+        ("张汤", (14, 24)),
+        ("钟繇", (1, 5)),
+    ]:
+        life = books.call("get_person", name=name)["person"]["biographies"][0]
+        assert (life["para_start"], life["para_end"]) == span, name
+
+
+def test_a_verdict_ends_where_the_narrative_resumes(rows):
+    [(excerpts,)] = rows("SELECT group_concat(excerpt) FROM appraisals WHERE speaker = '司马光'")
+    assert "张良为高帝谋臣" in excerpts
+    assert "身被七十创" not in excerpts
 
 
 def test_places_and_events_claim_no_more_than_they_can(books):

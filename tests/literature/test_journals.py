@@ -100,6 +100,9 @@ def grades(desk, *venues):
         ("Omega: The International Journal of Management Science", "", "3"),
         ("Journal of Management (JOM)", "iaeme.com", "ambiguous"),
         ("Journal of Management (JOM)", "journals.sagepub.com", "4*"),
+        ("Journal of Management", "jom.harbour.ac.ir", "ambiguous"),
+        ("Journal of Management", "eprints.harbour.ac.uk", "4*"),
+        (f"Tidal Management Review ({'U.S.' * 40}x)", "", "ambiguous"),
         ("Tidal Management Review (USA)", "", "ambiguous"),
         ("Manufacturing and Service Operations …", "", "ambiguous"),
         ("Management Information Systems Quarterly", "", "4*"),
@@ -139,7 +142,7 @@ def test_development_cases(shared):
     journals, cases = load(shared / "literature")
     found, listed, false = score(cases, by_matcher(Matcher(journals)))
     assert (found, listed, len(false)) == (84, 84, 0)
-    assert score(FRESH, by_matcher(Matcher(journals))) == (59, 60, [])
+    assert score(FRESH, by_matcher(Matcher(journals))) == (176, 180, [])
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -21,6 +21,7 @@ _KIND_OF_CHAPTER = re.compile("列?传$")
 _VERDICT = re.compile("太史公曰|[赞论评]曰|褚先生曰")
 _DYNASTIC = re.compile("世家$|^(五帝|夏|殷|周|秦)本纪$")
 _WORTH_OF_A_MENTION = 6  # paragraphs without one, as in a memorial or a poem quoted whole
+_SOON = 3  # paragraphs after a newcomer's, which show whose life it is
 _LONGEST = 1000
 
 
@@ -77,12 +78,15 @@ def _is_a_digression(after: Sequence[Paragraph], subject: Names, newcomer: Names
     """项伯 is introduced in the middle of 项羽's life, which goes on."""
     if newcomer is None:
         return False
+    soon = after[:_SOON]
+    if soon[1:] and all(_names(p, subject) for p in soon) and not any(_names(p, newcomer) for p in soon[1:]):
+        return True
     about_newcomer = sum(_names(paragraph, newcomer) for paragraph in after)
     in_full = sum(_names(paragraph, [name for name in subject if name[1:]]) for paragraph in after)
     # A given name alone may be a common word, so it must be there more often.
     at_all = sum(_names(paragraph, subject) for paragraph in after)
     return (in_full > about_newcomer and 2 * in_full >= len(after)) or (
-        at_all > max(2, 2 * about_newcomer) and 4 * at_all >= 3 * len(after)
+        at_all > max(2, 2 * about_newcomer) and 2 * at_all >= len(after)
     )
 
 
@@ -92,6 +96,8 @@ def _while_it_tells_of(names: Names, life: list[Paragraph]) -> list[Paragraph]:
     end = worth.index(max(worth)) + 1
     if life[end - 1].text.endswith("："):  # it ends with a letter or a poem
         end += len(list(takewhile(lambda paragraph: not _VERDICT.match(paragraph.text), life[end:])))
+    elif (last := life[end - 1].text).count("“") > last.count("”"):  # or inside a memorial
+        end = next((at + 1 for at in range(end, len(life)) if "”" in life[at].text), end)
     return life[:end]
 
 

@@ -28,7 +28,7 @@ _PLACED = re.compile(
     rf"(?P<name>{_NAME}{{2,8}}?)者，[^。曰]{{0,12}}(?:[子弟孙兄父后将相臣族属士婿者吏]也|其先|名)"
 )
 _DESCRIBED = re.compile(rf"(?P<name>{_NAME}{{2,4}}?)(?:者?，|一名)")
-_RELATIVE = re.compile(rf"(?P<elder>{_NAME}?){_KIN}(?P<given>{_NAME})")
+_RELATIVE = re.compile(rf"(?:{_NAME}?{_KIN}|父)(?P<given>{_NAME})")
 _TITLED = re.compile(r"(?P<title>.{1,4}(?:侯|君|王|将军|丞相|大夫|太守|令|尹))(?P<name>..{1,2})")
 _OFFICE_INSIDE = re.compile(r"(.)(?:将军|丞相|相国|廷尉|生(?=..))名?(.{1,2})")
 _OFFICE_BEFORE = re.compile("^(?:丞相|御史大夫|太尉)(?=..)")
@@ -38,6 +38,7 @@ _NOT_A_NAME = re.compile(
     "之.|[曰而以所者也于不皆为与及乃是有时后凡在年月岁]|诸(?!葛|$)|^[初今夫故自又古子父屏名]|^[族从][子弟兄孙]|.[父母世称]$"
 )
 _NOT_BIOGRAPHY = re.compile("[书志表][上中下一二三四五之]*$|匈奴|鲜卑|西域|[夷羌蛮]|大宛|自序|叙传|龟策|日者")
+_REMEMBERED = 300  # characters, in which a given name's surname is looked for
 
 
 @dataclass(frozen=True)
@@ -70,13 +71,14 @@ def find_openings(chapter: Chapter, surnames: set[str]) -> Iterator[Opening]:
         head = paragraph.text[:40]
         if stranger := _STRANGER.match(head):
             family = _surname_before(stranger["given"], before, surnames)
-        before = before[-300:] + paragraph.text
-        opening = _emperor(paragraph, head) or _subject(paragraph, head, family, surnames)
+        house = _surname_given(head, before, surnames) or family
+        before = before[-_REMEMBERED:] + paragraph.text
+        opening = _emperor(paragraph, head) or _subject(paragraph, head, house, surnames)
         if opening := opening or _announced(chapter, paragraph, met, surnames):
             met.add(opening.name)
             if "帝" in opening.name:
                 family = _ruling_house(paragraph)
-            else:
+            elif house == family or not opening.name.startswith(house or ""):
                 family = surname if (surname := surname_of(opening.name)) in surnames else None
             yield opening
         elif paragraph.para == 1 and chapter.title.endswith("王传"):
@@ -115,6 +117,15 @@ def _announced(chapter: Chapter, paragraph: Paragraph, met: set[str], surnames: 
     listed = chapter.paragraphs[0].text.split()
     is_announced = name in listed or (name in chapter.title and surname_of(name) in surnames)
     return Opening(paragraph, name) if is_announced and name[-1] not in "王公侯" else None
+
+
+def _surname_given(head: str, before: str, surnames: set[str]) -> str | None:
+    """温字伯慎 follows the story of 张温, who is no relative of the chapter's subject."""
+    found = _STYLED.match(head)
+    if not found or len(given := found["name"]) > 1 or re.search(f"{_KIN}曰?{given}", before):
+        return None
+    surname = _surname_before(given, before, surnames)
+    return None if not surname or _NOT_A_NAME.search(surname + given) else surname
 
 
 def _surname_before(given: str, text: str, surnames: set[str]) -> str | None:

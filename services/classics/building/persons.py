@@ -12,6 +12,7 @@ from services.classics.building.relations import find_relations
 from services.classics.building.slugs import new_slug
 from services.classics.building.text import Shelf
 from services.classics.folding import fold, opening_of, sentences
+from services.classics.forms import usual_forms
 from services.classics.variants import variants_of
 from storage.classics.corpus import Paragraph
 from storage.classics.writing import CorpusWriter
@@ -45,10 +46,10 @@ class Person:
 
     @property
     def mentioned_as(self) -> set[str]:
-        """Within a biography, the given name or the title alone will do."""
+        """Within a biography, the given name or the title alone will do, and so will 陆生 for 陆贾."""
         name = fold(self.name)
         short = name[-2:] if name[-1] in "王公帝子" else name.removeprefix(surname_of(name))
-        return self.keys | {short or name}
+        return self.keys | {short or name, f"{surname_of(name)}生"}
 
 
 def find_persons(shelf: Shelf, rows: list[dict[str, Any]]) -> list[Person]:
@@ -160,12 +161,12 @@ def store_persons(writer: CorpusWriter, persons: list[Person]) -> None:
             paragraph_id=person.home.id,
             profile=person.profile,
         )
-        for key in person.keys | {fold(slug)}:
+        for key in {*person.keys, *map(usual_forms, person.keys), fold(slug)}:
             writer.add(
                 "person_names",
                 key=key,
                 person_id=person.id,
-                is_alias=key not in (fold(person.name), fold(slug)),
+                is_alias=usual_forms(key) not in (usual_forms(fold(person.name)), fold(slug)),
             )
         for biography in person.biographies:
             writer.add("biographies", person_id=person.id, first=biography[0].id, last=biography[-1].id)

@@ -18,6 +18,7 @@ _DESCRIBES = re.compile(
     r"(?:(?<!人)性(?![，命])|为人(?![臣君主子父所])|(?<![多不])少(?![卿府傅保师帝主君]))[^不无非。；！？]{0,4}$"
 )
 _NEGATED = re.compile(r"[不无非未]$")
+_RUNS_ON = re.compile("[足可难所]以")  # the cue's last character begins the next word
 _SOMEONE_ELSE = re.compile("[父母兄弟妻]|子[^，]?，|曰")
 
 
@@ -70,7 +71,7 @@ def _store_cues(
         text = simplify(paragraph.text)
         for found in cues.finditer(text):
             floor = max(0, found.start() - 8)
-            if _NEGATED.search(text, floor, found.start()):
+            if _NEGATED.search(text, floor, found.start()) or _RUNS_ON.match(text, found.end() - 1):
                 continue
             described = _DESCRIBES.search(text, floor, found.start())
             person = subjects.get(paragraph.id)

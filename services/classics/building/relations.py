@@ -34,7 +34,9 @@ _OF_A_WOMAN = {
     "从弟": "从妹",
     "族父": "族姑",
 }
-_DESCENT = re.compile(rf"(?<=，)本?(\w{{1,9}}?)之?({'|'.join(sorted(_INVERSE, key=len, reverse=True))})也")
+_DESCENT = re.compile(
+    rf"(?<=，)[本盖]?(\w{{1,9}}?)之?({'|'.join(sorted(_INVERSE, key=len, reverse=True))})也"
+)
 _NAMED = re.compile(r"(曾祖父|高祖父|祖父|曾祖|叔父|伯父|从父|从兄|父|兄|弟)曰?(\w{1,2})，")
 _NOT_A_NAME = re.compile(r"[母弟兄卒死没殁早亡为以时皆并之其老病姊妹第族从]|^[子孙]$|[世外庶]$")
 
