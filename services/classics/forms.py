@@ -24,3 +24,7 @@ def usual_forms(key: str) -> str:
 
 def same_character(one: str, other: str) -> bool:
     return one == other or one + other in _table()[1] or usual_forms(one) == usual_forms(other)
+
+
+def same_words(one: str, other: str) -> bool:
+    return len(one) == len(other) and all(map(same_character, one, other))

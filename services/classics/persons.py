@@ -9,7 +9,7 @@ from pydantic import Field
 from services.classics import library
 from services.classics.books import cite
 from services.classics.folding import fold
-from services.classics.forms import usual_forms
+from services.classics.forms import same_words
 from services.classics.mentions import find_mentions
 from services.classics.schemas import Citation, Excerpt, Reply, Status, Strength, Words, strength
 from services.core.context import Context
@@ -99,7 +99,7 @@ def get_person(
     reply = PersonReply(axis="person", query={"name": name})
     with library.opened(ctx) as corpus:
         key = fold(name)
-        called = catalogue.persons_called(corpus, key) or catalogue.persons_called(corpus, usual_forms(key))
+        called = catalogue.persons_called(corpus, key) or _called_in_other_forms(corpus, key)
         best = [row for row in called if row["is_alias"] == called[0]["is_alias"]]
         reply.corpus_note = library.note_on(corpus)
         if best and _RULERS_TITLE.fullmatch(key):
@@ -116,6 +116,12 @@ def get_person(
         else:
             _add_mentions(ctx, corpus, name, reply)
     return reply
+
+
+def _called_in_other_forms(corpus: Corpus, key: str) -> list[Row]:
+    """The books write 钟繇 as 锺繇."""
+    written = next((name for name in catalogue.names_near(corpus, key) if same_words(name, key)), None)
+    return catalogue.persons_called(corpus, written) if written else []
 
 
 def _candidate(ctx: Context, corpus: Corpus, row: Row) -> Candidate:

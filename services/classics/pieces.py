@@ -59,6 +59,7 @@ class PieceReply(Reply):
 
 
 class PrintedPiece(Exported, Written):
+    review_note: str = _DRAFTED
     warnings: Warnings
 
 

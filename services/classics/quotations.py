@@ -12,7 +12,7 @@ from services.classics.alignment import Alignment, align
 from services.classics.books import book_slug, cite
 from services.classics.editions import Edition, in_second_edition
 from services.classics.folding import around, fold, opening_of, unfold
-from services.classics.forms import same_character, usual_forms
+from services.classics.forms import same_words, usual_forms
 from services.classics.schemas import Difference, Excerpt, Reply, absent, clamped
 from services.classics.tracing import is_stock
 from services.classics.variants import variants_in
@@ -230,12 +230,12 @@ def _match(ctx: Context, corpus: Corpus, given: str, found: _Found) -> Match:
     score, start, end, changes = found.alignment
     key, ours = usual_forms(fold(given)), "".join(paragraph.key for paragraph in found.paragraphs)
     theirs = corpus.second_edition([paragraph.id for paragraph in found.paragraphs])
-    changes = [(a, b, c, d) for a, b, c, d in changes if not _alike(key[a:b], ours[c:d])]
+    changes = [(a, b, c, d) for a, b, c, d in changes if not same_words(key[a:b], ours[c:d])]
     span = unfold(source, start, end)
     excerpt = around(source, *span)
     citation = cite(ctx, found.paragraphs[0], found.paragraphs[-1].para, quoting=excerpt.partition("\n")[0])
     edition: Edition | None = None
-    if not changes and _alike(key, ours[max(0, end - len(key)) : end]):
+    if not changes and same_words(key, ours[max(0, end - len(key)) : end]):
         disputed = any(v.second_edition is not None for v in variants_in(found.paragraphs[0], *span))
         is_shared = key in theirs or (theirs and not disputed and len(found.paragraphs) == 1)
         edition = "both" if is_shared else "first"
@@ -255,10 +255,6 @@ def _match(ctx: Context, corpus: Corpus, given: str, found: _Found) -> Match:
         citation=citation,
         edition=edition,
     )
-
-
-def _alike(one: str, other: str) -> bool:
-    return len(one) == len(other) and all(map(same_character, one, other))
 
 
 def _words(text: str, start: int, end: int) -> str:

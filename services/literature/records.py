@@ -4,6 +4,7 @@ import html
 import re
 from typing import Any
 
+from services.literature.journals.hosts import site_of
 from services.literature.journals.model import read_issns
 from services.literature.schemas import Found
 
@@ -23,6 +24,7 @@ def dig(record: Any, *path: str | int) -> Any:
 
 def from_openalex(work: dict[str, Any], position: int) -> Found:
     source = dig(work, "primary_location", "source")
+    link = dig(work, "primary_location", "landing_page_url") or ""
     names = [plain_text(dig(entry, "author", "display_name")) for entry in work.get("authorships") or ()]
     placed = sorted(
         (at, word)
@@ -36,7 +38,8 @@ def from_openalex(work: dict[str, Any], position: int) -> Found:
         issns=[dig(source, "issn_l"), *(dig(source, "issn") or ())],
         abstract=" ".join(word for _, word in placed),
         doi=re.sub(r"^https?://(dx\.)?doi\.org/", "", work.get("doi") or "") or None,
-        link=dig(work, "primary_location", "landing_page_url") or work.get("id"),
+        link=link or work.get("id"),
+        host="" if site_of(link).endswith("doi.org") else site_of(link),
         title=plain_text(work.get("title") or work.get("display_name")) or _UNTITLED,
         year=work.get("publication_year"),
         venue=plain_text(dig(source, "display_name")),

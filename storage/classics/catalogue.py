@@ -62,6 +62,12 @@ def event_sources(corpus: Corpus, event_id: int) -> list[Row]:
     return corpus.rows("SELECT * FROM event_sources WHERE event_id = ? ORDER BY rowid", event_id)
 
 
+def names_near(corpus: Corpus, key: str) -> list[str]:
+    """The names of its length that begin or end as it does."""
+    query = "SELECT key FROM person_names WHERE length(key) = ? AND (substr(key, 1, 1) = ? OR substr(key, -1) = ?)"
+    return [row["key"] for row in corpus.rows(query, len(key), key[:1], key[-1:])]
+
+
 def persons_called(corpus: Corpus, key: str) -> list[Row]:
     query = """SELECT p.*, is_alias FROM person_names JOIN persons p ON p.id = person_id
         WHERE key = ? ORDER BY is_alias, p.id"""

@@ -90,6 +90,15 @@ def test_a_busy_source_is_asked_again_only_after_its_pause(make_desk, site):
     assert (failure.value.retryable, len(site.seen)) == (True, 3)
 
 
+def test_a_listed_title_without_an_issn_is_doubted_on_another_site(desk, site):
+    source, links = {"display_name": "Journal of Management (JOM)"}, ("iaeme.com/a", "doi.org/10.1/a")
+    found = [work(primary_location={"source": source, "landing_page_url": f"https://{to}"}) for to in links]
+    site.answer = lambda request: works(*found)
+    result = desk.call("search_papers", query="q")
+    assert [(one["position"], one["reason"]) for one in result["exclusions"]] == [(1, "ambiguous_venue")]
+    assert "它来自 iaeme.com" in desk.http.get(result["view_url"]).text
+
+
 def test_null_fields_and_retractions(desk, site):
     empty = dict.fromkeys(work()) | {"authorships": [{"author": None}]}
     site.answer = lambda request: works(

@@ -12,7 +12,6 @@ from services.classics.building.relations import find_relations
 from services.classics.building.slugs import new_slug
 from services.classics.building.text import Shelf
 from services.classics.folding import fold, opening_of, sentences
-from services.classics.forms import usual_forms
 from services.classics.variants import variants_of
 from storage.classics.corpus import Paragraph
 from storage.classics.writing import CorpusWriter
@@ -161,12 +160,12 @@ def store_persons(writer: CorpusWriter, persons: list[Person]) -> None:
             paragraph_id=person.home.id,
             profile=person.profile,
         )
-        for key in {*person.keys, *map(usual_forms, person.keys), fold(slug)}:
+        for key in person.keys | {fold(slug)}:
             writer.add(
                 "person_names",
                 key=key,
                 person_id=person.id,
-                is_alias=usual_forms(key) not in (usual_forms(fold(person.name)), fold(slug)),
+                is_alias=key not in (fold(person.name), fold(slug)),
             )
         for biography in person.biographies:
             writer.add("biographies", person_id=person.id, first=biography[0].id, last=biography[-1].id)

@@ -8,7 +8,7 @@ from typing import Any
 from services.classics.building.sources import BuildFailed
 from services.classics.building.text import Shelf
 from services.classics.folding import fold, key_list, modern, offsets_of
-from services.classics.forms import same_character
+from services.classics.forms import same_words
 from storage.classics.corpus import Paragraph
 from storage.classics.writing import CorpusWriter
 
@@ -59,8 +59,7 @@ def _set(row: dict[str, Any], parts: list[list[Cutting]]) -> str:
         words = "\n".join(re.sub(r"\s", "", p.text[start:end]) for p, start, end in cuttings)
         text += ("" if part.get("runs_on") else "\n") + _closed(modern(words).translate(_QUOTES))
     for written, printed in row.get("spelling", {}).items():
-        old, new = fold(written), fold(printed)
-        if written not in text or len(old) != len(new) or not all(map(same_character, old, new)):
+        if written not in text or not same_words(fold(written), fold(printed)):
             raise BuildFailed(f"{row['title']} lacks {written!r}, or {printed!r} is other words.")
         text = text.replace(written, printed)
     for opening in row.get("breaks", ()):
