@@ -10,6 +10,7 @@ import json
 import random
 import resource
 import statistics
+import subprocess
 import tempfile
 import time
 from collections import Counter
@@ -21,7 +22,7 @@ from services.core.context import Actor, Context
 from services.core.operation import invoke
 from services.core.service import Service
 from tests.classics.gold import passes
-from tests.support.desk import run_cli, settings_of
+from tests.support.desk import command, environment, settings_of
 
 OPERATIONS = {binding.op.name: binding.op for binding in router}
 SAMPLE = 60
@@ -94,10 +95,10 @@ def main():
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         start = time.perf_counter()
-        built = run_cli({"home": home}, "corpus", "build", "--from", given.sources, "--with", given.layers)
+        build = command("corpus", "build", "--from", given.sources, "--with", given.layers)
+        subprocess.run(build, env=environment({"home": home}), check=True)
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-        print(f"{built.stdout}{built.stderr}build: {time.perf_counter() - start:.0f} s, {peak:.0f} MB")
-        built.check_returncode()
+        print(f"build: {time.perf_counter() - start:.0f} s, {peak:.0f} MB")
         service = Service.of(settings_of({"home": home}))
         measure(Context(service, Actor("benchmark", "benchmark", "admin")), given.gold, given.facts)
 

@@ -64,7 +64,8 @@ def event_sources(corpus: Corpus, event_id: int) -> list[Row]:
 
 def names_near(corpus: Corpus, key: str) -> list[str]:
     """The names of its length that begin or end as it does."""
-    query = "SELECT key FROM person_names WHERE length(key) = ? AND (substr(key, 1, 1) = ? OR substr(key, -1) = ?)"
+    query = """SELECT key FROM person_names
+        WHERE length(key) = ? AND (substr(key, 1, 1) = ? OR substr(key, -1) = ?)"""
     return [row["key"] for row in corpus.rows(query, len(key), key[:1], key[-1:])]
 
 

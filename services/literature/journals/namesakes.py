@@ -16,8 +16,8 @@ _SAYS_NOTHING = re.compile(
 # Catalogues tell namesakes apart by their city. These are the seats of the large publishers.
 _SEATS = re.compile(
     r"(?i)(\W*(amsterdam|berlin|bingley|boston|bradford|cambridge|chicago|chichester|dordrecht|england"
-    r"|heidelberg|hoboken|london|malden|mass|netherlands|new york|n\.?y|oxford|thousand oaks|u\.?k|u\.?s(\.?a)?"
-    r"|united kingdom|united states))+\W*"
+    r"|heidelberg|hoboken|london|malden|mass|netherlands|new york|n\.?y|oxford|thousand oaks|u\.?k"
+    r"|u\.?s(\.?a)?|united kingdom|united states))+\W*"
 )
 _SAME_COUNTRY = {"uk": "united kingdom", "us": "united states", "usa": "united states"}
 _SAME_STEM = 6
