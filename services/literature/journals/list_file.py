@@ -72,6 +72,8 @@ def read_list(
 ) -> ReadList:
     """`grades` has the highest first."""
     table = _table(name, data, grade_column)
+    if not table.records:
+        raise InvalidInput(f"No row of {name} has a journal: it holds only headings.", zh="表中只有表头。")
     if len(table.records) > MAX_JOURNALS:
         raise TooLarge(f"{name} has {len(table.records)} rows; a journal list has at most {MAX_JOURNALS:,}.")
     heading = table.headers[table.columns["grade"]] if "grade" in table.columns else ""
