@@ -11,6 +11,10 @@ class Unreadable(Undecided):
     zh = "有读不懂或有歧义的写法"
 
 
+class Miswritten(Unreadable):
+    """An interval with its ends swapped, or a set with an element twice. In an answer it is a wrong form."""
+
+
 class OverLimit(Undecided):
     zh = "算式超出了验算的规模上限"
 

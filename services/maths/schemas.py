@@ -12,21 +12,27 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-
 Label = Annotated[str, StringConstraints(max_length=200)]
 _KINDS = {
     "计算": "value", "化简": "simplify", "展开": "expand", "因式分解": "factor", "解方程": "solve",
-    "解不等式": "inequality",
+    "解不等式": "inequality", "判断": "judge", "物理量": "quantity", "配平": "balance",
 }  # fmt: skip
 
 
 class Check(Model):
     kind: Annotated[
-        Literal["value", "simplify", "expand", "factor", "solve", "inequality"],
+        Literal[
+            "value", "simplify", "expand", "factor", "solve", "inequality", "judge", "quantity", "balance"
+        ],
         labelled(_KINDS),
         Field(description="What to do with `exprs`."),
     ]
     exprs: list[Expression] = Field(
-        min_length=1, max_length=8, description="One expression, or the equations or inequalities: 2*x+3=7."
+        min_length=1,
+        max_length=8,
+        description="An expression for each blank, or the equations or inequalities: 2*x+3=7.",
     )
     vars: list[Name] = Field(default=[], max_length=8, description="The unknowns that the answer gives.")
-    assume: list[Expression] = Field(default=[], max_length=8, description="Conditions, such as x>0 or a=2.")
+    assume: list[Expression] = Field(
+        default=[], max_length=12, description="What is given, such as x>0, a+b=2 or f(x)=x^2."
+    )
     constants: list[Expression] = Field(
         default=[],
         max_length=20,
@@ -111,7 +117,9 @@ class Template(Model):
     constraints: list[Expression] = Field(
         default=[], max_length=20, description="What each draw must satisfy."
     )
-    check: Check | None = Field(default=None, description="The answer is computed from this.")
+    check: Check | None = Field(
+        default=None, description="The answer is computed from this, or else from the stem."
+    )
     analysis: Expression = Field(default="", description="The worked solution; [[answer]] prints the answer.")
     distractors: list[Expression] = Field(
         default=[], max_length=7, description="Wrong options, as expressions."
@@ -142,3 +150,4 @@ class Finding:
     zh: str
     computed: str | None = None
     basis: Literal["stem", "check"] | None = None
+    parts: tuple["Finding", ...] = ()

@@ -15,7 +15,7 @@ from services.core.schemas import Illustrated, Picture, Written
 from services.maths import figures, worker
 from services.maths.schemas import Exercise, Figure
 from services.variants import items
-from services.variants.schemas import GivenCheck, GivenFigure, ItemId, ThreadId, Variant, Verdict
+from services.variants.schemas import Checked, GivenCheck, GivenFigure, ItemId, ThreadId, Variant, Verdict
 from storage.errors import Conflict
 from storage.variants import VariantItem, VariantThread, get_item
 
@@ -37,17 +37,16 @@ def check_answer(
     answer: Answer,
     options: Annotated[Options | None, Field(description="The options in order, as plain strings.")] = None,
     check: GivenCheck = None,
-) -> Verdict:
-    """Verify the answer to any maths question by computing it. Stores nothing.
+) -> Checked:
+    """Verify the answer to a maths, physics or chemistry question by computing it. Stores nothing.
 
-    Give the stem as printed; for a choice question `answer` is the letter. A stem of only an instruction
-    and formulas is computed as it stands. A worded one needs a `check`. `pass` and `fail` are proved;
-    `degrade` means that it could not be decided, never that the answer is wrong.
+    Give the stem as printed; for a choice question `answer` is the letter. A stem in a usual wording is
+    computed as it stands. Any other needs a `check`; the variant manual lists its functions. `pass` and
+    `fail` are proved; `degrade` means that it could not be decided, never that the answer is wrong.
     """
     finding = worker.verify(items.tidy_exercise(stem, answer, options or [], check))
-    return Verdict(
-        verdict=finding.verdict, reason=finding.reason, computed=finding.computed, basis=finding.basis
-    )
+    parts = [Verdict.model_validate(part, from_attributes=True) for part in finding.parts]
+    return Checked(**dict(Verdict.model_validate(finding, from_attributes=True)), parts=parts)
 
 
 @operation(access="teacher", write=True, slow=True)

@@ -14,7 +14,9 @@ ThreadId = Annotated[Id, Field(description="From make_variants.")]
 ItemId = Annotated[Id, Field(description="From generate_variants.")]
 GivenCheck = Annotated[
     Check | None,
-    Field(description="The computation behind a worded question. Ignored when the stem is only formulas."),
+    Field(
+        description="The computation behind a worded question. Ignored when the stem is read as it stands."
+    ),
 ]
 GivenFigure = Annotated[Figure | None, Field(description="A figure to draw exactly as specified.")]
 
@@ -37,6 +39,10 @@ class Verdict(Model):
     basis: Literal["stem", "check"] | None = Field(
         description="`check` proves that the answer fits the check, not that the check fits the wording."
     )
+
+
+class Checked(Verdict):
+    parts: list[Verdict] = Field(description="For several parts or blanks, the verdict on each, in order.")
 
 
 class Variant(Verdict):

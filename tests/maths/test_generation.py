@@ -1,6 +1,6 @@
 import json
 import re
-from dataclasses import asdict
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from benchmarks.maths_fuzz import PIECES, exercise
 from services.maths.generating.swapping import can_swap, swap
 from services.maths.generating.templates import draw
-from services.maths.schemas import Check, Exercise, Template
+from services.maths.schemas import Check, Exercise, Finding, Template
 from services.maths.verifying.verifier import verify
 from services.variants.library import shipped_templates
 from storage.errors import InvalidInput
@@ -85,9 +85,37 @@ def test_swapping_keeps_the_kind_of_answer(stem, answer):
     assert all(re.fullmatch(answer, item.answer) for item in swapped), swapped
 
 
+@pytest.mark.parametrize(
+    ("stem", "options"),
+    [
+        (r"计算：$\frac{1}{2}+\frac{2}{3}=$（　）", ["7/6", "3/5", "1/3", "1"]),
+        ("不等式 $2x-3>5$ 的解集是（　）", ["x>4", "x<4", "x>1"]),
+        ("方程 $x^2-5x+6=0$ 的解是（　）", ["x=2或x=3", "x=2", "x=3", "x=-2或x=-3"]),
+        ("复数 $(2+3i)(4-i)=$（　）", ["11+10i", "5+10i", "11-10i", "8-3i"]),
+        (r"已知集合 $A=\{1,2,3\}$，$B=\{2,3,4\}$，则 $A\cap B=$（　）", ["{2,3}", "{1}", "{2}", "{1,2,3,4}"]),
+    ],
+)
+def test_swapping_a_choice_question_gives_new_options_of_which_one_is_right(stem, options):
+    mother = Exercise(stem, "A", dict(zip("ABCD", options, strict=False)))
+    assert can_swap(mother)
+    swapped = swap(mother, 2, 0, [stem])
+    assert len(swapped) == 2
+    for item in swapped:
+        verdicts = {letter: verify(replace(item, answer=letter)).verdict for letter in mother.options}
+        assert verdicts == dict.fromkeys(mother.options, "fail") | {item.answer: "pass"}, item
+        assert item.stem.endswith("（　）")
+        assert not any(map(UNTIDY.search, item.options.values())), item
+
+
+def test_a_template_whose_stem_is_not_read_needs_a_check():
+    with pytest.raises(InvalidInput, match="no `check`"):
+        one("小明有 $[[a]]$ 个苹果，还剩几个？", check=None)
+
+
 def test_prose_and_a_wrong_mother_are_never_swapped():
     assert not can_swap(Exercise("小明有 $3$ 个苹果，又买了 $5$ 个，共几个？", "8"))
     assert not can_swap(Exercise("计算：$3+5$", "9"))
+    assert not can_swap(Exercise("H2O 的相对分子质量是", "18"))
 
 
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -104,4 +132,4 @@ def test_the_deepest_formula_is_written_out_once_and_not_once_a_level():
 def test_the_demos_verdicts_are_the_verifiers():
     for item in json.loads(data_path("demo_variants.json").read_text(encoding="utf-8"))["items"]:
         check = item["check"] and Check(**item["check"])
-        assert asdict(verify(Exercise(item["stem"], item["answer"], check=check))) == item["finding"]
+        assert verify(Exercise(item["stem"], item["answer"], check=check)) == Finding(**item["finding"])

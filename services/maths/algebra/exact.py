@@ -8,8 +8,9 @@ from typing import Any, TypeAlias
 
 import sympy  # type: ignore[import-untyped]
 
+from services.maths.algebra.constants import plain
 from services.maths.algebra.series import write_out
-from services.maths.notation.tree import MAX_BITS, MAX_EXPONENT, Node
+from services.maths.notation.tree import MAX_BITS, MAX_EXPONENT, MAX_WORKING_BITS, Node
 from services.maths.problems import OverLimit, Undecided, Undefined, Unreadable
 
 Expr: TypeAlias = Any  # sympy has no type annotations
@@ -43,6 +44,11 @@ class Claim:
         results = (part.holds(point) for part in self.parts)
         return any(results) if self.kind == "or" else all(results) != (self.kind == "not")
 
+    def required(self) -> list[Condition]:
+        """The conditions that hold whenever it does, by its outer `and`."""
+        parts = self.parts if self.kind == "and" else ()
+        return [c for part in parts for c in (part.required() if isinstance(part, Claim) else [part])]
+
     def conditions(self) -> list[Condition]:
         return [c for part in self.parts for c in (part.conditions() if isinstance(part, Claim) else [part])]
 
@@ -73,7 +79,7 @@ def sign(value: Expr) -> int:
 
 
 def _is_zero(value: Expr) -> bool:
-    if sympy.expand(value) == 0:
+    if sympy.expand(value) == 0 or sympy.expand(value := plain(value)) == 0:
         return True
     if value.has(sympy.log):
         return bool(sympy.cancel(sympy.expand_log(value, factor=True)) == 0 or sympy.simplify(value) == 0)
@@ -94,7 +100,7 @@ class Builder:
     domain: list[Condition] = field(default_factory=list)
 
     def value(self, node: Node) -> Expr:
-        return self._build(write_out(node) if node.has("dots") else node)
+        return _bounded(self._build(write_out(node) if node.has("dots") else node), MAX_BITS)
 
     def claim(self, node: Node) -> Claim:
         node = node.bare()
@@ -123,7 +129,9 @@ class Builder:
             return rational(Fraction(node.text))
         if node.kind == "name":
             return self.values[node.text] if node.text in self.values else symbol(node.text)
-        parts = [self._build(child) for child in node.args]
+        return self._combine(node, [self._build(child) for child in node.args])
+
+    def _combine(self, node: Node, parts: list[Expr]) -> Expr:
         match node.kind:
             case "pi":
                 return sympy.pi
@@ -148,6 +156,8 @@ class Builder:
         steps = {"+": operator.add, "-": operator.sub, "/": self._divide}
         for mark, part in parts:
             total = _bounded(steps.get(mark, operator.mul)(total, part))
+            if _is_surd(total) and _bits(total) > MAX_EXPONENT:
+                total = sympy.expand(sympy.radsimp(total))
         return total
 
     def _divide(self, top: Expr, bottom: Expr) -> Expr:
@@ -156,10 +166,13 @@ class Builder:
 
     def _power(self, base: Expr, exponent: Expr) -> Expr:
         if exponent.is_number and base not in (0, 1, -1):
-            if abs(exponent) > MAX_EXPONENT or (exponent.is_Rational and exponent.q > MAX_EXPONENT):
+            if _bits(base) * abs(exponent) > MAX_WORKING_BITS:
+                raise OverLimit(f"a power would have more than {MAX_WORKING_BITS} bits")
+            if exponent.is_Integer and exponent > MAX_EXPONENT and _is_surd(base):
+                return _raised(base, int(exponent))
+            is_large = abs(exponent) > MAX_EXPONENT and not (base.is_Rational and exponent.is_Integer)
+            if is_large or (exponent.is_Rational and exponent.q > MAX_EXPONENT):
                 raise OverLimit(f"an exponent lies outside ±{MAX_EXPONENT}")
-            if _bits(base) * abs(exponent) > MAX_BITS:
-                raise OverLimit(f"a power would have more than {MAX_BITS} bits")
         if not exponent.is_Rational:
             if base.is_number and sign(base) <= 0:
                 raise Undecided("a power of a number that is not positive has an unknown exponent")
@@ -206,7 +219,21 @@ def _bits(value: Expr) -> int:
     return max((max(abs(n.p), n.q).bit_length() for n in numbers), default=1)
 
 
-def _bounded(value: Expr) -> Expr:
-    if _bits(value) > MAX_BITS:
-        raise OverLimit(f"a number has more than {MAX_BITS} bits")
+def _is_surd(value: Expr) -> bool:
+    """An irrational or complex number made of square roots."""
+    if value.is_Rational or not value.is_number or value.atoms(sympy.Function, sympy.NumberSymbol):
+        return False
+    return all(power.exp in (sympy.S.Half, -1) for power in value.atoms(sympy.Pow))
+
+
+def _raised(surd: Expr, times: int) -> Expr:
+    """By squaring, which keeps it a short sum."""
+    if times == 1:
+        return surd
+    return sympy.expand(_raised(surd, times // 2) ** 2 * surd ** (times % 2))
+
+
+def _bounded(value: Expr, limit: int = MAX_WORKING_BITS) -> Expr:
+    if _bits(value) > limit:
+        raise OverLimit(f"a number has more than {limit} bits")
     return value

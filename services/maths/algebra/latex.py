@@ -18,7 +18,10 @@ def exact_latex(value: Expr, *, decimals: bool = False) -> str:
         return format(Context(prec=1300).divide(Decimal(value.p), Decimal(value.q)), "f")
     if value.has(sympy.CRootOf):
         return rf"{value.evalf(8)}\ldots"
-    text = sympy.latex(value, ln_notation=True)
+    top, bottom = sympy.fraction(value)
+    if isinstance(top, sympy.log) and isinstance(bottom, sympy.log) and top.args[0].is_Integer:
+        return rf"\log_{{{exact_latex(bottom.args[0])}}}{top.args[0]}"
+    text = sympy.latex(value, ln_notation=True, inv_trig_style="full")
     return re.sub(r"(?<![A-Za-z]) | (?![A-Za-z])|(?<=\b[a-z]) ", "", re.sub(r"\\(?:left|right)", "", text))
 
 

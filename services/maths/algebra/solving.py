@@ -7,7 +7,9 @@ from itertools import pairwise, product
 
 import sympy  # type: ignore[import-untyped]
 
+from services.maths.algebra import transcendental
 from services.maths.algebra.exact import Claim, Condition, Expr, sign
+from services.maths.algebra.transcendental import Window
 from services.maths.problems import OverLimit, Undecided
 
 _MAX_CASES = 6
@@ -26,29 +28,30 @@ class Region:
     def cuts(self) -> list[Expr]:
         """Between two neighbouring cuts no comparison changes."""
         expressions = dict.fromkeys(condition.expression for condition in self.claim.conditions())
-        return ordered(root for found in expressions for root in _candidates(found, self.unknown))
+        window = window_of(self.claim.required(), self.unknown)
+        return ordered(root for found in expressions for root in candidates(found, self.unknown, window))
 
     def equals(self, other: "Region") -> bool:
         cuts = ordered([*self.cuts(), *other.cuts()])
-        return all(self.contains(value) == other.contains(value) for value in [*cuts, *_between(cuts)])
+        return all(self.contains(value) == other.contains(value) for value in [*cuts, *between(cuts)])
 
     def as_set(self) -> Expr:
         cuts = self.cuts()
-        gaps = zip(pairwise([-sympy.oo, *cuts, sympy.oo]), _between(cuts), strict=True)
+        gaps = zip(pairwise([-sympy.oo, *cuts, sympy.oo]), between(cuts), strict=True)
         intervals = [sympy.Interval.open(*ends) for ends, inside in gaps if self.contains(inside)]
         return sympy.Union(*intervals, sympy.FiniteSet(*filter(self.contains, cuts)))
 
     def points(self) -> list[Expr]:
         cuts = self.cuts()
-        if any(map(self.contains, _between(cuts))):
+        if any(map(self.contains, between(cuts))):
             raise Undecided("there are infinitely many solutions")
         return list(filter(self.contains, cuts))
 
 
 def ordered(values: Iterable[Expr]) -> list[Expr]:
     """Ascending, each value once."""
-    ascending = sorted(dict.fromkeys(values), key=cmp_to_key(_compare))
-    return ascending[:1] + [later for earlier, later in pairwise(ascending) if _compare(later, earlier)]
+    ascending = sorted(dict.fromkeys(values), key=cmp_to_key(compare))
+    return ascending[:1] + [later for earlier, later in pairwise(ascending) if compare(later, earlier)]
 
 
 def solve_system(claim: Claim, equations: Sequence[Expr], unknowns: Sequence[Expr]) -> list[tuple[Expr, ...]]:
@@ -60,31 +63,44 @@ def solve_system(claim: Claim, equations: Sequence[Expr], unknowns: Sequence[Exp
     nonzero = sympy.Mul(*(sympy.together(e).as_numer_denom()[0] for e in excluded))
     reciprocal = sympy.Dummy()
     tops.append(sympy.expand(reciprocal * nonzero - 1))
-    candidates = []
+    possible = []
     for unknown in unknowns:
         others = [other for other in unknowns if other != unknown]
         last = sympy.groebner(tops, reciprocal, *others, unknown, order="lex", extension=True).exprs[-1]
         if last.free_symbols - {unknown}:
             raise Undecided("the equations do not fix every unknown")
-        candidates.append(ordered(_candidates(last, unknown)))
-    return [found for found in product(*candidates) if claim.holds(dict(zip(unknowns, found, strict=True)))]
+        possible.append(ordered(candidates(last, unknown)))
+    return [found for found in product(*possible) if claim.holds(dict(zip(unknowns, found, strict=True)))]
+
+
+def window_of(conditions: Iterable[Condition], unknown: Expr) -> Window:
+    """Two numbers between which the linear conditions hold the unknown."""
+    lows, highs = list[Expr](), list[Expr]()
+    for condition in conditions:
+        expression = condition.expression
+        if condition.mark[0] not in "<>" or expression.free_symbols != {unknown}:
+            continue
+        if expression.is_polynomial(unknown) and (slope := expression.diff(unknown)).is_number and slope:
+            is_low = (sign(slope) > 0) == (condition.mark[0] == ">")
+            (lows if is_low else highs).append(-expression.xreplace({unknown: sympy.S.Zero}) / slope)
+    return (ordered(lows)[-1], ordered(highs)[0]) if lows and highs else None
 
 
 def all_of(parts: Iterable[Claim | Condition]) -> Claim:
     return Claim("and", tuple(parts))
 
 
-def _compare(first: Expr, second: Expr) -> int:
+def compare(first: Expr, second: Expr) -> int:
     return sign(first - second)
 
 
-def _between(cuts: list[Expr]) -> list[Expr]:
+def between(cuts: list[Expr]) -> list[Expr]:
     if not cuts:
         return [sympy.Integer(0)]
-    return [sympy.floor(cuts[0]) - 1, *map(_inside, cuts, cuts[1:]), sympy.floor(cuts[-1]) + 2]
+    return [sympy.floor(cuts[0]) - 1, *map(inside, cuts, cuts[1:]), sympy.floor(cuts[-1]) + 2]
 
 
-def _inside(low: Expr, high: Expr) -> Expr:
+def inside(low: Expr, high: Expr) -> Expr:
     middle = (low + high) / 2
     if middle.is_Rational:
         return middle
@@ -92,19 +108,21 @@ def _inside(low: Expr, high: Expr) -> Expr:
     return near if sign(near - low) > 0 and sign(high - near) > 0 else middle
 
 
-def _candidates(expression: Expr, unknown: Expr) -> Iterator[Expr]:
+def candidates(expression: Expr, unknown: Expr, window: Window = None) -> Iterator[Expr]:
     """Every place where the expression starts or stops being zero, and perhaps some more."""
     bends = [part for part in expression.atoms(sympy.Abs, sympy.sign) if part.has(unknown)]
     if len(bends) > _MAX_CASES:
         raise OverLimit(f"there are more than {_MAX_CASES} absolute values")
     if bends:
         bend = min(bends, key=sympy.default_sort_key)
-        inside = bend.args[0]
-        yield from _candidates(inside, unknown)
-        size = inside if isinstance(bend, sympy.Abs) else sympy.Integer(1)
+        content = bend.args[0]
+        yield from candidates(content, unknown, window)
+        size = content if isinstance(bend, sympy.Abs) else sympy.Integer(1)
         for case in (size, -size):
-            yield from _candidates(expression.xreplace({bend: case}), unknown)
-    elif (top := _numerator(expression)).has(unknown):
+            yield from candidates(expression.xreplace({bend: case}), unknown, window)
+    elif transcendental.kernels(top := _numerator(expression), unknown):
+        yield from transcendental.zeros(top, unknown, window, candidates)
+    elif top.has(unknown):
         if not top.is_polynomial(unknown):
             top = _without_radicals(top, unknown)
         yield from _real_roots(top, unknown)
@@ -129,7 +147,7 @@ def _without_radicals(expression: Expr, unknown: Expr) -> Expr:
             break
         expression = _numerator(sympy.resultant(renamed, _numerator(root**index - base), root))
     if expression == 0 or not expression.is_polynomial(unknown):
-        raise Undecided("only equations made of powers, fractions, roots and absolute values are solved")
+        raise Undecided("an equation is not made of powers, fractions, roots and absolute values")
     return expression
 
 

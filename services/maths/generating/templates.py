@@ -1,10 +1,10 @@
-"""Drawing questions from a template. The answer is computed from its check, never written in it."""
+"""Drawing questions from a template. The answer is computed, never written in it."""
 
 import random
 import re
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 from services.maths.algebra.exact import Builder, Expr
@@ -16,14 +16,17 @@ from services.maths.notation.tokens import FUNCTIONS
 from services.maths.notation.tree import Node
 from services.maths.problems import Undecided, Undefined, WrongForm
 from services.maths.schemas import Check, Exercise, Figure, Parameter, Template
-from services.maths.verifying.checks import read_check
-from services.maths.verifying.results import Result, Solutions, Value, compute
+from services.maths.verifying.checks import junior_task, solve_check
+from services.maths.verifying.computing import solve_stem
+from services.maths.verifying.results import Result, Solutions, Value
 from storage.errors import InvalidInput
 
 MAX_DRAWS = 2000
 _SECONDS = 9
 _HOPELESS = 50
 _SLOT = re.compile(r"\[\[([^\[\]]+?)(\|\s*p\s*)?\]\]")
+_WORD = r"\\?[A-Za-z][A-Za-z0-9_]*"
+_NO_PARAMETER = r"\[[^\]]*\]|\b(?:Mr|M|nu|w)\((?:[^()]|\([^()]*\))*\)"
 _RESERVED = {*FUNCTIONS, "answer", "pi", "and", "or", "not"}
 _FIGURE_NUMBERS = ("x", "y", "radius", "expr", "min", "max")
 _FIGURE_PLACES = ("start", "to", "center")
@@ -46,10 +49,10 @@ def collect(
 
 
 def draw(template: Template, count: int, seed: int, taken: Collection[str]) -> list[Exercise]:
-    check = template.check
-    if not template.stem or check is None:
-        raise InvalidInput("A template needs a `stem` and a `check`, from which the answer is computed.")
-    if clash := {*template.params, *template.derived} & {*_RESERVED, *check.vars}:
+    if not template.stem:
+        raise InvalidInput("A template needs a `stem`, and a `check` unless the stem is read as it stands.")
+    unknowns = template.check.vars if template.check else []
+    if clash := {*template.params, *template.derived} & {*_RESERVED, *unknowns}:
         raise InvalidInput(f"The template cannot call a parameter {min(clash)!r}: the name is taken.")
     choosers = {name: _chooser(name, parameter) for name, parameter in template.params.items()}
     tried: set[tuple[Expr, ...]] = set()
@@ -61,7 +64,7 @@ def draw(template: Template, count: int, seed: int, taken: Collection[str]) -> l
             return None
         tried.add(tuple(values.values()))
         try:
-            return _Draw(template, check, values).exercise(generator)
+            return _Draw(template, unknowns, values).exercise(generator)
         except Undefined:
             return None
         except InvalidInput as error:
@@ -113,9 +116,9 @@ def _chooser(name: str, parameter: Parameter) -> Callable[[random.Random], Expr 
 class _Draw:
     """One choice of the parameters."""
 
-    def __init__(self, template: Template, check: Check, values: dict[str, Expr]) -> None:
-        self.template, self.check, self.values = template, check, values
-        self.names = (*template.params, *template.derived, *check.vars)
+    def __init__(self, template: Template, unknowns: list[str], values: dict[str, Expr]) -> None:
+        self.template, self.values = template, values
+        self.names = (*template.params, *template.derived, *unknowns)
         self.decimals = any(
             "." in text for p in template.params.values() for text in (p.step, p.min or "", *p.choices)
         )
@@ -134,13 +137,12 @@ class _Draw:
             with _naming(f"constraint {text!r}"):
                 if not Builder(self.values).claim(self.closed(text)).holds({}):
                     return None
-        with _naming("check"):
-            filled = {part: list(map(self.bound, getattr(self.check, part))) for part in ("exprs", "assume")}
-            check = self.check.model_copy(update=filled)
-            result = compute(read_check(check))
-            if isinstance(result, Value) and check.kind == "value" and result.letters:
+        stem, check = self.fill(self.template.stem), self.filled_check()
+        with _naming("check" if check else "stem, which has no `check`,"):
+            result = (solve_check(check, stem) if check else solve_stem(stem))[1]
+            if isinstance(result, Value) and result.kind == "value" and result.letters:
                 raise Undecided(f"{min(result.letters)!r} is not a parameter")
-        written = answer = result.written(decimals=self.decimals)
+            written = answer = result.written(decimals=self.decimals)
         options: dict[str, str] = {}
         if self.template.distractors:
             if not (texts := self.options(result, written)):
@@ -149,8 +151,32 @@ class _Draw:
             options = dict(zip("ABCDEFGH", texts, strict=False))
             answer = "ABCDEFGH"[texts.index(written)]
         figure = self.template.figure and self.figure(self.template.figure)
-        stem, analysis = self.fill(self.template.stem), self.fill(self.template.analysis, written)
+        analysis = self.fill(self.template.analysis, written)
         return Exercise(stem, answer, options, check, analysis, figure, from_template=True)
+
+    def filled_check(self) -> Check | None:
+        if not (check := self.template.check):
+            return None
+        bind = self.spliced
+        with suppress(Undecided):
+            bind = self.bound if junior_task(check, self.names) else bind
+        with _naming("check"):
+            return check.model_copy(
+                update={part: list(map(bind, getattr(check, part))) for part in ("exprs", "assume")}
+            )
+
+    def spliced(self, text: str) -> str:
+        """For the formulas that `source` cannot write."""
+
+        def value(word: re.Match[str]) -> str:
+            if word[0] not in self.values:
+                return word[0]
+            latex = exact_latex(self.values[word[0]], decimals=self.decimals)
+            is_measure = text[word.end() :].lstrip().startswith("[") and re.fullmatch(r"[\d.]+", latex)
+            return latex if is_measure else f"({latex})"
+
+        is_quantity = self.template.check and self.template.check.kind == "quantity"
+        return re.sub(rf"{_NO_PARAMETER}|{_WORD}" if is_quantity else _WORD, value, text)
 
     def bound(self, text: str) -> str:
         node = _parse(text, self.names)

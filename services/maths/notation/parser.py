@@ -14,15 +14,13 @@ _END = Token("end", "the end")
 
 def parse(text: str, declared: Collection[str] = ()) -> Node:
     """Raises `Unreadable` or `OverLimit`, and nothing else."""
-    parser = _Parser(tokenise(text, declared))
-    tree = parser.statement()
-    parser.expect("end")
-    if sum(1 for _ in tree.walk()) > MAX_NODES:
-        raise OverLimit(f"a formula has more than {MAX_NODES} parts")
-    return tree
+    return Parser(tokenise(text, declared)).whole()
 
 
-class _Parser:
+class Parser:
+    comparisons: tuple[str, ...] = _COMPARISONS
+    opens_factor = _OPENS_FACTOR
+
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = [*tokens, _END]
         self.position = 0
@@ -55,6 +53,13 @@ class _Parser:
         self.depth, self.between_bars = self.depth - 1, outer
         return node
 
+    def whole(self) -> Node:
+        tree = self.statement()
+        self.expect("end")
+        if sum(1 for _ in tree.walk()) > MAX_NODES:
+            raise OverLimit(f"a formula has more than {MAX_NODES} parts")
+        return tree
+
     def statement(self) -> Node:
         return self.joined("or", lambda: self.joined("and", self.relation))
 
@@ -68,7 +73,7 @@ class _Parser:
         if self.accept("not"):
             return Node("not", (self.nested(self.relation),))
         sides, marks = [self.ratio()], []
-        while mark := self.accept(*_COMPARISONS):
+        while mark := self.accept(*self.comparisons):
             marks.append(mark)
             sides.append(self.ratio())
         return Node("relation", tuple(sides), marks=tuple(marks)) if marks else sides[0]
@@ -107,7 +112,7 @@ class _Parser:
 
     def run(self) -> Node:
         factors = [self.power()]
-        while self.ahead in _OPENS_FACTOR or (self.ahead == "|" and not self.between_bars):
+        while self.ahead in self.opens_factor or (self.ahead == "|" and not self.between_bars):
             factors.append(self.power())
         return _implied(factors)
 

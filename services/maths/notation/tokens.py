@@ -1,7 +1,7 @@
 """From LaTeX or typed text to the parser's tokens."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -65,6 +65,15 @@ class Token(NamedTuple):
     text: str
 
 
+class Vocabulary(NamedTuple):
+    functions: Mapping[str, tuple[int, int]]
+    signs: Mapping[str, str]  # each spelling, and the kind of token that it is
+    greek: Mapping[str, str]
+
+
+JUNIOR = Vocabulary(FUNCTIONS, {sign: sign for sign in _PLAIN_SIGNS} | _SIGNS, GREEK)
+
+
 def respell(text: str) -> str:
     """One spelling for what has several, without spacing commands."""
     text = re.sub("[⁰¹²³⁴-⁹⁺⁻ⁿ]+", lambda run: f"^{{{run[0].translate(_RAISED)}}}", text)
@@ -74,7 +83,7 @@ def respell(text: str) -> str:
     return text
 
 
-def tokenise(text: str, declared: Collection[str] = ()) -> list[Token]:
+def tokenise(text: str, declared: Collection[str] = (), known: Vocabulary = JUNIOR) -> list[Token]:
     if len(text) > MAX_CHARACTERS:
         raise OverLimit(f"a formula has more than {MAX_CHARACTERS} characters")
     text = respell(text)
@@ -87,36 +96,36 @@ def tokenise(text: str, declared: Collection[str] = ()) -> list[Token]:
         text = pattern.sub(replacement, text)
     tokens: list[Token] = []
     for found in _TOKEN.finditer(_drop_unseen_braces(text)):
-        tokens += [Token("name", stand_ins[found[0]])] if found[0] in stand_ins else _read(found)
+        tokens += [Token("name", stand_ins[found[0]])] if found[0] in stand_ins else _read(found, known)
     return tokens
 
 
-def _read(found: re.Match[str]) -> Iterator[Token]:
+def _read(found: re.Match[str], known: Vocabulary) -> Iterator[Token]:
     text = found[0]
     if found["word"]:
-        yield from _read_word(text)
+        yield from _read_word(text, known)
     elif not found["sign"]:
         if sum(map(str.isdigit, text)) > MAX_DIGITS:
             raise OverLimit(f"a number has more than {MAX_DIGITS} digits")
         if re.match(r"0\d", text):
             raise Unreadable(f"the number {text} opens with a zero")
         yield Token("number", _recurring(found["fixed"], found["cycle"]) if found["recurring"] else text)
-    elif text in _SIGNS or text in _PLAIN_SIGNS:
-        yield Token(_SIGNS.get(text, text), text)
+    elif text in known.signs:
+        yield Token(known.signs[text], text)
     elif text[0] == "\\" and text[1:] in FUNCTIONS:
         yield Token("function", text)
-    elif (name := GREEK.get(text, text[1:])) in GREEK.values():
+    elif (name := known.greek.get(text, text[1:])) in known.greek.values():
         yield Token("name", name)
     else:
         raise Unreadable(f"{text[:20]!r} is not part of the formula grammar")
 
 
-def _read_word(word: str) -> Iterator[Token]:
-    if word in FUNCTIONS:
+def _read_word(word: str, known: Vocabulary) -> Iterator[Token]:
+    if word in known.functions:
         yield Token("function", word)
     elif word in _KEYWORDS:
         yield Token(word, word)
-    elif word in GREEK.values():
+    elif word in known.greek.values():
         yield Token("name", word)
     elif word[:-1] in FUNCTIONS:
         yield from (Token("function", word[:-1]), Token("name", word[-1]))

@@ -10,6 +10,8 @@ MAX_DEPTH = 30
 MAX_DIGITS = 30
 MAX_EXPONENT = 64
 MAX_BITS = 4096
+# On the way to a result, so that 3^2024 ÷ 3^2023 can cancel.
+MAX_WORKING_BITS = 65_536
 MAX_UNKNOWNS = 4
 STATEMENTS = ("relation", "and", "or", "not")
 

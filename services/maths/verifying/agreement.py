@@ -10,9 +10,19 @@ import sympy  # type: ignore[import-untyped]
 from services.maths.algebra.exact import Builder
 from services.maths.notation.tree import Node
 from services.maths.problems import Undecided, Undefined
+from services.maths.science.formulas import plain_chemistry
+from services.maths.science.reactions import Balanced
+from services.maths.senior.evaluating import Evaluator
+from services.maths.senior.results import SeniorResult, holds_in
+from services.maths.senior.scene import is_definition_of_function
+from services.maths.senior.skeleton import printed_statements
+from services.maths.senior.values import is_zero
+from services.maths.senior.worlds import World
+from services.maths.tasks import Task
 from services.maths.verifying.checks import says_outright
-from services.maths.verifying.results import Range, Result, Solutions, compute
-from services.maths.verifying.stems import Task, printed_formulas
+from services.maths.verifying.computing import Several, compute
+from services.maths.verifying.results import Range, Result, Solutions, Value
+from services.maths.verifying.stems import printed_formulas
 
 _SOLVE = re.compile("解[^,，。$]{0,12}(?:方程|不等式)")
 _WORK_OUT = re.compile("计算|化简|展开|因式")
@@ -23,14 +33,55 @@ class Disagrees(Undecided):
 
 
 def require_agreement(task: Task, result: Result, stem: str) -> None:
+    for one in result.results if isinstance(result, Several) else [result]:
+        if isinstance(one, SeniorResult):
+            _require_statements(one, stem)
+        elif isinstance(one, Balanced):
+            _require_substances(one, stem)
     formulas = [formula for formula in printed_formulas(stem) if not says_outright(formula)]
     relations = [formula for formula in formulas if formula.kind == "relation" and formula.names()]
     if isinstance(result, Solutions | Range):
         _require_relations(task, result, relations, is_the_task=bool(_SOLVE.search(stem)))
-    elif relations and _SOLVE.search(stem):
+    elif relations and _SOLVE.search(stem) and not _solves_as_printed(task, relations):
         raise Disagrees("the stem prints something to solve, and the check solves nothing")
-    elif len(formulas) == 1 and not relations and formulas[0].args and _WORK_OUT.search(stem):
+    elif (
+        isinstance(result, Value)
+        and len(formulas) == 1
+        and not relations
+        and formulas[0].args
+        and _WORK_OUT.search(stem)
+    ):
         _require_part(task, formulas[0])
+
+
+def _require_substances(result: Balanced, stem: str) -> None:
+    printed = re.sub(r"[\s{}$]", "", plain_chemistry(stem))
+    if re.search("[A-Z].*(?:[=→]|arrow).*[A-Z]", printed) and any(
+        one.body not in printed for one in result.reaction.species
+    ):
+        raise Disagrees("the check has a substance that the stem's equation lacks")
+
+
+def _require_statements(result: SeniorResult, stem: str) -> None:
+    """What the stem states about the check's own letters must not be false in it."""
+    for statement in printed_statements(stem):
+        for world in result.worlds:
+            if _is_refuted(statement, world):
+                raise Disagrees(
+                    "the check contradicts a formula that the stem prints. Copy the stem's formulas into "
+                    "`assume`, and give other unknowns letters that the stem does not use"
+                )
+
+
+def _is_refuted(statement: Node, world: World) -> bool:
+    with suppress(Undecided, Undefined):
+        if not is_definition_of_function(statement):
+            # A formula in x and y is a curve, which no one point need satisfy.
+            return not statement.names() & {"x", "y"} and not holds_in(world, statement)
+        inner, _ = world.evaluator().inner(statement.args[0].args[0].text)
+        gap = inner.real(statement.args[0]) - inner.real(statement.args[1])
+        return len(gap.free_symbols) <= 1 and not is_zero(gap)
+    return False
 
 
 def _require_relations(
@@ -54,6 +105,18 @@ def _require_relations(
             f"the formula that the stem prints gives {expected.written()}, and the check does not. "
             "Copy that formula into `exprs`, and put what the words add into `assume`"
         )
+
+
+def _solves_as_printed(task: Task, printed: list[Node]) -> bool:
+    """Whether a senior check holds each printed relation, typed in any way."""
+    if task.kind not in ("roots", "find"):
+        return False
+    own = [n for tree in (*task.formulas, *task.assumptions) for n in tree.walk() if n.kind == "relation"]
+    held = set()
+    for node in own:
+        with suppress(Undecided, Undefined):
+            held.add(Evaluator().claim(node))
+    return all(Evaluator().claim(node) in held for node in printed)
 
 
 def _require_part(task: Task, printed: Node) -> None:

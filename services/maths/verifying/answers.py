@@ -12,10 +12,10 @@ from services.maths.problems import Unreadable, WrongForm
 _OPENING = re.compile(
     r"^(?:答案?:|解:|解得:?|(?:原?(?:方程|不等式)组?的)?(?:解集?|根)[是为]:?|原式\s*=|等于|=)\s*"
 )
-_NOTHING = re.compile(
+NOTHING = re.compile(
     r"(?:[原此该]?(?:分式)?(?:方程|不等式)组?)?(?:无|没有)(?:实数?)?[解根]|空集|∅|\\(?:emptyset|varnothing)"
 )
-_EVERYTHING = re.compile(r"(?:全体|一切|任意|所有)实数|R|\\math(?:bb|bf)\s*\{?R\}?")
+EVERYTHING = re.compile(r"(?:全体|一切|任意|所有)实数|R|\\math(?:bb|bf)\s*\{?R\}?")
 _EITHER_SIGN = re.compile(r"\\pm(?![A-Za-z])|±")
 _WHEN = re.compile("当([^时]*)时")
 _INTERVAL = re.compile(r"([(\[])(.*)([)\]])")
@@ -29,7 +29,7 @@ def trim(answer: str) -> str:
 
 def read_values(answer: str) -> list[Node]:
     """Usually one; two for ±."""
-    return [parse(text) for text in _both_signs(re.sub(r"^零$", "0", answer))]
+    return [parse(text) for text in both_signs(re.sub(r"^零$", "0", answer))]
 
 
 class Steps(NamedTuple):
@@ -50,7 +50,7 @@ def split_steps(answer: str) -> Steps:
 
 
 def read_solutions(answer: str, unknowns: Sequence[str]) -> list[tuple[Node, ...]]:
-    if _NOTHING.fullmatch(answer):
+    if NOTHING.fullmatch(answer):
         return []
     if re.search(r"\d,\d{3}(?!\d)", answer):
         raise Unreadable("a comma may part two numbers or group the digits of one")
@@ -62,11 +62,11 @@ def read_solutions(answer: str, unknowns: Sequence[str]) -> list[tuple[Node, ...
     if len(alternatives) == 1:
         return _read_system(text, unknowns)
     if any("=" in part and not all(name in part for name in unknowns) for part in alternatives):
-        raise _malformed("或 stands between the values of one solution")
+        raise malformed("或 stands between the values of one solution")
     return [solution for part in alternatives for solution in _read_system(part, unknowns)]
 
 
-def _malformed(fault: str) -> WrongForm:
+def malformed(fault: str) -> WrongForm:
     return WrongForm(f"The answer is not well formed: {fault}.", "答案的写法不成立。")
 
 
@@ -78,15 +78,15 @@ def _parts(text: str) -> list[str]:
 
 def _read_roots(text: str, unknowns: Sequence[str]) -> list[Node]:
     """A root comes once for each name that it is given: `x_1=x_2=1` gives two."""
-    if "且" in text:
-        raise _malformed("且 gives one unknown two values at once")
     roots, numbered = [], []
-    for node in (parse(variant, unknowns) for part in _parts(text) for variant in _both_signs(part)):
+    for node in (parse(variant, unknowns) for part in _parts(text) for variant in both_signs(part)):
         names = [name.text for name in node.args[:-1]] if node.kind == "relation" else [""]
         roots += [_assigned(node, unknowns)[1]] * len(names)
         numbered += [name for name in names if name not in ("", *unknowns)]
+    if "且" in text:
+        raise malformed("且 gives one unknown two values at once")
     if len(set(numbered)) < len(numbered):
-        raise _malformed("a numbered root has two values")
+        raise malformed("a numbered root has two values")
     return roots
 
 
@@ -113,10 +113,10 @@ def _read_system(text: str, unknowns: Sequence[str]) -> list[tuple[Node, ...]]:
 
 def read_range(answer: str, unknown: str) -> Node:
     """The answer as a statement about the unknown."""
-    if _NOTHING.fullmatch(answer):
+    if NOTHING.fullmatch(answer):
         return _NEVER
     answer = re.sub(rf"^{re.escape(unknown)}\s*(?:\\in(?![a-z])|∈|[为是取])\s*", "", answer)
-    if _EVERYTHING.fullmatch(answer):
+    if EVERYTHING.fullmatch(answer):
         return _ALWAYS
     answer = re.sub(rf"^\\?\{{\s*{re.escape(unknown)}\s*(?:\||\\mid)(.*?)\\?\}}$", r"\1", answer)
     if re.search(r"[<>=≤≥≠⩽⩾]|\\(?:[lgn]e|[lg]t)", answer):
@@ -138,7 +138,7 @@ def _interval(text: str, unknown: Node) -> Node:
     return Node("and", tuple(bounds))
 
 
-def _both_signs(text: str) -> list[str]:
+def both_signs(text: str) -> list[str]:
     signs = len(_EITHER_SIGN.findall(text))
     if signs > 1:
         raise Unreadable("there is more than one ±")

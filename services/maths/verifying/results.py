@@ -14,8 +14,9 @@ from services.maths.algebra.latex import exact_latex, set_latex
 from services.maths.algebra.solving import Region, all_of, solve_system
 from services.maths.notation.tree import MAX_UNKNOWNS, Node
 from services.maths.problems import OverLimit, Undecided, Undefined, Unreadable, WrongForm
+from services.maths.tasks import Task
 from services.maths.verifying import answers
-from services.maths.verifying.stems import Task, is_assignment
+from services.maths.verifying.stems import is_assignment
 
 _FORMS = {
     "factor": ("fully factored", "分解彻底"),
@@ -41,7 +42,7 @@ class Result(ABC):
         """What sort of answer it is, which swapping numbers must keep."""
 
 
-def compute(task: Task) -> Result:
+def compute_junior(task: Task) -> Result:
     letters = set().union(*(node.names() for node in (*task.formulas, *task.assumptions)))
     if len(letters) > MAX_UNKNOWNS:
         raise OverLimit(f"there are more than {MAX_UNKNOWNS} unknowns")
@@ -56,16 +57,16 @@ def _constant(node: Node) -> Expr:
     return Builder().value(node)
 
 
-def _unfinished(kind: str = "") -> WrongForm:
+def unfinished(kind: str = "") -> WrongForm:
     form, zh = _FORMS.get(kind, ("simplified", "化到最简"))
     return WrongForm(f"The answer has the right value but is not {form}.", f"答案的值不错，但没有{zh}。")
 
 
-def _require_finished(numbers: Iterable[Node]) -> None:
+def require_finished(numbers: Iterable[Node]) -> None:
     """Of the roots or bounds in an answer that is right."""
     for node in numbers:
         if not in_form("value", node):
-            raise _unfinished()
+            raise unfinished()
         if not is_worked_out(node):
             raise Undecided("the answer has the right value but is not worked out")
 
@@ -118,7 +119,7 @@ class Value(Result):
         if not all(self._equals(self.value, node) for node in stated):
             return False
         if not in_form(self.kind, stated[0]) or self._can_be_opened(stated[0]):
-            raise _unfinished(self.kind)
+            raise unfinished(self.kind)
         if self.kind == "simplify" and leaves_brackets(self.formula, stated[0]):
             raise Undecided("the answer has the right value but its brackets are not multiplied out")
         return True
@@ -186,7 +187,7 @@ class Solutions(Result):
         stated = self._read(answer)
         if not _same_solutions(self.solutions, stated):
             return False
-        _require_finished(node for nodes in answers.read_solutions(answer, self.unknowns) for node in nodes)
+        require_finished(node for nodes in answers.read_solutions(answer, self.unknowns) for node in nodes)
         times = _times(self.solutions, stated)
         if max(times, default=1) > 1 and times != self._multiplicities():
             raise WrongForm("The answer repeats a root the wrong number of times.", "答案中重根的个数不对。")
@@ -246,7 +247,7 @@ class Range(Result):
                 "The answer holds the same numbers, but is not written as a solution set is.",
                 "答案不是解集的规范写法。",
             )
-        _require_finished(_bounds(answers.read_range(answer, self.unknown)))
+        require_finished(_bounds(answers.read_range(answer, self.unknown)))
         return True
 
     def agrees(self, other: Result) -> bool:

@@ -2,23 +2,23 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 
 from services.maths.notation.parser import parse
 from services.maths.notation.printed import flatten, open_systems, split_list
 from services.maths.notation.tree import Node, call, number, relation
 from services.maths.problems import Undecided, Unreadable
+from services.maths.tasks import Task
 from services.maths.verifying.labels import without_labels
 
 _HAN = "\u4e00-\u9fff"
 _NUMBER_OR_DECIMAL = re.compile(r"^\s*\d{1,2}(?:[.．]\$+|．)\d|\d[.．]\$+\d")
-_PART_NUMBER = re.compile(r"(?<![A-Za-z}^√])\(\s*\d+\s*\)")
-_BLANK = r"_{2,}|\(\s*\)|\\u(?:nder)?line\{[\s_]*\}|<u>\s*</u>|▲"
-_ENDING = re.compile(rf"(?:{_BLANK}|[.。?,;:\s])$")
+PART_NUMBER = re.compile(r"(?<![A-Za-z}^√])\(\s*\d+\s*\)")
+BLANK = r"_{2,}|\(\s*\)|\\u(?:nder)?line\{[\s_]*\}|<u>\s*</u>|▲"
+_ENDING = re.compile(rf"(?:{BLANK}|[.。?,;:\s])$")
 # These ask for working, and change nothing in the answer.
 _HARMLESS = re.compile(
     r"\(?(?:[并要]?(?:检验|验根|验算)|并?[把将]?(?:它的|其|不等式组?的)?解集在数轴上表示(?:出来)?|并在数轴上表示出?[其它]?的?解集"
-    r"|能简[算便]的?[要就]?简[算便]|怎样简便就?怎样算|要?写出(?:必要的|计算|主要|解题)?(?:过程|步骤))\)?"
+    r"|能简[算便]的?[要就]?简[算便]|怎样简便就?怎样算|要?写出(?:必要的|计算|主要|解题)?(?:过程|步骤)|[请用]{1,2}数字(?:作答|填写答案))\)?"
 )
 _WORDS = re.compile(f"([{_HAN}]+)")
 _UNIT_LIKE = re.compile(r"(?<![A-Za-z\\])(?:[cdkm]m|[km]g|ml|min)(?![A-Za-z])|(?<![A-Za-z\\])[fgh]\s*\(")
@@ -70,21 +70,16 @@ _WORDINGS = [
 ]
 
 
-@dataclass(frozen=True)
-class Task:
-    """What is to be computed, whether a stem or a check said so."""
-
-    kind: str
-    formulas: tuple[Node, ...]
-    unknowns: tuple[str, ...] = ()
-    assumptions: tuple[Node, ...] = ()
+def bare_text(stem: str) -> str:
+    """One line, without labels or the clauses that ask only for working."""
+    if _NUMBER_OR_DECIMAL.search(stem):
+        raise Unreadable("a number before the formula may be the question's or part of a decimal")
+    text = re.sub(f"(?<=[{_HAN}]) +(?=[{_HAN}])", "", without_labels(flatten(without_labels(stem))))
+    return _HARMLESS.sub("", text)
 
 
 def read_stem(stem: str) -> Task:
-    if _NUMBER_OR_DECIMAL.search(stem):
-        raise Unreadable("a number before the formula may be the question's or part of a decimal")
-    text = open_systems(without_labels(flatten(without_labels(stem))))
-    text = _HARMLESS.sub("", text)
+    text = open_systems(bare_text(stem))
     while ending := _ENDING.search(text):
         text = text[: ending.start()]
     text = re.sub(r"^求未知数\s*[a-z]\s*[:.。]", "求未知数:", text)
@@ -115,7 +110,7 @@ def printed_formulas(stem: str) -> list[Node]:
     formulas: list[Node] = []
     with suppress(Undecided):
         for piece in _WORDS.split(open_systems(without_labels(flatten(without_labels(stem)))))[::2]:
-            for part in split_list(_unpaired(re.sub(_BLANK, "", piece))):
+            for part in split_list(_unpaired(re.sub(BLANK, "", piece))):
                 with suppress(Undecided):
                     formulas += _parse_all(_trimmed(part).removesuffix("="))
     return formulas
@@ -159,16 +154,21 @@ def _task(kind: str, found: re.Match[str], formulas: dict[int, str], asks: bool)
 def _parse_all(text: str) -> tuple[Node, ...]:
     if _UNIT_LIKE.search(text) or re.search(r"\d,\d{3}(?!\d)|(?<!\\)log\s*\(", text):
         raise Unreadable("a formula may hold a unit, a named function or a grouped number")
-    if _PART_NUMBER.search(text):
+    if PART_NUMBER.search(text):
         raise Unreadable("a number in brackets may label a part")
     trees = tuple(parse(part) for part in split_list(re.sub("[①-⑨](?=\\s*(?:[,;]|$))", "", text)))
     # Capitals name points, sets and counts; e and i may be the constants.
     if any(name[0].isupper() or name in ("e", "i") for tree in trees for name in tree.names()):
         raise Unreadable("a letter may be more than an unknown")
-    for node in (node for tree in trees for node in tree.walk() if node.text in ("sin", "cos", "tan")):
+    for tree in trees:
+        require_degree_signs(tree)
+    return trees
+
+
+def require_degree_signs(tree: Node) -> None:
+    for node in (node for node in tree.walk() if node.text in ("sin", "cos", "tan")):
         if node.args[0].unsigned().is_whole() and int(node.args[0].unsigned().text) >= 10:
             raise Unreadable("an angle may have lost its degree sign")
-    return trees
 
 
 def _has_loose_degrees(node: Node) -> bool:

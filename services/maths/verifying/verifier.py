@@ -10,14 +10,26 @@ from typing import Literal
 from services.maths.algebra.exact import Builder, sign
 from services.maths.algebra.forms import is_worked_out
 from services.maths.notation.printed import flatten
+from services.maths.notation.senior import typed_sets
 from services.maths.notation.source import source
 from services.maths.notation.tokens import respell
-from services.maths.problems import Undecided, Undefined, WrongForm
-from services.maths.schemas import Exercise, Finding
-from services.maths.verifying import answers, checks, units
+from services.maths.problems import Undecided, Undefined, Unreadable, WrongForm
+from services.maths.schemas import Check, Exercise, Finding
+from services.maths.tasks import Task
+from services.maths.verifying import answers, checks, hints, parts, units
 from services.maths.verifying.agreement import require_agreement
-from services.maths.verifying.results import Result, Value, compute
-from services.maths.verifying.stems import Task, is_assignment, read_stem
+from services.maths.verifying.computing import (
+    JUNIOR_KINDS,
+    SENIOR_KINDS,
+    NotRead,
+    Several,
+    blanks_of,
+    compute,
+    has_blanks,
+    solve_stem,
+)
+from services.maths.verifying.results import Result, Value
+from services.maths.verifying.stems import is_assignment
 
 _NO_CLAIM = re.compile(
     r"(?:以上|上述|前[三四]个)(?:答案|选项|结果|结论)?[都均全]?(?:不对|不正确|不是|错误?)|(?:无法|不能)(?:确定|计算)"
@@ -28,44 +40,83 @@ _ROUNDING = re.compile(r"精确到|保留|约|近似|估|四舍五入|取\s*\$?3
 
 
 def verify(exercise: Exercise) -> Finding:
-    basis: Literal["stem", "check"] | None = None
-    computed = None
     try:
-        task, basis = _task(exercise)
-        if basis == "check":
-            _require_grounds(task, exercise)
-        result = compute(task)
-        if basis == "check" and not exercise.from_template:
-            require_agreement(task, result, exercise.stem)
-        computed = result.written(decimals=any("." in n.text for f in task.formulas for n in f.walk()))
-        finding = _Marker(exercise, task, result, basis).mark()
-    except Undefined as error:
-        finding = Finding("fail", f"The question has no value: {error}.", "题中的式子没有意义。", "undefined")
-        computed = finding.computed
+        if numbered := parts.numbered_parts(exercise):
+            found = list(map(_verify_whole, numbered))
+            for part, finding in zip(numbered, found, strict=True):
+                if finding.basis is None:
+                    parts.require_own_question(part)
+            return parts.summed_up(found)
+        finding = _verify_whole(exercise)
+        if finding.basis is None and (blanks := parts.separate_blanks(exercise)):
+            # A clause that is not read might change what the others mean.
+            found = list(map(_verify_whole, blanks))
+            return parts.summed_up(found) if all(part.basis for part in found) else finding
     except Undecided as error:
-        finding = Finding("degrade", f"Cannot tell: {error}.", f"{error.zh}。")
-    return replace(finding, computed=computed, basis=basis)
+        return _undecided(error)
+    return finding
+
+
+def _verify_whole(exercise: Exercise) -> Finding:
+    basis: Literal["stem", "check"] = "stem"
+    try:
+        try:
+            task, result = solve_stem(exercise.stem)
+        except Undecided as error:
+            if isinstance(error, NotRead) and (_NOT_COMPUTED.search(exercise.stem) or not exercise.check):
+                return _undecided(_unchecked(error, exercise))
+            if not exercise.check:
+                raise
+            basis = "check"
+            task, result = _by_check(exercise, exercise.check)
+    except Undefined as error:
+        return Finding(
+            "fail", f"The question has no value: {error}.", "题中的式子没有意义。", "undefined", basis
+        )
+    except Undecided as error:
+        return replace(_undecided(error), basis=basis)
+    if not isinstance(result, Several) or exercise.options:
+        return _Marker(exercise, task, result, basis).finding()
+    try:
+        stated = parts.split_answer(exercise.answer, len(result.results))
+    except Undecided as error:
+        return replace(_undecided(error), computed=result.written(), basis=basis)
+    blanks = zip(stated, blanks_of(task), result.results, strict=True)
+    return parts.summed_up(
+        [
+            _Marker(replace(exercise, answer=answer), blank, one, basis).finding()
+            for answer, blank, one in blanks
+        ]
+    )
+
+
+def _undecided(error: Undecided) -> Finding:
+    return Finding("degrade", f"Cannot tell: {error}.", f"{error.zh}。")
 
 
 class _NothingToCheck(Undecided):
     zh = "题干不只是算式，又没有可供验算的算式"
 
 
-def _task(exercise: Exercise) -> tuple[Task, Literal["stem", "check"]]:
+def _unchecked(error: Undecided, exercise: Exercise) -> Undecided:
+    if _NOT_COMPUTED.search(exercise.stem):
+        return _NothingToCheck("a proof or drawing needs a teacher's eye")
+    return _NothingToCheck(
+        f"{error}, and there is no check. Send one, such as {hints.sample_check(exercise.stem)}"
+    )
+
+
+def _by_check(exercise: Exercise, check: Check) -> tuple[Task, Result]:
     try:
-        return read_stem(exercise.stem), "stem"
+        task, result = checks.solve_check(check, exercise.stem)
+        for blank in blanks_of(task) if has_blanks(task) else [task]:
+            checks.require_work(blank, from_template=exercise.from_template)
     except Undecided as error:
-        if _NOT_COMPUTED.search(exercise.stem):
-            raise _NothingToCheck("a proof or drawing needs a teacher's eye") from error
-        if exercise.check is None:
-            raise _NothingToCheck(f"{error}, and there is no check") from error
-        return checks.read_check(exercise.check), "check"
-
-
-def _require_grounds(task: Task, exercise: Exercise) -> None:
-    checks.require_work(task, from_template=exercise.from_template)
-    if exercise.check and not exercise.from_template:
-        checks.require_stem_numbers(task, exercise.check, respell(exercise.stem))
+        raise Unreadable(advice) if (advice := hints.advice(check)) else error from None
+    if not exercise.from_template:
+        checks.require_stem_numbers(task, check, respell(exercise.stem))
+        require_agreement(task, result, exercise.stem)
+    return task, result
 
 
 @dataclass
@@ -73,13 +124,25 @@ class _Marker:
     exercise: Exercise
     task: Task
     result: Result
-    basis: str
+    basis: Literal["stem", "check"]
+
+    def finding(self) -> Finding:
+        computed = None
+        try:
+            nodes = (*self.task.formulas, *(self.task.assumptions if self.task.kind == "find" else ()))
+            computed = self.result.written(decimals=any("." in n.text for f in nodes for n in f.walk()))
+            finding = self.mark()
+        except Undecided as error:
+            finding = _undecided(error)
+        return replace(finding, computed=computed or None, basis=self.basis)
 
     def mark(self) -> Finding:
         options, answer = self.exercise.options, self.exercise.answer
         if not answer:
             raise Undecided("no answer is stated")
         if not options:
+            if self.task.kind == "judge":
+                raise Undecided("statements are judged only as the options of a choice question")
             return self.mark_answer(answer)
         if not re.fullmatch("[A-Z]", answer):
             raise Undecided("the answer to a choice question must be one option's letter")
@@ -90,7 +153,7 @@ class _Marker:
 
     def mark_answer(self, printed: str) -> Finding:
         answer = self.read(printed)
-        if self.task.kind == "value" and self.task.formulas[0].names():
+        if isinstance(self.result, Value) and self.task.kind == "value" and self.task.formulas[0].names():
             steps = answers.split_steps(answer)
             if fault := self.mark_steps(steps):
                 return fault
@@ -156,6 +219,12 @@ class _Marker:
         return None
 
     def read(self, printed: str) -> str:
+        if self.task.kind in SENIOR_KINDS:
+            printed = typed_sets(printed)
+        if self.task.kind not in JUNIOR_KINDS and (
+            self.basis == "stem" or self.task.kind not in ("find", "roots") or "°" in flatten(printed)
+        ):
+            return answers.trim(flatten(printed))
         letters = set().union(*(formula.names() for formula in self.task.formulas))
         unit = units.asked_unit(flatten(self.exercise.stem)) if self.basis == "check" else None
         answer = answers.trim(flatten(printed))
@@ -167,8 +236,8 @@ class _Marker:
         """A rounded answer is not wrong where the stem may have asked for one, or where π is 3.14."""
         asked = self.basis == "check" and _ROUNDING.search(self.exercise.stem)
         if not isinstance(self.result, Value):
-            if asked:
-                raise Undecided("the stem asks for a rounded answer, which is not checked")
+            if asked and self.task.kind != "quantity":
+                raise Undecided("the stem asks for a rounded answer, which only kind `quantity` checks")
             return
         stated, value = answers.read_values(answer)[0], self.result.value
         if value.free_symbols or not stated.is_literal():
@@ -178,7 +247,7 @@ class _Marker:
         if (asked and abs(near - value) <= max(1, abs(value) / 10)) or (
             has_pi and abs(near / value - 1) < 0.002
         ):
-            raise Undecided("the answer may be rounded, which is not checked")
+            raise Undecided("the answer may be rounded, which only kind `quantity` checks")
         if re.search(r"(?:__|[)）少])[\s$]*\\?[%％]|百分之", self.exercise.stem) and value in (
             near * 100,
             near / 100,

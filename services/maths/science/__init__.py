@@ -1,0 +1,1 @@
+"""Physics and chemistry: quantities with units, rounding, formula masses and balanced equations."""

@@ -1,0 +1,246 @@
+import pytest
+
+from services.maths.schemas import Check, Exercise
+from services.maths.verifying.verifier import verify
+from tests.maths.test_verdicts import verdict
+
+ARITHMETIC = "等差数列 {a_n} 的前 n 项和为 S_n，"
+# A stem, an answer that is proved, and answers that are disproved.
+DECIDED = [
+    (r"计算：$3^{2024}\div 3^{2022}$", "9", "3"),
+    (r"计算：$(\sqrt{3}-2)^{2023}(\sqrt{3}+2)^{2024}$", r"$-2-\sqrt{3}$", r"$2+\sqrt{3}$"),
+    ("解方程：4^x-2^(x+1)-8=0", "x=2", "x=4", "x=2或x=-1"),
+    ("解方程：2^x=3", r"$x=\log_2 3$", r"$x=\log_3 2$"),
+    ("解方程：lg(x)+lg(x-3)=1", "x=5", "x=5或x=-2"),
+    (r"方程 $(\log_2 x)^2-\log_2 x-2=0$ 的解是", "x=4或x=1/2", "x=4"),
+    (r"解不等式：$\log_{\frac{1}{2}}(x-1)>-1$", "1<x<3", "x<3", "x>3"),
+    ("解方程：e^(2x)-3e^x+2=0", "x=0或x=ln2", "x=1或x=2", "x=0"),
+    ("不等式 e^x>1 的解集是", "(0,+∞)", "[0,+∞)", "x<0"),
+    ("方程 2sinx=1 在区间 [0,2π] 上的解为", "π/6或5π/6", "π/6", "π/6或7π/6"),
+    ("解方程：sinx=1/2", "x=π/6+2kπ或x=5π/6+2kπ，k∈Z", "x=π/6+2kπ，k∈Z", "x=π/6+kπ（k∈Z）", "x=π/6"),
+    ("解方程：tanx=1", "{x|x=kπ+π/4，k∈Z}", "x=2kπ+π/4，k∈Z"),
+    ("解方程：x²=4（x>0）", "x=2", "x=±2"),
+    ("已知 sinα=3/5，α 是第二象限角，则 tanα=", "-3/4", "3/4", "±3/4"),
+    ("已知 sinα=3/5，则 cosα=", "±4/5", "4/5"),
+    ("已知 tan(α-π/4)=1/5，则 tanα=", "3/2", "2/3"),
+    ("已知 a+b=3，ab=2，则 a²+b²=", "5", "9"),
+    ("计算：30°+15°", "45°", "15°"),
+    ("计算：(1+i)²", "2i", "-2i", "2", "1+2i+i²"),
+    ("若复数 z 满足 (1+i)z=2，则 z=", "1-i", "1+i", "2/(1+i)"),
+    ("复数 (3+i)/(1-i) 的虚部是", "2", "2i", "1"),
+    ("若复数 (m²-1)+(m+1)i 是纯虚数，则实数 m=", "1", "±1", "-1"),
+    ("复数 i(1+i) 在复平面内对应的点位于", "第二象限", "第一象限"),
+    ("已知集合 A={x|x²<9}，B={1,2,3}，则 A∩B=", "{2,1}", "{1,2,3}", "{1,2,2}", "∅"),
+    ("已知集合 A={x|x>1}，B={x|x≤3}，则 A∩B=", "(1,3]", "(1,3)", "[3,1)", "(1,2]∪(2,3]"),
+    ("已知集合 A={x|x>3}，B={x|x<1}，则 A∩B=", "∅", "{x|3<x<1}", "(3,1)"),
+    (r"设全集 $U=\mathbf{R}$，$A=\{x\mid x>1\}$，则 $\complement_U A=$", "{x|x≤1}", "{x|x<1}"),
+    ("已知集合 A={x∈N|x<3}，则 A 的真子集个数为", "7", "3", "8"),
+    ("已知集合 A={x|x=2k+1,k∈Z}，B={x|-2<x<4}，则 A∩B=", "{-1,1,3}", "{1,3}"),
+    ("已知集合 A={x|y=ln(x-1)}，B={y|y=2-x²}，则 A∩B=", "(1,2]", "(1,+∞)"),
+    ("已知向量 a=(1,2)，b=(3,-1)，则 2a-b=", "(-1,5)", "(5,-1)"),
+    ("已知向量 a=(m,1)，b=(4,m)，若 a∥b，则 m=", "±2", "2"),
+    ("已知向量 a，b 满足 |a+b|=√10，|a-b|=√6，则 a·b=", "1", "4"),
+    ("已知向量 a=(1,0)，b=(1,1)，则 a 与 b 的夹角为", "45°", "π/3"),
+    ("已知函数 f(x)=xlnx，则 f'(x)=", "lnx+1", "lnx", "1/x"),
+    ("曲线 y=x³ 在点 (1,1) 处的切线方程为", "3x-y-2=0", "y=3x+2", "y=3x"),
+    ("函数 f(x)=x³-3x 在区间 [0,3] 上的最大值为", "18", "2", "-2"),
+    ("函数 f(x)=x³-3x 的极大值为", "2", "-1", "-2"),
+    ("函数 f(x)=x-lnx 的单调递减区间是", "(0,1]", "(-∞,1)", "[0,1]"),
+    ("函数 f(x)=x+4/x（x>0）的最小值为", "4", "2"),
+    ("函数 y=√(x-1)+1/(x-2) 的定义域为", "[1,2)∪(2,+∞)", "x≥1"),
+    ("函数 y=sinxcosx 的最小正周期和最大值分别是", "π和1/2", "2π和1/2"),
+    ("已知 f(x) 是奇函数，当 x>0 时，f(x)=x²+1，则 f(-2)=", "-5", "5"),
+    ("若函数 f(x)=(x+1)(x+a) 为偶函数，则 a=", "-1", "1"),
+    (ARITHMETIC + "若 a_3=5，S_4=16，则 a_n=", "2n-1", "2n+1"),
+    (ARITHMETIC + "若 a_1=1，公差 d=2，S_n=36，则 n=", "6", "±6"),
+    ("在等比数列 {a_n} 中，a_1=1，a_3=4，则 a_2=", "±2", "2"),
+    ("在正项等比数列 {a_n} 中，a_1=1，a_3=4，则前 5 项和为", "31", "11"),
+    ("数列 {a_n} 中，a_1=1，a_{n+1}=2a_n+1，则 a_n=", "2^n-1", "2n-1"),
+    ("数列 {a_n} 的前 n 项和为 S_n，S_n=n²+1，则 a_1+a_3=", "7", "6"),
+    (r"计算：$C_5^2+A_4^2$", "22", "26"),
+    (r"若 $C_n^2=15$，则 $n=$", "6", "6或-5"),
+    ("(2x-1/x)^6 的展开式中的常数项为", "-160", "160", "20"),
+    ("从 6 名同学中选 2 名参加比赛，不同的选法有", "15种", "30"),
+    ("5 人站成一排，甲、乙不相邻的排法有______种", "72", "48"),
+    ("从 1，2，3，4，5 中任取两个不同的数，则其和为偶数的概率是", "2/5", "13/25"),
+    ("同时掷两枚质地均匀的骰子，则点数之和为 7 的概率是", "1/6", "1/11"),
+    ("袋中有 3 个红球和 2 个白球，从中任取 2 个球，则至少有 1 个白球的概率为", "0.7", "0.6"),
+    ("数据 3，9，4，6 的中位数是", "5", "6.5"),
+    ("一组数据 1，3，x，7 的平均数为 4，则这组数据的方差是", "5", "20/3"),
+]
+UNDECIDED = [
+    ("解方程：x+lnx=2", "x=1"),
+    ("解方程：sinx=1/2", "x=π/6+2kπ或x=5π/6+2kπ"),
+    ("已知 a+b=3，则 a=", "1"),
+    ("已知 a²+b²=-1，ab=1，则 a+b=", "1"),
+    ("已知 a∈(0,π/2)，cosα=3/5，则 sinα=", "4/5"),
+    ("已知 a=1 或 a=2，则 a+1=", "2"),
+    ("已知 a+b+c+d+e=5，a+b+c+d=1，则 e=", "4"),
+    ("已知 a=1，则 a+1=______；若 a=2，则 a+2=______", "2；3"),
+    ("已知向量 a，b 满足 |a|=1，|b|=1，a·b=5，则 |a+b|=", "2√3"),
+    ("已知向量 a，b 满足 |a|=1，|b|=2，则 |a+b|=", "3"),
+    ("已知向量 a=(m,m)，b=(1,2)，若 a∥b，则 m=", "0"),
+    ("已知向量 a=(1,0)，b=(0,1)，则 a×b=", "0"),
+    ("已知集合 A={x|x>1}，B={x|x<3}，则 A∩B=", "A∩B"),
+    ("已知集合 A={x|x²<4}，B={x|x<3}，则 A∩B=", "{x|x²<4}"),
+    ("已知集合 A={1,2}，B={2,3}，则 A∩B 不可能是", "{2}"),
+    ("函数 f(x)=x² 在区间 (0,1) 上的最大值为", "1"),
+    ("函数 f(x)=1/x 的单调递减区间是", "(-∞,0)∪(0,+∞)"),
+    ("曲线 y=x³ 过点 (1,1) 的切线方程为", "y=3x-2"),
+    ("曲线 y=x³ 在点 (1,2) 处的切线方程为", "y=3x-1"),
+    ("曲线 y=|x| 在点 (0,0) 处的切线方程为", "y=0"),
+    ("已知 f(x)=x²，f(x+2)=f(x)，则 f(3)=", "9"),
+    ("已知 f(x) 是奇函数，当 x>0 时，f(x)=x²，则 f(x) 的最小值为", "0"),
+    ("数列 {a_n} 的前 n 项和为 S_n，S_n=n²+1，则 a_n=", "2n-1"),
+    ("数列 {a_n} 中，a_1=1，a_2=2，则 a_3=", "3"),
+    ("从 1，2，3，4，5 中任取两个数，则其和为偶数的概率是", "2/5"),
+    ("5 人站成一排，甲、乙不相邻且丙在中间的排法有______种", "72"),
+    ("数据 1，1，2，2 的众数是", "1"),
+    ("已知 a=1，b=2，则", "a<b"),
+]
+TRIANGLE = "在△ABC 中，a=3，b=5，C=120°，求 c。"
+CHECKED = [
+    (
+        TRIANGLE,
+        "7",
+        "8",
+        {"kind": "value", "exprs": ["c"], "assume": ["c^2=3^2+5^2-2*3*5*cos(120°)", "c>0"], "constants": [2]},
+    ),
+    (
+        "质点的位移是 t³，求它在第 2 秒末的瞬时速率。",
+        "12",
+        "8",
+        {"kind": "value", "exprs": ["diff(t^3,t,2)"]},
+    ),
+    (
+        "椭圆的长轴在 x 轴上，半长轴是 3，半短轴是 2，求方程。",
+        "4x²+9y²=36",
+        "9x²+4y²=36",
+        {"kind": "value", "exprs": ["x^2/a^2+y^2/b^2=1"], "assume": ["a=3", "b=2"], "constants": [1]},
+    ),
+    (
+        "两人各从 1 到 4 中写一个数，两数相同的可能性有多大？",
+        "1/4",
+        "1/16",
+        {"kind": "value", "exprs": ["count({(a,b)|a,b in ints(1,4),a=b})/4^2"]},
+    ),
+    (
+        "要使 x²+mx+4 恒为正，求 m 的范围。",
+        "-4<m<4",
+        "m<4",
+        {"kind": "inequality", "exprs": ["f(m)<0"], "vars": ["m"], "assume": ["f(x)=x^2-4*4"]},
+    ),
+]
+
+
+@pytest.mark.parametrize("case", DECIDED, ids=range(len(DECIDED)))
+def test_right_answers_pass_and_wrong_ones_fail(case):
+    stem, right, *wrong = case
+    finding = verify(Exercise(stem, right))
+    assert (finding.verdict, finding.basis) == ("pass", "stem"), (stem, finding)
+    assert [verdict(stem, answer) for answer in wrong] == ["fail"] * len(wrong), stem
+    assert verdict(stem, finding.computed) == "pass", (stem, finding.computed)
+
+
+@pytest.mark.parametrize(("stem", "answer"), UNDECIDED, ids=range(len(UNDECIDED)))
+def test_what_is_not_understood_or_not_fixed_is_neither_passed_nor_failed(stem, answer):
+    assert verdict(stem, answer) == "degrade", stem
+
+
+def test_a_stem_with_any_word_added_is_not_read():
+    for stem, right, *_ in DECIDED[::3]:
+        for place in (at for at, character in enumerate(stem) if character in "，则的"):
+            assert verify(Exercise(stem[:place] + "除外" + stem[place:], right)).basis is None, (stem, place)
+
+
+@pytest.mark.parametrize(("stem", "right", "wrong", "check"), CHECKED, ids=range(len(CHECKED)))
+def test_a_check_reaches_senior_maths(stem, right, wrong, check):
+    finding = verify(Exercise(stem, right, check=Check(**check)))
+    assert (finding.verdict, finding.basis) == ("pass", "check"), finding
+    assert verdict(stem, wrong, check=Check(**check)) == "fail"
+
+
+def test_options_that_are_statements_are_judged():
+    stem, options = "设 a=ln2，b=1/2，c=lg2，则（　）", ["c<b<a", "a<b<c", "b<c<a"]
+    assert [verdict(stem, letter, options) for letter in "ABC"] == ["pass", "fail", "fail"]
+    assert verdict(stem, "A", ["c<b<a", "b<a"]) == "fail"
+    assert verdict(stem, "A", ["a 最大，且是正数", "b<c"]) == "degrade"
+
+
+@pytest.mark.parametrize(
+    ("stem", "answer", "check"),
+    [
+        ("小明算得 z=1+2i，他求的 z² 是多少？", "-3+4i", {"exprs": ["-3+4*i"], "constants": [3, 4]}),
+        ("小明算得 z=1+2i，他求的 z² 是多少？", "3+4i", {"exprs": ["z^2"], "assume": ["z=2+i"]}),
+        ("小明画了 f(x)=x²+2x，它在 1 处多陡？", "2", {"exprs": ["f'(1)"], "assume": ["f(x)=x^2+2"]}),
+        ("在 1，2，3 中，哪些是质数？", "{2,3}", {"exprs": ["{2,3}"]}),
+        ("过 (1,2) 和原点的直线是哪一条？", "y=2x", {"exprs": ["y=2*x"]}),
+    ],
+)
+def test_a_senior_check_that_restates_or_miscopies_proves_nothing(stem, answer, check):
+    assert verdict(stem, answer, check=Check(kind="value", **check)) == "degrade"
+
+
+@pytest.mark.parametrize(
+    ("expression", "advice"),
+    [
+        ("diff(f,x)", "f(x)="),
+        ("derivative(x^2,x)", "diff(expr, x, at?)"),
+        ("C(5,2)", "comb(n, k)"),
+        ("comb(5)", "comb(n, k)"),
+        ("integrate(x,x)", "integrals are not computed"),
+    ],
+)
+def test_an_undecided_check_says_what_would_work(expression, advice):
+    finding = verify(
+        Exercise("有 5 个苹果和 2 个梨，问多少？", "10", check=Check(kind="value", exprs=[expression]))
+    )
+    assert finding.verdict == "degrade"
+    assert advice in finding.reason
+
+
+def test_an_unread_stem_names_its_words_and_a_check_to_send():
+    reason = verify(Exercise("等差数列 {a_n} 的奇数项之和为 9，求公差。", "1")).reason
+    assert "的奇数项之和" in reason
+    assert "arithmetic(a)" in reason
+
+
+@pytest.mark.parametrize(
+    ("stem", "answer", "verdicts"),
+    [
+        ("计算：（1）$2+3$；（2）$2\\times3$", "（1）5；（2）5", "pass fail"),
+        ("（1）计算：$2+3$\n（2）解方程：$2x=6$", "5；x=3", "pass pass"),
+        ("已知函数 $f(x)=x^2$。（1）求 $f(3)$；（2）证明它是偶函数。", "（1）9（2）略", "pass degrade"),
+        ("已知 z=3+4i，则 |z|=______，z 的虚部为______。", "5，4i", "pass fail"),
+        ("$2+3=$______，$-3$ 的相反数是______。", "5；3", "pass pass"),
+    ],
+)
+def test_each_part_or_blank_has_its_verdict(stem, answer, verdicts):
+    finding = verify(Exercise(stem, answer))
+    assert " ".join(part.verdict for part in finding.parts) == verdicts
+    assert finding.verdict == min(verdicts.split(), key=["fail", "degrade", "pass"].index)
+
+
+def test_a_check_has_an_expression_for_each_blank():
+    stem, check = (
+        "长 3、宽 2 的长方形，面积是______，长比宽多______。",
+        Check(kind="value", exprs=["3*2", "3-2"]),
+    )
+    assert [verdict(stem, answer, check=check) for answer in ("6；1", "1；6", "6")] == [
+        "pass",
+        "fail",
+        "degrade",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("stem", "answer"),
+    [
+        ("计算：（1）$2+3$；（2）$2\\times3$", "（1）5"),
+        ("（1）计算：$1+1$；（2）计算：$1+2$（以上均用二进制）", "（1）2（2）3"),
+        ("（1）规定加法按二进制进行；（2）计算：$1+1$", "（1）略（2）10"),
+        ("在二进制中 $1+1=$______，$1+1+1=$______", "10；11"),
+    ],
+)
+def test_a_part_is_not_judged_apart_from_words_that_may_govern_it(stem, answer):
+    assert verdict(stem, answer) == "degrade"
