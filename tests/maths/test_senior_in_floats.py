@@ -26,8 +26,8 @@ def test_no_root_of_a_trigonometric_equation_is_lost_or_invented(seed):
     chance = random.Random(seed)
     name, rate, phase = chance.choice(["sin", "cos"]), chance.randint(1, 3), chance.choice([3, 4, 6])
     level = chance.choice([-3, -2, 2, 3])
-    found = results(f"方程 {name}({rate}x-π/{phase})=1/({level}) 在区间 (-1,4) 上的解为")
-    expected = crossings(lambda x: getattr(math, name)(rate * x - math.pi / phase) - 1 / level, -1, 4)
+    found = results(f"方程 {name}({rate}x-π/{phase})={level}/4 在区间 (-1,4) 上的解为")
+    expected = crossings(lambda x: getattr(math, name)(rate * x - math.pi / phase) - level / 4, -1, 4)
     assert found == pytest.approx(expected, abs=0.002)
 
 
