@@ -104,6 +104,7 @@ TOOLSETS: dict[str, tuple[str, ...]] = {
         "compose_variant_figure",
         "persist_variants",
         "check_answer",
+        "check_paper_keys",
     ),
     "classics": (
         "search_events",

@@ -1,9 +1,9 @@
-"""Threads of variant questions, and their items."""
+"""Threads of variant questions, their items, and the verdicts on the keys of papers."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
-from sqlalchemy import JSON, ForeignKey, Text, func, select
+from sqlalchemy import JSON, ForeignKey, String, Text, delete, func, select
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
 from storage.base import Base
@@ -62,6 +62,30 @@ class VariantItem(Base):
     basis: Mapped[str | None]
     rejected: Mapped[bool]
     question_id: Mapped[str | None] = mapped_column(ForeignKey("questions.id"))
+
+
+class KeyFinding(Base):
+    """The verdict on the key of a paper's question. It holds only for the content that has this hash."""
+
+    __tablename__ = "key_findings"
+
+    paper_id: Mapped[str] = mapped_column(ForeignKey("papers.id", ondelete="CASCADE"), primary_key=True)
+    content_hash: Mapped[str] = mapped_column(primary_key=True)
+    verdict: Mapped[Literal["pass", "fail", "degrade"]] = mapped_column(String)
+    reason: Mapped[str] = mapped_column(Text)
+    reason_zh: Mapped[str] = mapped_column(Text)
+    computed: Mapped[str | None] = mapped_column(Text)
+    basis: Mapped[Literal["stem", "check"] | None] = mapped_column(String)
+
+
+def list_key_findings(db: Session, paper_id: str) -> list[KeyFinding]:
+    return list(db.scalars(select(KeyFinding).where(KeyFinding.paper_id == paper_id)))
+
+
+def replace_key_findings(db: Session, paper_id: str, findings: list[KeyFinding]) -> None:
+    db.execute(delete(KeyFinding).where(KeyFinding.paper_id == paper_id))
+    db.add_all(findings)
+    db.flush()
 
 
 def get_thread(db: Session, thread_id: str, viewer_id: str | None) -> VariantThread:

@@ -17,6 +17,7 @@ from services.papers.doubts import doubts_about
 from services.papers.loading import QUESTIONS_A_PAGE, Item, PaperDetail, items_of, load_paper
 from services.papers.printings.listing import load_printings
 from services.records.changing import load_record
+from services.variants.keys import keys_of, load_key_findings
 from storage.errors import AppError, NotFound
 
 router = APIRouter()
@@ -123,6 +124,7 @@ def _review(
         record=visit.call(load_record, id=paper.paper_id),
         items=items_of(paper),
         printings=visit.call(load_printings, paper_id=paper.paper_id),
+        keys=keys_of(paper, visit.call(load_key_findings, paper_id=paper.paper_id)),
         doubts=doubts_about(paper.sections),
         lines=lines,
         unreadable=unreadable,

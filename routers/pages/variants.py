@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Response
 from routers.pages.bank_forms import PARTS
 from routers.pages.visit import Shown, TeacherVisit
 from services.variants.items import thread_lock
+from services.variants.keys import check_paper_keys
 from services.variants.reviewing import decide_variant, load_thread, load_threads
 from services.variants.threads import confirm_variant_chapter
 
@@ -47,3 +48,8 @@ def decide(
     accept = decision == "accept"
     visit.call(decide_variant, thread_id=thread_id, item_id=item_id, content_hash=content_hash, accept=accept)
     return visit.redirect(f"/variants/{thread_id}#{item_id}")
+
+
+@router.post("/papers/{paper_id}/keys")
+def check_keys(visit: TeacherVisit, paper_id: str) -> Response:
+    return visit.redirect(visit.call(check_paper_keys, paper_id=paper_id).view_url)

@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import os
 import sys
 import time
 from collections.abc import Collection, Sequence
@@ -15,6 +16,7 @@ from storage.errors import AppError, InvalidInput, TooLarge
 ITEM_SECONDS = 3.0
 CALL_SECONDS = 20.0
 MEMORY_BYTES = 512 * 2**20
+LATE = Finding("degrade", "Cannot tell: the call ran out of time. Call verify_variant.", "验算超时。")
 _DRAWING_SECONDS = 12.0
 _log = logging.getLogger(__name__)
 
@@ -35,14 +37,13 @@ def verify(exercise: Exercise, within: float = CALL_SECONDS) -> Finding:
 
 def verify_all(exercises: Sequence[Exercise], started: float) -> list[Finding]:
     """`started` is when the call began, by `time.monotonic`."""
-    late = Finding("degrade", "Cannot tell: the call ran out of time. Call verify_variant.", "验算超时。")
     findings = []
     for exercise in exercises:
         left = started + CALL_SECONDS - time.monotonic()
         try:
-            findings.append(verify(exercise, left) if left > 0 else late)
+            findings.append(verify(exercise, left) if left > 0 else LATE)
         except Busy:
-            findings.append(late)
+            findings.append(LATE)
     return findings
 
 
@@ -96,6 +97,8 @@ def _perform(job: str, *arguments: Any) -> Any:
 
 
 def _prepare() -> None:
+    # Pint loads numpy, which would reserve memory for a thread on every core.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if sys.platform == "linux":
         import resource
 

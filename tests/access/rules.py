@@ -142,6 +142,7 @@ TOOLS = {
     "edit_variant": (OWNER, ITEM | {"analysis": PICTURED}),
     "compose_variant_figure": (OWNER, ITEM | {"figure": FIGURE}),
     "persist_variants": (OWNER, {"thread_id": "{thread}", "accept_degraded": ["{item_hash}"]}),
+    "check_paper_keys": (OWNER, {"paper_id": "{paper}"}),
     "check_answer": (STAFF, {"stem": "解方程：$x+1=2$", "answer": "$x=1$"}),
 
     "search_events": (STAFF, {"keyword": "破贼"}),
@@ -290,6 +291,7 @@ PAGES = {
     "GET /profiles/{target_id}/{chart}.png": (OWNER, STUDENT | {"chart": "mastery"}),
     "POST /profiles/{target_id}/mistakes": (OWNER, STUDENT),
 
+    "POST /papers/{paper_id}/keys": (OWNER, {"paper_id": "{paper}"}),
     "GET /variants": (STAFF, {}),
     "GET /variants/{thread_id}": (OWNER, {"thread_id": "{thread}"}),
     "POST /variants/{thread_id}/chapter": (OWNER, {"thread_id": "{thread}", "knowledge_id": "{topic}"}),

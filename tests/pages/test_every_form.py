@@ -35,6 +35,7 @@ OVERWRITES_NOTHING = {
     "/papers/{paper_id}/lines": "the operation checks `revision`",
     "/papers/{paper_id}/checked": "names each warning by what it says",
     "/papers/{paper_id}/refresh": "asks for the latest, whatever it is",
+    "/papers/{paper_id}/keys": "ties each finding to the content that it checked",
     "/variants/{thread_id}/items/{item_id}": "the operation checks `content_hash`",
     "/changes/{request_id}": "the operation refuses a request that has been decided",
     "/targets": "adds a record, once for its `key`",

@@ -266,6 +266,7 @@ class Stock:
 
     def variants(self):
         ids = self.ids
+        self.call("check_paper_keys", paper_id=ids["paper"])
         mother = {"stem": self.illustrated("母题"), "image": f"upload:{self.image()}"}
         ids["thread"] = self.call("make_variants", **mother)["thread_id"]
         self.call("confirm_variant_chapter", thread_id=ids["thread"], knowledge_id=ids["topic"])
