@@ -36,7 +36,7 @@ def leaves_brackets(question: Node, answer: Node) -> bool:
     """A sum may be simplified into a product, but a product of polynomials is not simplified into another."""
     if not answer.names() or not _value(answer).is_polynomial() or _is_expanded(answer):
         return False
-    divides = any(below for _, below in _factors(question))
+    divides = any(below for _, below in factors_of(question))
     return len(_terms(answer)) > 1 or (len(_terms(question)) == 1 and not divides)
 
 
@@ -49,14 +49,14 @@ def _terms(node: Node) -> tuple[Node, ...]:
     return node.args if node.kind == "sum" else (node,)
 
 
-def _factors(node: Node) -> Iterator[tuple[Node, bool]]:
+def factors_of(node: Node) -> Iterator[tuple[Node, bool]]:
     """Each factor, and whether it divides."""
     node = node.unsigned()
     if node.kind not in ("product", "fraction"):
         yield node, False
         return
     for mark, part in zip(node.marks or ("*", "/"), node.args, strict=True):
-        yield from ((factor, below != (mark == "/")) for factor, below in _factors(part))
+        yield from ((factor, below != (mark == "/")) for factor, below in factors_of(part))
 
 
 def _base(factor: Node) -> Node:
@@ -68,7 +68,7 @@ def _is_factored(answer: Node) -> bool:
     if not whole.free_symbols or not whole.is_polynomial():
         raise Undecided("only polynomials are checked for being factored")
     integral = all(c.is_Integer for c in sympy.Poly(whole, *whole.free_symbols).coeffs())
-    for factor, below in _factors(answer):
+    for factor, below in factors_of(answer):
         base = _base(factor)
         if not base.names():
             continue
@@ -88,7 +88,7 @@ def _is_factored(answer: Node) -> bool:
 def _is_expanded(answer: Node) -> bool:
     terms = _terms(answer)
     if any(
-        len(_terms(_base(factor))) > 1 and not below for term in terms for factor, below in _factors(term)
+        len(_terms(_base(factor))) > 1 and not below for term in terms for factor, below in factors_of(term)
     ):
         return False
     return len(terms) == len(sympy.Add.make_args(sympy.expand(_value(answer)))) and all(
@@ -100,7 +100,7 @@ def _is_simplified(answer: Node) -> bool:
     for node in answer.walk():
         if not (_is_collected(node) and _is_lowest(node) and _is_simplest_root(node)):
             return False
-    factors = [pair for term in _terms(answer) for pair in _factors(term)]
+    factors = [pair for term in _terms(answer) for pair in factors_of(term)]
     if any(below and factor.has("call") and _has_root(factor) for factor, below in factors):
         raise Undecided("the answer has the right value but a root in a denominator")
     if len(_terms(answer)) > 1 and any(below and factor.names() for factor, below in factors):
@@ -123,7 +123,7 @@ def _is_collected(node: Node) -> bool:
 
 def _is_lowest(node: Node) -> bool:
     """Nothing in a product is left to multiply out or to cancel."""
-    factors = list(_factors(node))
+    factors = list(factors_of(node))
     if any(f.kind == "power" and (_base(f).kind in ("power", "product")) for f, _ in factors):
         return False
     if any(f.kind == "power" and _has_root(_base(f)) and not f.names() for f, _ in factors):

@@ -24,6 +24,7 @@ SIGNATURES = {
     "localmin": "expr, x", "argmax": "expr, x", "argmin": "expr, x", "cases": "…", "curve": "equation",
     "arithmetic": "a", "geometric": "a", "sequence": "a", "positive": "a", "sums": "S, a", "term": "a, n",
     "total": "a, n", "step": "a", "odd": "f(x)", "even": "f(x)", "vector": "a", "complex": "z",
+    "universe": "U",
 }  # fmt: skip
 NUMBER_SETS = ("R", "Z", "N", "N+")
 SET_RELATIONS = ("∈", "∉", "⊆", "⊇", "⫋")

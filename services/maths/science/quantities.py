@@ -29,6 +29,7 @@ _ASKED_UNIT = re.compile(rf"(?:{BLANK}|多少|几)\s*({UNIT}|\\?%)")
 _ANSWER = re.compile(
     rf"(?:约为?|≈|\\approx|[A-Za-z](?:_\{{?\w+\}}?)?\s*=)?\s*(?P<number>.*?[\d}})%])\s*(?P<unit>{UNIT})?"
 )
+_POWER_OF_TEN = re.compile(r"(?:1\s*(?:×|\\times|\*)\s*)?10\^\{?-?\d+\}?|10+")
 # With 约, an option this far from the result may still be the nearest one.
 _NEAR, _FAR = sympy.Rational(1, 20), sympy.Rational(1, 4)
 
@@ -171,7 +172,10 @@ class Quantity(Result):
             return False
         value, shown = self.number / size, rounding.places_shown(text.removesuffix("%").removesuffix("\\"))
         if (places := self.precision.places_for(value)) is not None:
-            return self._is_rounded(stated, value, shown, places)
+            is_right = self._is_rounded(stated, value, shown, places)
+            if is_right and not self.asked_unit and abs(stated - value) > abs(value) * _NEAR:
+                raise Undecided("the answer is rounded in a unit that leaves too little of the result")
+            return is_right
         if not sign(stated - value):
             if shown is None:
                 require_finished([parse(text)])
@@ -183,6 +187,8 @@ class Quantity(Result):
                 return True
             if error < _NEAR or (is_rounded and error < _FAR):
                 raise Undecided("the answer is near the result, but is not the result rounded")
+            if _POWER_OF_TEN.fullmatch(text) and value != 0 and 1 < 5 * stated / value < 25:
+                raise Undecided("the answer may give only the result's order of magnitude")
         elif is_rounded and error <= _NEAR:
             raise Undecided("the answer is the result rounded, but the stem asks for no rounding")
         self._excuse_tables(error)

@@ -18,6 +18,7 @@ _ARROW = re.compile(
     rf"\\(?:overset|stackrel)\s*{_ABOVE}\s*\{{\s*(?:=+|\\[a-z]*arrow)\s*\}}|\\x(?:longequal|rightarrow)\s*(?:\[[^\]]*\])?{_ABOVE}"
     rf"|=+\s*{_CONDITION}\s*=+|(?:=+|-+>|[→⟶⇌═]+|—+|\\(?:(?:long)?rightarrow|to|rightleftharpoons))(?:\s*\({_CONDITION}\))?"
 )
+_IDLE_ONE = re.compile(r"(?:^|[+=→])[\s{]*1[\s{]*[A-Z(]")
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,15 @@ def read_reaction(text: str) -> Reaction:
 
 class Balanced(Result):
     def __init__(self, equation: str) -> None:
-        self.reaction = read_reaction(equation).balanced()
+        printed = read_reaction(equation)
+        self.reaction = printed.balanced()
+        if any(
+            abs(n) > 1 and n != own
+            for n, own in zip(printed.coefficients, self.reaction.coefficients, strict=True)
+        ):
+            raise Undecided(
+                "the question prints a coefficient that the equation in lowest terms does not have"
+            )
 
     def written(self, *, decimals: bool = False) -> str:
         return f"${self.reaction.latex()}$"
@@ -87,6 +96,9 @@ class Balanced(Result):
             raise WrongForm(
                 "The equation is balanced, but not in lowest terms.", "化学计量数不是最简整数比。"
             )
+        left = _ARROW.split(plain_chemistry(answer))[0]
+        if ratios == {1} and (re.search("[↑↓]", left) or _IDLE_ONE.search(plain_chemistry(answer))):
+            raise Undecided("the equation is balanced, but has a coefficient 1, or ↑ or ↓ on its left side")
         return ratios == {1}
 
     def same(self, first: str, second: str) -> bool:

@@ -164,8 +164,9 @@ def _of_expansion(evaluator: "Evaluator", node: Node) -> Expr:
         exponent = evaluator.real(formula.args[1])
         evaluator.require(exponent - sympy.floor(exponent), "=", "an exponent is not whole")
         return 2**exponent
-    names = formula.names() & _EXPANDED_IN | (node.args[1].names() if node.args[1:] else set())
-    if not names or not names <= formula.names():
+    wanted_in = node.args[1].names() if node.args[1:] else set()
+    names = formula.names() & _EXPANDED_IN | wanted_in
+    if not names or not names <= formula.names() or (wanted_in and wanted_in != names):
         raise Undecided("it is not clear in which letters the expression is expanded")
     evaluator.studied |= names
     if node.text == "coeffsum":

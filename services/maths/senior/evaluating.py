@@ -14,7 +14,7 @@ from services.maths.problems import Miswritten, Undecided, Unreadable
 from services.maths.senior import binding, relations
 from services.maths.senior.described import described_set
 from services.maths.senior.library import PLAIN_FUNCTIONS, arrangements, conjugate, natural
-from services.maths.senior.scene import Scene, sequence_name
+from services.maths.senior.scene import DECLARATIONS, Scene, sequence_name
 from services.maths.senior.sequences import Terms
 from services.maths.senior.sets import NAMED, listed
 from services.maths.senior.values import (
@@ -243,16 +243,6 @@ class Evaluator(Builder):
             self._require(among - parts[1], ">=", "it chooses more than there are")
             self._require(among - sympy.floor(among), "=", "it chooses among a number that is not whole")
             return ways / sympy.factorial(natural(parts[1])) if name == "comb" else ways
-        if name in (
-            "arithmetic",
-            "geometric",
-            "sequence",
-            "positive",
-            "sums",
-            "odd",
-            "even",
-            "vector",
-            "complex",
-        ):
+        if name in DECLARATIONS:
             raise Unreadable(f"{name}(…) declares something, and belongs in `assume`")
         return super()._call(name, list(map(as_real, parts)))

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 
-from services.maths.notation.senior import NUMBER_SETS, parse_senior
+from services.maths.notation.senior import parse_senior
 from services.maths.notation.tree import Node, call, relation
 from services.maths.problems import Unreadable
 from services.maths.senior import wordings
+from services.maths.senior.ambiguities import require_one_meaning, require_use_of_equations
 from services.maths.senior.scene import is_definition_of_function, sequence_name
 from services.maths.senior.skeleton import skeleton_of
 from services.maths.senior.wordings import COUNTER, IS, Phrase
@@ -40,8 +41,12 @@ class _State:
     givens: tuple[Node, ...] = ()
     asked: tuple[Node, ...] = ()
     subject: Node | None = None
-    # The subject before its attributes.
-    base: Node | None = None
+    # The subject before each of its attributes.
+    earlier: tuple[Node, ...] = ()
+    # The interval that was last named, which also holds after 和.
+    within: Node | None = None
+    # A bare formula was asked before 和, so an attribute after it might be said of both.
+    is_listing: bool = False
     topics: tuple[Node, ...] = ()
     # Something must yet be said or asked of the subject.
     is_open: bool = False
@@ -52,49 +57,15 @@ class _State:
 
 def read_senior(stem: str) -> Task:
     reader = _Reader(*skeleton_of(stem))
-    _require_plain_letters(list(reader.formulas.values()))
+    require_one_meaning(list(reader.formulas.values()), reader.words)
     for state in islice(reader.readings(_State()), _MAX_STEPS):
         if task := reader.finished(state):
+            require_use_of_equations(task)
             return task
     unread = re.sub("F", "…", reader.words[reader.furthest :])[:12]
     raise Unreadable(
         f"the stem is not read from “{unread}” on" if unread else "the stem asks nothing that is read"
     )
-
-
-def _require_plain_letters(formulas: list[Node]) -> None:
-    nodes = [node for tree in formulas for node in tree.walk()]
-    names = {node.text for node in nodes if node.kind == "name" and not node.marks}
-    is_base = any(n.text == "ln" or (n.kind == "power" and n.args[0].text == "e") for n in nodes)
-    if ("e" in names and ("d" in names or not is_base)) or {"i", "j"} <= names:
-        raise Unreadable("e or i may be a constant or an unknown")
-    introduced = {tree.args[0].text for tree in formulas if tree.marks == ("=",)} | set(NUMBER_SETS)
-    introduced |= {node.text for node in nodes if node.kind == "point"}
-    introduced |= {end.text for node in nodes if node.kind == "arrow" for end in node.args}
-    if any(name[0].isupper() and name not in introduced and not name.startswith("S_") for name in names):
-        raise Unreadable("a capital letter may be more than an unknown")
-    for tree in formulas:
-        is_range = (
-            tree.is_statement()
-            and "=" not in tree.marks
-            and len(letters := tree.names() - set(NUMBER_SETS)) == 1
-        )
-        if (
-            is_range
-            and not any(letters <= other.names() for other in formulas if other is not tree)
-            and "x" not in letters
-        ):
-            raise Unreadable(f"{min(letters)} is given a range and never used, so a letter may be misprinted")
-    for node in nodes:
-        if node.text == ":" or (
-            node.kind == "product"
-            and sum(
-                part.kind == "name" and part.text.isupper() and "_" not in part.text for part in node.args
-            )
-            > 1
-            and "" in node.marks
-        ):
-            raise Unreadable("a ratio or a segment is not computed as a plain number")
 
 
 @cache
@@ -136,7 +107,7 @@ class _Reader:
             for phrase in table:
                 yield _pattern(phrase.pattern), self.saying(phrase, changes)
 
-        if state.subject:
+        if state.subject and not state.is_listing:
             yield from phrases(wordings.ATTRIBUTES)
             if not state.is_asking:
                 yield from phrases(wordings.ENDINGS, is_open=False)
@@ -184,8 +155,8 @@ class _Reader:
                 state = replace(state, subject=None, topics=(*(t for t in state.topics if t != topic), topic))
             if phrase.subject:
                 subject = _filled(phrase.subject, slots)
-                base = state.base if "s" in _meaning(phrase.subject).names() else None
-                state = replace(state, subject=subject, base=base, is_open=True)
+                earlier = (*state.earlier, slots["s"]) if "s" in _meaning(phrase.subject).names() else ()
+                state = replace(state, subject=subject, earlier=earlier, within=slots["w"], is_open=True)
             return replace(state, **changes)  # type: ignore[arg-type]
 
         return step
@@ -211,7 +182,7 @@ class _Reader:
             or slots.pop("n", Node("name", text="n")).text != "n"
         ):
             raise Unreadable("a value was expected")
-        slots.setdefault("w", Node("name", text="R"))
+        slots.setdefault("w", state.within or Node("name", text="R"))
         for line in self.group(found, "c"):
             slots["c"] = call("curve", line)
         if data := self.group(found, "data"):
@@ -239,7 +210,7 @@ class _Reader:
         if node.kind == "point":
             return replace(state, givens=(*state.givens, node), subject=None)
         if not node.is_statement():
-            return replace(state, subject=node, base=node, is_open=True)
+            return replace(state, subject=node, earlier=(), within=None, is_open=True)
         if state.is_asking:
             raise Unreadable("something is stated where the question is asked")
         subject = node.args[0] if node.marks == ("=",) and node.args[0].kind in ("name", "apply") else None
@@ -251,7 +222,7 @@ class _Reader:
             and not subject
         ):
             subject = state.subject
-        return replace(state, givens=(*state.givens, node), subject=subject, base=subject)
+        return replace(state, givens=(*state.givens, node), subject=subject, earlier=(), within=None)
 
     def names(self, state: _State, found: re.Match[str]) -> _State:
         if any(node.kind != "name" for node in self.group(found, "each")):
@@ -275,7 +246,7 @@ class _Reader:
         givens = [node] if node is not subject else []
         if parity := found["parity"]:
             givens.append(call("odd" if parity == "奇" else "even", subject))
-        return replace(state, givens=(*state.givens, *givens), subject=subject, base=subject)
+        return replace(state, givens=(*state.givens, *givens), subject=subject, earlier=(), within=None)
 
     def solve(self, state: _State, found: re.Match[str]) -> _State:
         statements = [*self.group(found, "p"), *self.group(found, "each")]
@@ -289,7 +260,7 @@ class _Reader:
         if not re.search("[解根]", found[0]) or (found["inequality"] and "个" in found[0]):
             raise Unreadable("nothing is asked of the equation")
         statements += [relation(unknown, "∈", within) for within in self.group(found, "w")]
-        state = replace(state, is_open=True, base=None, is_asking=state.is_asking or "解" in found[0][:2])
+        state = replace(state, is_open=True, earlier=(), is_asking=state.is_asking or "解" in found[0][:2])
         described = Node("builder", (unknown, *statements))
         if found["inequality"] or "个" in found[0]:
             return replace(state, subject=described if found["inequality"] else call("count", described))
@@ -303,10 +274,12 @@ class _Reader:
             raise Unreadable("nothing is asked")
         if not found["blank"] and not found["more"] and found.end() < len(self.words):
             raise Unreadable("a question goes on without a blank")
-        subject = state.base if found["more"] else None
-        return replace(
-            state, asked=(*state.asked, state.subject), subject=subject, is_open=False, is_asking=True
-        )
+        asked = replace(state, asked=(*state.asked, state.subject), earlier=(), is_open=False, is_asking=True)
+        if not found["more"]:
+            return replace(asked, subject=None, within=None, is_listing=False)
+        if len(state.earlier) > 1:
+            raise Unreadable("what follows 和 may be asked of either thing before it")
+        return replace(asked, subject=next(iter(state.earlier), None), is_listing=not state.earlier)
 
 
 _Step = Callable[[_State, re.Match[str]], _State]

@@ -1,9 +1,8 @@
-"""The results of senior tasks: values, sets, curves, general solutions, and statements that are judged."""
+"""The results of senior tasks: values, sets, curves and general solutions."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Sequence
+from string import ascii_letters
 
 import sympy  # type: ignore[import-untyped]
 
@@ -12,26 +11,27 @@ from services.maths.algebra.equality import equivalent
 from services.maths.algebra.exact import Expr, sign
 from services.maths.algebra.solving import all_of
 from services.maths.notation.printed import open_systems, split_list
-from services.maths.notation.senior import parse_senior, respell_senior, shared_memberships
+from services.maths.notation.senior import parse_senior
 from services.maths.notation.tree import Node, call
-from services.maths.problems import Miswritten, Undecided, Undefined, Unreadable
-from services.maths.senior import answers, binding
+from services.maths.problems import Miswritten, Undecided, Unreadable
+from services.maths.senior import answers
 from services.maths.senior.evaluating import Evaluator
-from services.maths.senior.scene import Scene, set_scene
+from services.maths.senior.finished import Finish
+from services.maths.senior.scene import Scene, sequence_name
 from services.maths.senior.sets import NumberSet, interval, is_whole
 from services.maths.senior.values import (
     INDEX,
     Curve,
-    Stretches,
     Thing,
     Vector,
     as_real,
     as_set,
     is_zero,
+    open_letters,
     same,
     tidy,
 )
-from services.maths.senior.worlds import World, worlds
+from services.maths.senior.worlds import World
 from services.maths.senior.writing import latex_of
 from services.maths.tasks import Task
 from services.maths.verifying.answers import NOTHING, both_signs, malformed
@@ -40,102 +40,6 @@ from services.maths.verifying.results import Result
 
 class SeniorResult(Result):
     worlds: list[World]
-
-
-def compute_senior(task: Task) -> SeniorResult:
-    with _no_verdict_without_a_value():
-        scene = set_scene(task.assumptions, task.formulas, task.unknowns)
-        found = worlds(scene)
-        if not any(world.case.example is not None for world in found) and (found or task.kind != "roots"):
-            raise Undecided("no values were found that meet all the conditions")
-        result: SeniorResult = Judged(found) if task.kind == "judge" else _result(task, scene, found)
-        result.worlds = found
-        return result
-
-
-@contextmanager
-def _no_verdict_without_a_value() -> Iterator[None]:
-    try:
-        yield
-    except Undefined as error:
-        raise Undecided(f"something in the question has no value: {error}") from error
-
-
-def _result(task: Task, scene: Scene, found: list[World]) -> SeniorResult:
-    (asked,) = task.formulas
-    things: list[Thing] = []
-    letters: set[str] = set()
-    domain = all_of([])
-    for world in sorted(found, key=lambda world: world.case.example is None):
-        thing, evaluator = _worked_out(asked, world, is_roots=task.kind == "roots")
-        letters |= {x.name for x in _open_letters(thing) if x.name != TURNS}
-        domain = all_of(evaluator.domain)
-        if any(x.name == TURNS for x in _open_letters(thing)) or not any(
-            same(thing, other) for other in things
-        ):
-            if world.case.example is None:
-                raise Undecided("the conditions may allow a further value, and it could not be settled")
-            things.append(thing)
-    if asked.text == "zeros" and len(things) == 1:
-        return Numbers(task, scene, things[0].elements(), lists_roots=True)
-    if any(x.name == TURNS for thing in things for x in _open_letters(thing)):
-        return Families(task, scene, things)
-    first = things[0] if things else None
-    if isinstance(first, NumberSet | Stretches) and len(things) > 1:
-        raise Undecided("the conditions do not fix the set")
-    if isinstance(first, NumberSet):
-        return OneSet(task, scene, things)
-    if isinstance(first, Stretches | Curve):
-        return (Intervals if isinstance(first, Stretches) else Curves)(task, scene, things)
-    if letters and len(things) == 1:
-        return Formula(task, scene, things, domain)
-    return Numbers(task, scene, things, lists_roots=task.kind == "roots")
-
-
-def _worked_out(asked: Node, world: World, *, is_roots: bool) -> tuple[Thing, Evaluator]:
-    evaluator, scene = world.evaluator(), world.scene
-    thing = evaluator.thing(call("curve", asked) if asked.marks == ("=",) else asked)
-    if clash := evaluator.studied & {*world.unknowns, *scene.definitions}:
-        raise Undecided(f"{min(clash)} is both a variable and an unknown; give the unknown another letter")
-    _require_no_identities(asked, world)
-    if isinstance(thing, Vector):
-        if not scene.dimensions and (scene.vectors or scene.points):
-            raise Undecided("a vector is asked for, but no coordinates are given")
-        thing = Vector(tuple(map(tidy, thing.parts)))
-    elif isinstance(thing, sympy.Expr):
-        thing = tidy(thing)
-    variables = {"n"} if scene.sequences else set()
-    if asked.has("apply", "slope") or any(node.text in ("diff", "sum") for node in asked.walk()):
-        variables |= (scene.variables() | {"x"}) - world.unknowns
-    has_turns = any(x.name == TURNS for c in world.case.conditions for x in c.expression.free_symbols)
-    allowed = variables | ({TURNS} if is_roots and not has_turns else set())
-    if unfixed := {x.name for x in _open_letters(thing)} - (
-        allowed if isinstance(thing, sympy.Expr) else set()
-    ):
-        raise Undecided(f"the conditions do not fix {min(unfixed)}")
-    for name in sorted(evaluator.free & variables):
-        binding.restrict(evaluator, name)
-    return thing, evaluator
-
-
-def _require_no_identities(asked: Node | None, world: World) -> None:
-    """f(x+2)=f(x) holds for every x, and f(x)=3 for one. Only a question about x shows which is meant."""
-    scene = world.scene
-    for variable in scene.variables() & world.unknowns:
-        is_asked = asked and variable in asked.names() and not asked.has("apply", "slope")
-        if not is_asked and any(
-            fact.has("apply", "slope") and variable in fact.names() for fact in scene.facts
-        ):
-            raise Undecided(f"a condition may hold for every {variable} or for one")
-    if "n" in world.unknowns and scene.sequences and (asked is None or asked.text != "n"):
-        raise Undecided("a condition may hold for every n or for one")
-
-
-def _open_letters(thing: Thing) -> set[Expr]:
-    if isinstance(thing, Curve):
-        return {x for x in thing.expression.free_symbols if x.name not in ("x", "y")}
-    parts = thing.parts if isinstance(thing, Vector) else [thing] if isinstance(thing, sympy.Expr) else []
-    return set().union(*(part.free_symbols for part in parts))
 
 
 def _same_things(ones: Sequence[Thing], others: Sequence[Thing]) -> bool:
@@ -151,6 +55,7 @@ class _Found(SeniorResult):
         self.asked, self.things = task.formulas[0], things
         # An answer may use the question's letters, but nothing that the question defines.
         self.blank = Scene(sequences=dict(scene.sequences), unknowns=scene.unknowns)
+        self.finish, self.labels = Finish(self.evaluated), _labels(self.asked, scene)
         self.in_degrees = any(node.has("degrees") for node in task.assumptions)
 
     @abstractmethod
@@ -164,6 +69,12 @@ class _Found(SeniorResult):
             raise Unreadable("the answer refers to something of the question's")
         try:
             return Evaluator(scene=self.blank).thing(node)
+        except Miswritten as error:
+            raise malformed(str(error)) from error
+
+    def members(self, node: Node) -> NumberSet:
+        try:
+            return as_set(self.evaluated(node))
         except Miswritten as error:
             raise malformed(str(error)) from error
 
@@ -198,10 +109,22 @@ class _Found(SeniorResult):
             return node
         name, asked = node.args[0], self.asked
         is_asked = name == asked or (asked.kind == "name" and name.text.partition("_")[0] == asked.text)
-        is_label = asked.kind != "name" and name.kind in ("name", "indexed", "slope")
+        is_label = name.kind in ("name", "indexed", "slope") and name.text in self.labels
         if node.marks != ("=",) or not (is_asked or is_label):
             raise Unreadable("the answer does not give the value that is asked for")
         return node.args[1]
+
+
+def _labels(asked: Node, scene: Scene) -> set[str]:
+    """The letters by which an answer may name what was asked for in words, as d names a 公差."""
+    if asked.kind != "call":
+        return set()
+    if asked.text in ("term", "total"):
+        name = sequence_name(asked.args[0])
+        return {name} if asked.text == "term" else {"S", *(s for s, of in scene.sums.items() if of == name)}
+    if asked.text in ("zeros", "argmax", "argmin"):
+        return {asked.args[1].text + number for number in ("", "_1", "_2", "_3", "_4")}
+    return set(ascii_letters) - asked.names() - scene.definitions.keys()
 
 
 def _character(thing: Thing) -> str:
@@ -248,7 +171,9 @@ class Numbers(_Found):
         if self.lists_roots and [node.kind for node in nodes] == ["set"]:
             nodes = list(nodes[0].args)
         stated = [(node, self.evaluated(node)) for node in map(self.unnamed, nodes)]
-        if any(_open_letters(thing) for _, thing in stated):
+        if any(isinstance(thing, NumberSet) for _, thing in stated):
+            raise Unreadable("the answer is a set, and the result is not")
+        if any(open_letters(thing) for _, thing in stated):
             raise Unreadable("the answer has a letter or unit that the result does not")
         return stated
 
@@ -262,7 +187,7 @@ class Numbers(_Found):
 
     def require_form(self, node: Node, thing: Thing) -> None:
         for part in node.args if node.kind == "tuple" else [node]:
-            answers.require_finished_number(part)
+            self.finish.number(part)
 
     def _tuples(self, answer: str) -> list[Node]:
         """From `a=1，b=2或a=2，b=1`."""
@@ -299,8 +224,7 @@ class Formula(_Found):
         )
 
     def require_form(self, node: Node, thing: Thing) -> None:
-        if not answers.is_plain(node):
-            raise Undecided("the answer has the right value but is not worked out")
+        self.finish.formula(node)
 
 
 class Families(_Found):
@@ -327,7 +251,7 @@ class Families(_Found):
         return _covers(self.things, stated) and _covers(stated, self.things)
 
     def require_form(self, node: Node, thing: Thing) -> None:
-        answers.require_finished_number(node)
+        self.finish.number(node)
 
 
 def _family(thing: Expr) -> tuple[Expr, Expr]:
@@ -356,32 +280,35 @@ def _covers(ones: list[Expr], others: list[Expr]) -> bool:
 
 class OneSet(_Found):
     def read(self, answer: str) -> list[tuple[Node, Thing]]:
-        node = answers.read_set(
-            answer, is_range=self.asked.kind == "builder" or self.asked.text in ("domain", "image")
+        asked = self.asked
+        ranging = (
+            asked.args[0] if asked.kind == "builder" else asked.args[1] if asked.text == "domain" else None
         )
+        node = answers.read_set(answer, "y" if asked.text == "image" else ranging.text if ranging else None)
         return [(node, self.members(node))]
 
-    def members(self, node: Node) -> NumberSet:
-        try:
-            return as_set(self.evaluated(node))
-        except Miswritten as error:
-            raise malformed(str(error)) from error
-
     def require_form(self, node: Node, thing: Thing) -> None:
-        pieces = list(map(self.members, node.args)) if node.kind == "sets" else []
-        answers.require_finished_set(node, thing, pieces)
+        self.finish.set(node, thing)
 
 
 class Curves(_Found):
     def read(self, answer: str) -> list[tuple[Node, Thing]]:
         nodes = [parse_senior(text) for part in answer.split("或") for text in both_signs(part)]
         stated = [(node, self.evaluated(call("curve", node))) for node in nodes]
-        if any(_open_letters(curve) for _, curve in stated):
+        if any(open_letters(curve) for _, curve in stated):
             raise Unreadable("the answer has a letter that the result does not")
         return stated
 
+    def is_right(self, stated: list[Thing]) -> bool:
+        """Two lines may come as one equation, as asymptotes do."""
+        if len(self.things) == 1 and len(stated) == 2 and not super().is_right(stated):
+            both = Curve(sympy.expand(stated[0].expression * stated[1].expression))
+            return both.is_conic() and same(self.things[0], both)
+        return super().is_right(stated)
+
     def require_form(self, node: Node, thing: Thing) -> None:
-        answers.require_finished_curve(node)
+        for side in node.args:
+            self.finish.formula(side)
 
 
 class Intervals(_Found):
@@ -389,13 +316,11 @@ class Intervals(_Found):
 
     def read(self, answer: str) -> list[tuple[Node, Thing]]:
         nodes = answers.alternatives(answer)
-        if any(node.kind == "sets" for node in nodes):
+        if "或" in answer or any(node.kind == "sets" for node in nodes):
             pieces = [piece for node in nodes for piece in (node.args if node.kind == "sets" else [node])]
             if self.is_right([self.members(piece) for piece in pieces]):
-                raise Undecided("the answer joins intervals of monotonicity with ∪")
+                raise Undecided("the answer joins intervals of monotonicity with ∪ or 或")
         return [(node, self.members(node)) for node in nodes]
-
-    members: Callable[..., NumberSet] = OneSet.members
 
     def is_right(self, stated: list[Thing]) -> bool:
         (stretches,) = self.things
@@ -408,61 +333,4 @@ class Intervals(_Found):
         return is_covered and len(stated) == len(stretches.ends)
 
     def require_form(self, node: Node, thing: Thing) -> None:
-        answers.require_finished_set(node, thing, [])
-
-
-class Judged(SeniorResult):
-    """The options are statements. The right one holds in every case that the givens allow."""
-
-    def __init__(self, found: list[World]) -> None:
-        self.worlds = found
-
-    def written(self, *, decimals: bool = False) -> str:
-        return ""
-
-    def matches(self, answer: str) -> bool:
-        nodes = shared_memberships([parse_senior(text) for text in split_list(respell_senior(answer))])
-        if not nodes or not all(node.is_statement() for node in nodes):
-            raise Unreadable("the option is no statement")
-        with _no_verdict_without_a_value():
-            return all(holds_in(world, Node("and", tuple(nodes))) for world in self.worlds)
-
-    def same(self, first: str, second: str) -> bool:
-        return False
-
-    def character(self) -> object:
-        return None
-
-
-def holds_in(world: World, statement: Node) -> bool:
-    """True when it holds whatever the open letters are, and false when it fails for one choice of them."""
-    scene = world.scene
-    _require_no_identities(None, world)
-    strangers = {node.text for node in statement.walk() if node.marks == ("→",)} - scene.vectors
-    strangers |= {
-        end.text for node in statement.walk() if node.kind == "arrow" for end in node.args
-    } - scene.points
-    evaluator = world.evaluator()
-    claim = evaluator.claim(statement)
-    known = world.unknowns | {name for node in scene.definitions.values() for name in node.names()}
-    if strangers := strangers | evaluator.free - known - ({"n"} if scene.sequences else set()):
-        raise Undecided(f"the question says nothing of {min(strangers)}")
-    settled = [replace(c, expression=tidy(c.expression)) for c in claim.required()]
-    if len(settled) == len(claim.conditions()) and any(c.expression.free_symbols for c in settled):
-        claim = all_of(settled)
-    letters = set().union(*(c.expression.free_symbols for c in claim.conditions()))
-    if not letters and (holds := claim.holds({})):
-        return True
-    if (example := world.case.example) is not None:
-        if not letters:
-            return holds
-        for n in (1, 2, 3, 4) if letters <= {*example, INDEX} else ():
-            point = {**example, INDEX: sympy.Integer(n)}
-            if all_of(evaluator.domain).holds(point) and not claim.holds(point):
-                return False
-        if (
-            all(c.mark == "=" and is_zero(c.expression) for c in claim.conditions())
-            and claim.required() == claim.conditions()
-        ):
-            return True
-    raise Undecided("a statement depends on letters that the conditions leave open")
+        self.finish.set(node, thing)

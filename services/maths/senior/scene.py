@@ -9,6 +9,9 @@ from services.maths.problems import Undecided, Unreadable
 
 _VARIABLES = ("x", "t")
 _STUDIES = {name for name, given in SIGNATURES.items() if given.startswith("expr, x")}
+DECLARATIONS = (
+    "arithmetic", "geometric", "sequence", "positive", "sums", "odd", "even", "vector", "complex", "universe",
+)  # fmt: skip
 _CONSTANTS = {"e", *NUMBER_SETS}
 
 
@@ -40,6 +43,7 @@ class Scene:
     vectors: set[str] = field(default_factory=set)
     points: set[str] = field(default_factory=set)
     facts: list[Node] = field(default_factory=list)
+    universe: Node | None = None
     is_complex: bool = False
     # 0 when no coordinates are given, so that axes may be chosen.
     dimensions: int = 0
@@ -69,10 +73,11 @@ def set_scene(givens: Sequence[Node], asked: Sequence[Node], unknowns: Sequence[
     scene.points = {end.text for node in nodes if node.kind == "arrow" for end in node.args}
     scene.dimensions = max((len(node.args) for node in nodes if node.kind == "tuple"), default=0)
     counters = {node.args[1].text for node in nodes if node.kind == "call" and node.text == "sum"}
-    scene.is_complex = any(node.kind == "name" and node.text == "i" for node in nodes) and "i" not in {
+    has_i = any(node.kind == "name" and node.text == "i" for node in nodes) and "i" not in {
         *unknowns,
         *counters,
     }
+    scene.is_complex = has_i or any(node.text in ("conj", "re", "im") for node in nodes)
     for node in nodes:
         if node.kind == "point":
             scene.points.add(node.text)
@@ -142,6 +147,8 @@ def _declare(scene: Scene, given: Node) -> bool:
             raise Undecided("a function is said to be both odd and even")
     elif given.text == "vector":
         scene.vectors |= {first.text} if first.kind == "name" else set()
+    elif given.text == "universe":
+        scene.universe = first
     elif given.text == "complex":
         scene.is_complex = True
     else:

@@ -186,3 +186,10 @@ def is_zero(value: Expr) -> bool:
     if sympy.simplify(plain(value)) == 0:
         return True
     raise Undecided("two expressions agree wherever they were tried, but could not be proved equal")
+
+
+def open_letters(thing: Thing) -> set[Expr]:
+    if isinstance(thing, Curve):
+        return {x for x in thing.expression.free_symbols if x.name not in ("x", "y")}
+    parts = thing.parts if isinstance(thing, Vector) else [thing] if isinstance(thing, sympy.Expr) else []
+    return set().union(*(part.free_symbols for part in parts))

@@ -47,13 +47,15 @@ KINDS = {
     "非零向量": ("vector(q)", "abs(q)>0"),
 }
 _PROGRESSIONS = {"等差": "arithmetic", "等比": "geometric", "": "sequence"}
+_STEPS = {"公差": "arithmetic(t)", "公比": "geometric(t)"}
 _POSITIVE = "(?:各项[均都]?[为是]正数?的|正项)"
 
 # A noun before its letters, which the next phrase then takes.
 NOUNS = [
     *(Phrase(f"(?:两个)?(?:{noun})(?=(?P<each>{_LIST}))", givens=says) for noun, says in KINDS.items()),
-    Phrase("(?:全集|集合|[两三]?点|角)(?=F)"),
-    Phrase(f"的?公[差比](?=(?P<each>{_LIST}))", givens=("q=step(t)",)),
+    Phrase("(?:集合|[两三]?点|角)(?=F)"),
+    Phrase("全集(?=(?P<each>F))", givens=("universe(q)",)),
+    *(Phrase(f"的?{step}(?=(?P<each>{_LIST}))", givens=(says, "q=step(t)")) for step, says in _STEPS.items()),
     Phrase(f"的?首项(?=(?P<each>{_LIST}))", givens=("q=term(t,1)",)),
 ]
 
@@ -111,7 +113,7 @@ OPENINGS = [
     Phrase(f"{_P}[为是]其前(?P<n>F)项和", givens=("sums(p,t)",)),
     Phrase(f"(?:其|(?:该|此)?数列的|的)?前{_P}项的?和", "total(t,p)"),
     Phrase(f"(?:其|(?:该|此)?数列的|的)?第{_P}项", "term(t,p)"),
-    Phrase("(?:其|(?:该|此)?数列的|的)?公[差比]", "step(t)"),
+    *(Phrase(f"(?:其|(?:该|此)?数列的|的)?{step}", "step(t)", (says,)) for step, says in _STEPS.items()),
     Phrase("(?:其|(?:该|此)?数列的|的)?首项", "term(t,1)"),
     Phrase("(?:其|(?:该|此)?数列的|的)?通项公式", "term(t,n)"),
     Phrase(f"在?(?:二项式)?{_P}的?(?:二项)?展开式中?的?", topic="p"),

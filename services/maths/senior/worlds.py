@@ -1,5 +1,7 @@
 """Every way in which what is given can be true. What is asked must then be worked out in each."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import sympy  # type: ignore[import-untyped]
@@ -12,7 +14,8 @@ from services.maths.problems import Undecided, Undefined
 from services.maths.senior import binding
 from services.maths.senior.evaluating import Evaluator
 from services.maths.senior.scene import Scene
-from services.maths.senior.values import is_zero
+from services.maths.senior.sets import NumberSet
+from services.maths.senior.values import as_set, is_zero
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,27 @@ class World:
 
 def worlds(scene: Scene) -> list[World]:
     return _extended(scene, Case({}, ()), list(scene.facts), None)
+
+
+@contextmanager
+def no_verdict_without_a_value() -> Iterator[None]:
+    try:
+        yield
+    except Undefined as error:
+        raise Undecided(f"something in the question has no value: {error}") from error
+
+
+def require_no_identities(asked: Node | None, world: World) -> None:
+    """f(x+2)=f(x) holds for every x, and f(x)=3 for one. Only a question about x shows which is meant."""
+    scene = world.scene
+    for variable in scene.variables() & world.unknowns:
+        is_asked = asked and variable in asked.names() and not asked.has("apply", "slope")
+        if not is_asked and any(
+            fact.has("apply", "slope") and variable in fact.names() for fact in scene.facts
+        ):
+            raise Undecided(f"a condition may hold for every {variable} or for one")
+    if "n" in world.unknowns and scene.sequences and (asked is None or asked.text != "n"):
+        raise Undecided("a condition may hold for every n or for one")
 
 
 def _extended(scene: Scene, known: Case, facts: list[Node], waiting: Undecided | None) -> list[World]:
@@ -67,8 +91,13 @@ def _checked(scene: Scene, case: Case) -> World:
     if clash := unknowns & evaluator.studied:
         raise Undecided(f"{min(clash)} is both a variable and an unknown")
     # A definition may have no value, although nothing uses it.
-    for name in scene.definitions:
-        evaluator.thing(Node("name", text=name))
+    defined = [evaluator.thing(Node("name", text=name)) for name in scene.definitions]
+    # And it may have one for only some values of its letters, as y=√(x-1) has.
+    unknowns |= {x.name for condition in evaluator.domain for x in condition.expression.free_symbols}
+    if scene.universe:
+        universe = as_set(evaluator.thing(scene.universe))
+        if any(isinstance(one, NumberSet) and not (one - universe).is_empty() for one in defined):
+            raise Undecided("a set reaches outside the universe, and may be meant to lie within it")
     for name, parity in _whole_line_parities(scene).items():
         inner, variable = evaluator.inner("x")
         if not is_zero(_asymmetry(inner, name, parity, variable)):

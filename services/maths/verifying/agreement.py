@@ -13,14 +13,15 @@ from services.maths.problems import Undecided, Undefined
 from services.maths.science.formulas import plain_chemistry
 from services.maths.science.reactions import Balanced
 from services.maths.senior.evaluating import Evaluator
-from services.maths.senior.results import SeniorResult, holds_in
+from services.maths.senior.judging import holds_in
+from services.maths.senior.results import SeniorResult
 from services.maths.senior.scene import is_definition_of_function
 from services.maths.senior.skeleton import printed_statements
 from services.maths.senior.values import is_zero
 from services.maths.senior.worlds import World
 from services.maths.tasks import Task
-from services.maths.verifying.checks import says_outright
 from services.maths.verifying.computing import Several, compute
+from services.maths.verifying.grounding import says_outright
 from services.maths.verifying.results import Range, Result, Solutions, Value
 from services.maths.verifying.stems import printed_formulas
 

@@ -10,8 +10,8 @@ from services.maths.science.quantities import Quantity
 from services.maths.science.reactions import Balanced
 from services.maths.science.stems import read_science
 from services.maths.senior.counting import read_counting
+from services.maths.senior.finding import compute_senior
 from services.maths.senior.reading import read_senior
-from services.maths.senior.results import compute_senior
 from services.maths.tasks import Task
 from services.maths.verifying.results import Result, compute_junior
 from services.maths.verifying.stems import read_stem

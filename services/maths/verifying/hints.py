@@ -26,10 +26,10 @@ SAMPLES = [
     ("", {"kind": "solve", "exprs": ["3*x+5=20"], "vars": ["x"]}),
 ]
 _OTHER_NAMES = {
-    "C": "comb", "binomial": "comb", "nCr": "comb", "A": "perm", "P": "perm", "nPr": "perm", "var": "variance",
+    "C": "comb", "binomial": "comb", "nCr": "comb", "A": "perm", "P": "perm", "nPr": "perm",
     "average": "mean", "derivative": "diff", "len": "count", "conjugate": "conj", "asin": "arcsin",
     "acos": "arccos", "atan": "arctan", "range": "ints", "subs": "at", "Abs": "abs",
-    "norm": "abs",
+    "norm": "abs", "var": "variance",
 }  # fmt: skip
 _ADVICE = {
     "solve": "put the equations in `exprs` with kind `solve`",

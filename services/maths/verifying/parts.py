@@ -13,14 +13,17 @@ _MARK = re.compile(r"(?<![A-Za-z'√^_])(?:(?<![\d)])\(|（)\s*(\d)\s*[)）]|([�
 _FORMULA = re.compile(r"\$\$[^$]*\$\$|\$[^$]*\$")
 _BLANK = re.compile(rf"{BLANK}|（\s*）|(?:\\_){{2,}}")
 _ASKS = re.compile("求|证明|判断|是否|多少|[画写]出|[?？]|__")
-_ASIDE = re.compile("[(（][^()（）]*[\u4e00-\u9fff]|规定|定义(?!域|在)")
+_ASIDE = re.compile(
+    "[(（][^()（）]*[\u4e00-\u9fff]|规定|定义(?!域|在)|保留|精确|以上|上述|各[小题式]|[果案][均都]"
+)
 _ZH = {"pass": "通过", "fail": "未通过", "degrade": "无法判定"}
 
 
 def numbered_parts(exercise: Exercise) -> list[Exercise]:
     """Each of （1）（2）… with the words before the first. Empty when the stem has no such parts."""
     opening, *stems = _split(without_labels_before_parts(exercise.stem))
-    if len(stems) < 2 or exercise.options:
+    # A mark that nothing follows labels the equation before it.
+    if len(stems) < 2 or exercise.options or not all(map(_trimmed, stems)):
         return []
     before, *answers = _split(exercise.answer)
     if not answers:

@@ -16,7 +16,7 @@ from services.maths.notation.tokens import respell
 from services.maths.problems import Undecided, Undefined, Unreadable, WrongForm
 from services.maths.schemas import Check, Exercise, Finding
 from services.maths.tasks import Task
-from services.maths.verifying import answers, checks, hints, parts, units
+from services.maths.verifying import answers, checks, grounding, hints, parts, units
 from services.maths.verifying.agreement import require_agreement
 from services.maths.verifying.computing import (
     JUNIOR_KINDS,
@@ -110,11 +110,11 @@ def _by_check(exercise: Exercise, check: Check) -> tuple[Task, Result]:
     try:
         task, result = checks.solve_check(check, exercise.stem)
         for blank in blanks_of(task) if has_blanks(task) else [task]:
-            checks.require_work(blank, from_template=exercise.from_template)
+            grounding.require_work(blank, from_template=exercise.from_template)
     except Undecided as error:
         raise Unreadable(advice) if (advice := hints.advice(check)) else error from None
     if not exercise.from_template:
-        checks.require_stem_numbers(task, check, respell(exercise.stem))
+        grounding.require_stem_numbers(task, check, respell(exercise.stem))
         require_agreement(task, result, exercise.stem)
     return task, result
 
@@ -259,7 +259,7 @@ class _Marker:
             return
         stated, formula = answers.read_values(answer)[0], self.result.formula
         if source(stated) == source(formula) and not (self.basis == "stem" and stated.is_literal()):
-            raise checks.Ungrounded(f"the {self.basis} only restates the answer")
+            raise grounding.Ungrounded(f"the {self.basis} only restates the answer")
         if self.task.kind == "value" and not self.exercise.options and not is_worked_out(stated):
             raise Undecided("the answer has the right value but is not worked out")
 
