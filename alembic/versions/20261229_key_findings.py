@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "key_findings"
-down_revision = "printings"
+down_revision = "agents"
 
 
 def upgrade() -> None:

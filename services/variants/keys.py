@@ -1,6 +1,5 @@
 """Checking every key of a paper. A finding is tied to a question's content, so an edit voids it."""
 
-import re
 import time
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -16,14 +15,12 @@ from services.maths import worker
 from services.maths.schemas import Check, Exercise, Finding
 from services.maths.verifying.labels import without_labels
 from services.papers.loading import Item, PaperDetail, load_paper, path_to
+from services.variants.headings import governing_words
 from services.variants.items import content_hash
 from services.variants.schemas import Verdict
 from storage import papers, variants
 from storage.errors import InvalidInput
 from storage.variants import KeyFinding
-
-# A heading with one of these words may change what its questions mean.
-_GOVERNS = re.compile("保留|精确|近似|估算|进制|定义|规定|范围内|取[正负整]|原子质量|余数")
 
 
 class PlacedCheck(Model):
@@ -142,7 +139,7 @@ def _exercise(item: Item, heading: str) -> Exercise:
     """Words that may govern the stem go before it, so that it is not read without them."""
     question = item.question
     source = without_labels(f"（{question.source}）") if question.source else ""
-    before = [heading if _GOVERNS.search(heading) else "", question.passage, source]
+    before = [governing_words(heading, question.stem), question.passage, source]
     stem = "\n".join(filter(None, [*before, question.stem]))
     return Exercise(stem, question.answer, {option.label: option.text for option in question.options})
 

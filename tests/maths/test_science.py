@@ -44,6 +44,9 @@ def test_right_answers_pass_and_wrong_ones_fail(case):
         ("配平：C+O2=CO+CO2", "3C+2O2=2CO+CO2"),
         ("配平：H2+O2=NaCl", "1，1，1"),
         ("配平：H2+O2=H2O", "H2+O2=H2O2"),
+        ("配平：H2+O2=H2O", "2H2+1O2=2H2O"),
+        ("配平：4H2+__O2=__H2O", "4H2+2O2=4H2O"),
+        ("0.33 mol H2O 的质量是多少（结果保留一位小数）", "0.0 kg"),
         ("CuO 的相对分子质量是", "79.5"),
         ("C02 的相对分子质量是", "24"),
         ("Xy2 的相对分子质量是", "2"),
@@ -77,6 +80,7 @@ def test_what_is_not_understood_is_neither_passed_nor_failed(stem, answer):
             SPEED,
             {"7.7 m/s": "pass", "7.69 m/s": "fail", "7.70 m/s": "fail", "7.6 m/s": "fail"},
         ),
+        (RUN + "估算速度。", SPEED, {"10 m/s": "degrade", "100 m/s": "fail"}),
         (RUN + "求速度（精确到最小刻度）。", SPEED, {"7.7 m/s": "degrade"}),
         (
             "把 2 kg 水加热 30 ℃，比热容是 4.2×10³ J/(kg·℃)，吸热多少？",

@@ -67,8 +67,48 @@ DECIDED = [
     ("袋中有 3 个红球和 2 个白球，从中任取 2 个球，则至少有 1 个白球的概率为", "0.7", "0.6"),
     ("数据 3，9，4，6 的中位数是", "5", "6.5"),
     ("一组数据 1，3，x，7 的平均数为 4，则这组数据的方差是", "5", "20/3"),
+    ("函数 f(x)=x²-2x 在区间 [2,3] 上的最大值和最小值分别是", "3，0", "3，-1"),
+    ("已知 f(x)=x²（x>0），则不等式 f(x)>4 的解集是", "(2,+∞)", "x<-2或x>2"),
+    ("在等比数列 {a_n} 中，a_1=3，公比 q=2，则 a_n=", "3·2^(n-1)", "6^(n-1)"),
+]
+# The right value, in a form that no teacher would accept.
+SPOILED = [
+    (ARITHMETIC + "a_1=1，a_2=3，则 a_n=", "1+(n-1)×2", "1+2(n-1)", "(4n-2)/2", "S_n=2n-1"),
+    (ARITHMETIC + "a_1=1，a_2=3，求通项公式", "S_n=2n-1", "d=2n-1"),
+    ("已知函数 f(x)=xlnx，则 f'(x)=", "lnx+x·(1/x)", "1·lnx+1"),
+    ("已知 a+b=3，a-b=1，则 ab=", "b=2", "ln(e²)", "2+0i"),
+    ("已知 sinα=1/2，α 是锐角，则 α=", "arcsin(1/2)", "2π/12"),
+    ("计算：(1+i)(2-i)", "(6+2i)/2", "3+1i"),
+    ("解方程：sinx=1", "x=90°+2kπ，k∈Z"),
+    ("已知向量 a=(1,0)，b=(0,2)，则 a+b=", "{x|1<x<2}"),
+    ("已知集合 A={1,2}，B={2,3}，则 A∪B=", "{1,2}∪{3}"),
+    ("已知集合 A={1,2}，B={2,3}，则 A∩B=", "{x|2≤x≤2}", "2"),
+    ("函数 f(x)=x²+1 的值域是", "x≥1"),
+    ("函数 f(x)=x³-3x 的单调递增区间是", "(-∞,-1)或(1,+∞)"),
+    ("曲线 y=lnx 在点 (1,0) 处的切线方程为", "y+1=x+0", "y=(x²-x)/x"),
+    ("从 5 名同学中选 2 名，不同的选法有", "10条"),
 ]
 UNDECIDED = [
+    ("复数 1+2i 的共轭复数的实部和虚部分别是", "1，2"),
+    ("已知 z_1=1+i，z_2=2+3i，则 z_1 与 z_2 的实部分别是", "1，2"),
+    ("已知 f(x)=x²-2x，则 f(x) 在 [2,3] 上的最大值为____，f(x) 的最小值为____", "3，0"),
+    ("已知 ab=2，a+b=3，则 a 和 b 的值分别为", "1或2；1或2"),
+    ("已知 y=√(x-1)，则 x² 的最小值为", "1"),
+    ("已知 f(x)=x+1（2≤x≤4），则 f(2x)+1 的定义域是", "[1,2]"),
+    ("已知 f(x)=x²（x>0），则方程 x²=4 的解是", "±2"),
+    ("已知 x>0，则不等式 x²>4 的解集是", "x>2"),
+    ("已知集合 A={x|0<x<3}，B={x|x>1}，其中 x∈N，则 A∩B=", "{2}"),
+    ("已知全集 U=Z，A={x|0<x<3}，B={x|x>1}，则 A∩B=", "{2}"),
+    ("方程 x²-2x+1=0 的实数根的个数是", "2"),
+    ("已知 i 是虚数单位，则方程 x²+1=0 的根的个数是", "2"),
+    ("若 (a+i)²=2i，则 a=", "1"),
+    (r"已知 $z\bar z=4$，则 z=", "±2"),
+    (r"已知 a=1，b=2，则 $\overline{ab}=$", "12"),
+    ("若 a*b=2a+b，则 3*4=", "10"),
+    ("已知向量 a=(3,4)，则 a 的大小是", "(3,4)"),
+    ("已知 {a_n} 是等差数列，{b_n} 是等比数列，公差 d=2，a_1=1，b_1=1，则 b_2=", "2"),
+    ("(x+y)^4 的展开式中 x² 的系数为", "0"),
+    ("数据 1,200，1,500 的平均数是", "1350"),
     ("解方程：x+lnx=2", "x=1"),
     ("解方程：sinx=1/2", "x=π/6+2kπ或x=5π/6+2kπ"),
     ("已知 a+b=3，则 a=", "1"),
@@ -147,6 +187,14 @@ def test_what_is_not_understood_or_not_fixed_is_neither_passed_nor_failed(stem, 
     assert verdict(stem, answer) == "degrade", stem
 
 
+@pytest.mark.parametrize("case", SPOILED, ids=range(len(SPOILED)))
+def test_an_unfinished_or_ill_formed_answer_does_not_pass(case):
+    stem, *spoiled = case
+    findings = [verify(Exercise(stem, answer)) for answer in spoiled]
+    assert "pass" not in {finding.verdict for finding in findings}, (stem, findings)
+    assert verdict(stem, findings[0].computed) == "pass", stem
+
+
 def test_a_stem_with_any_word_added_is_not_read():
     for stem, right, *_ in DECIDED[::3]:
         for place in (at for at, character in enumerate(stem) if character in "，则的"):
@@ -165,6 +213,16 @@ def test_options_that_are_statements_are_judged():
     assert [verdict(stem, letter, options) for letter in "ABC"] == ["pass", "fail", "fail"]
     assert verdict(stem, "A", ["c<b<a", "b<a"]) == "fail"
     assert verdict(stem, "A", ["a 最大，且是正数", "b<c"]) == "degrade"
+    assert verdict("已知 a 是实数，则", "A", ["(√a)²=a", "a+1=a"]) == "degrade"
+    assert verdict("已知 x²=4，则", "B", ["x=2", "x=2，x=-2"]) == "degrade"
+
+
+def test_two_lines_answer_a_check_that_gives_them_in_one_equation():
+    stem, check = (
+        "双曲线的实半轴是 2，虚半轴是 3，求渐近线。",
+        Check(kind="value", exprs=["x^2/a^2=y^2/b^2"], assume=["a=2", "b=3"]),
+    )
+    assert [verdict(stem, answer, check=check) for answer in ("y=±(3/2)x", "y=±(2/3)x")] == ["pass", "fail"]
 
 
 @pytest.mark.parametrize(
@@ -239,6 +297,8 @@ def test_a_check_has_an_expression_for_each_blank():
         ("计算：（1）$2+3$；（2）$2\\times3$", "（1）5"),
         ("（1）计算：$1+1$；（2）计算：$1+2$（以上均用二进制）", "（1）2（2）3"),
         ("（1）规定加法按二进制进行；（2）计算：$1+1$", "（1）略（2）10"),
+        ("（1）求 10÷3 的值；（2）求 20÷3 的值。结果均保留两位小数。", "（1）3.33（2）6.67"),
+        ("求解方程组 $x+y=3$（1），$x-y=1$（2）", "x=2；y=1"),
         ("在二进制中 $1+1=$______，$1+1+1=$______", "10；11"),
     ],
 )

@@ -30,6 +30,15 @@ ERRORS = {
     "bars not opened": (r"^(\d+)-a$", r"|a-\1|"),
     "a factor not taken out": (r"^(\d+)\(x\+(\d+)\)", lambda f: f"({f[1]}x+{int(f[1]) * int(f[2])})"),
     "an empty set as a chain": ("^无解$", "9<x<1"),
+    "a conjugate": (r"\+(?=\d+i)", "-"),
+    "a bracket closed": (r"^\((?=\d+,\d+\])", "["),
+    "an element twice": (r"^\{(\d+)", r"{\1,\1"),
+    "braces lost": (r"^\{(.*)\}$", r"\1"),
+    "coordinates swapped": (r"^\((\d+),(\d+)\)$", r"(\2,\1)"),
+    "a term not multiplied out": (r"^(\d+)n\+(\d+)$", lambda f: f"{int(f[1]) + int(f[2])}+{f[1]}(n-1)"),
+    "a unit lost": (r" g$", ""),
+    "another unit": (r" g$", " kg"),
+    "coefficients doubled": (r"^4Al\+3O2=2", "8Al+6O2=4"),
 }
 
 
@@ -50,6 +59,14 @@ def questions(chance):
         (f"计算：1-1/{b + 1}", f"{b}/{b + 1}"),
         (f"若 a<{a}，化简 √((a-{a})²)", f"{a}-a"),
         (f"因式分解：{k}x²-{k * a * a}", f"{k}(x+{a})(x-{a})"),
+        (f"解方程：lg(x)+lg(x+{b})=lg{a * (a + b)}", f"x={a}"),
+        (f"计算：i({b}-{a}i)", f"{a}+{b}i"),
+        (f"已知集合 A={{x|x>{a}}}，B={{x|x≤{b}}}，则 A∩B=", f"({a},{b}]"),
+        (f"已知集合 A={{1,{a},{b}}}，B={{x|x>1}}，则 A∩B=", f"{{{a},{b}}}"),
+        (f"已知向量 a=(1,{a}),b=({a},{b})，则 a+b=", f"({a + 1},{a + b})"),
+        (f"等差数列 {{a_n}} 中，a_1={k + a}，a_2={2 * k + a}，则 a_n=", f"{k}n+{a}"),
+        (f"{k} mol H2O 的质量是", f"{18 * k} g"),
+        ("配平：Al+O2=Al2O3", "4Al+3O2=2Al2O3"),
     ]
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from services.maths import worker
+from services.variants.headings import governing_words
 from tests.papers.making import edit, paper_of
 from tests.support.desk import ToolFailed
 
@@ -43,6 +44,24 @@ def test_a_heading_that_asks_for_rounding_is_not_ignored(desk):
     text = "一、计算题（得数保留两位小数）\n1．计算：10÷3\n【答案】3.33\n2．计算：20÷3\n【答案】6.67\n"
     paper = desk.call("import_paper", file=desk.upload("周测.txt", text.encode()))["paper_id"]
     assert len(desk.call("check_paper_keys", paper_id=paper)["undecided"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("heading", "stem", "words"),
+    [
+        ("一、选择题：本题共6小题，每小题4分。在每小题给出的选项中，只有一项是符合题目要求的。", "2+3=", ""),
+        ("三、选择。（将正确答案的序号填在括号里，共10分，每题2分）", "2+3=", ""),
+        ("三、解答题（第17－22题，每小题6分）解答应写出文字说明、证明过程或演算步骤.", "计算：2+3", ""),
+        ("考点1 不等式的解法", "解不等式：2x>4", ""),
+        ("四、解下列方程（共8分）", "2x=4", "解下列方程"),
+        ("四、解下列方程（共8分）", "解方程：2x=4", ""),
+        ("四、解方程（舍去负根，只要正根）", "解方程：x²=4", "只要正根"),
+        ("二、求下列各式的倒数", "2+3=", "求下列各式的倒数"),
+        ("二、估一估", "29×31=", "估一估"),
+    ],
+)
+def test_a_heading_gives_its_questions_only_its_instructions(heading, stem, words):
+    assert governing_words(heading, stem) == words
 
 
 def test_what_time_did_not_allow_is_left_for_the_next_call(desk, monkeypatch):

@@ -9,14 +9,13 @@ from services.maths.problems import Undecided, Unreadable
 from services.maths.verifying.answers import EVERYTHING, NOTHING, both_signs, malformed
 
 QUADRANTS = {f"第{name}象限": str(number) for number, name in enumerate("一二三四", 1)}
-_COUNTER = re.compile(r"(?<=\d)\s*[个种项条]$")
 _WHOLE_K = re.compile(r"[,;(\s]*(?:其中)?k\s*(?:\\in|∈)\s*Z\s*\)?")
 _FOR_EVERY_N = re.compile(r"[,(]\s*n\s*(?:\\in|∈)\s*⊕\s*\)?$")
 
 
 def alternatives(answer: str) -> list[Node]:
     """Each value of `1或2`, `±3` or `x₁=1，x₂=2`, still with its name."""
-    text = _FOR_EVERY_N.sub("", respell_senior(_COUNTER.sub("", answer)))
+    text = _FOR_EVERY_N.sub("", respell_senior(answer))
     parts = split_list(re.sub("或者?|和|且", ";", text.replace("⟨", "(⟨").replace("⟩", "⟩)")))
     nodes = [parse_senior(variant) for part in parts for variant in both_signs(part)]
     numbered = [node.args[0].text for node in nodes if node.kind == "relation" and "_" in node.args[0].text]

@@ -126,6 +126,9 @@ def _slope(evaluator: "Evaluator", formula: Node, letter: Node, at: Expr) -> Exp
 def _graph(evaluator: "Evaluator", formula: Node, letter: Node, within: Node | None = None) -> Graph:
     inner, variable = evaluator.inner(_letter(letter))
     evaluator.studied.add(letter.text)
+    arguments = {node.args[0] for node in formula.walk() if node.kind in ("apply", "slope")}
+    if letter.text in evaluator.scene.restrictions and any(n != letter and n.names() for n in arguments):
+        raise Undecided(f"the range of {letter.text} may belong to the function or to what is made of it")
     restrict(inner, letter.text)
     placed = [inner.claim(Node("relation", (letter, within), marks=("∈",)))] if within else []
     value = _varying(inner, formula, letter)

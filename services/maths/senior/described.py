@@ -24,6 +24,7 @@ def described_set(evaluator: "Evaluator", head: Node, conditions: list[Node]) ->
     letters = [part.text for part in (head.args if head.kind == "tuple" else [head]) if part.kind == "name"]
     if len(set(letters)) != max(1, len(head.args)):
         raise Unreadable("a set is described as {x | …} or {(x, y) | …}")
+    _require_own_letters(evaluator, letters, conditions)
     placed: dict[str, NumberSet] = {}
     rest = []
     for node in conditions:
@@ -55,6 +56,17 @@ def described_set(evaluator: "Evaluator", head: Node, conditions: list[Node]) ->
         raise Undecided("a set with a second letter is described as {x | x=2k+1, k∈Z}")
     others = [node for node in rest if node is not giving[0]]
     return own & _image(evaluator, head.text, giving[0].args[1], placed, others)
+
+
+def _require_own_letters(evaluator: "Evaluator", letters: list[str], conditions: list[Node]) -> None:
+    """What is said of x outside {x | …} may be meant to hold inside it."""
+    evaluator.studied.update(letters)
+    if evaluator.scene.restrictions.keys() & letters and not any(
+        node.has("apply", "slope") for node in conditions
+    ):
+        raise Undecided("a range that is given outside a set may hold within it")
+    if evaluator.scene.is_complex and any(node.marks == ("=",) for node in conditions):
+        raise Undecided("a set's equation may be meant in complex numbers")
 
 
 def _enumerated(evaluator: "Evaluator", choices: dict[str, list[Expr]], conditions: list[Node]) -> Thing:

@@ -21,7 +21,13 @@ from services.maths.senior.values import (
     same,
     tidy,
 )
-from services.maths.senior.worlds import World, no_verdict_without_a_value, require_no_identities, worlds
+from services.maths.senior.worlds import (
+    World,
+    no_verdict_without_a_value,
+    require_no_clash,
+    require_no_identities,
+    worlds,
+)
 from services.maths.tasks import Task
 
 
@@ -70,8 +76,7 @@ def _result(task: Task, scene: Scene, found: list[World]) -> SeniorResult:
 def _worked_out(asked: Node, world: World, *, is_roots: bool) -> tuple[Thing, Evaluator]:
     evaluator, scene = world.evaluator(), world.scene
     thing = evaluator.thing(call("curve", asked) if asked.marks == ("=",) else asked)
-    if clash := evaluator.studied & {*world.unknowns, *scene.definitions}:
-        raise Undecided(f"{min(clash)} is both a variable and an unknown; give the unknown another letter")
+    require_no_clash(evaluator, world)
     require_no_identities(asked, world)
     _require_simple_roots(asked, evaluator)
     if isinstance(thing, Vector):

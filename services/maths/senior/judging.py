@@ -16,7 +16,13 @@ from services.maths.senior.values import (
     is_zero,
     tidy,
 )
-from services.maths.senior.worlds import World, no_verdict_without_a_value, require_no_identities
+from services.maths.senior.worlds import (
+    World,
+    no_verdict_without_a_value,
+    require_directions,
+    require_no_clash,
+    require_no_identities,
+)
 
 
 class Judged(SeniorResult):
@@ -32,6 +38,9 @@ class Judged(SeniorResult):
         nodes = shared_memberships([parse_senior(text) for text in split_list(respell_senior(answer))])
         if not nodes or not all(node.is_statement() for node in nodes):
             raise Unreadable("the option is no statement")
+        assigned = [node.args[0] for node in nodes if node.marks == ("=",)]
+        if len(set(assigned)) < len(assigned):
+            raise Unreadable("a comma between two values of one letter may mean 或")
         with no_verdict_without_a_value():
             return all(holds_in(world, Node("and", tuple(nodes))) for world in self.worlds)
 
@@ -52,6 +61,8 @@ def holds_in(world: World, statement: Node) -> bool:
     } - scene.points
     evaluator = world.evaluator()
     claim = evaluator.claim(statement)
+    require_no_clash(evaluator, world)
+    require_directions(evaluator)
     known = world.unknowns | {name for node in scene.definitions.values() for name in node.names()}
     if strangers := strangers | evaluator.free - known - ({"n"} if scene.sequences else set()):
         raise Undecided(f"the question says nothing of {min(strangers)}")

@@ -32,7 +32,7 @@ _ASK = re.compile(
 )
 _JUDGE = re.compile(r"(?:下列(?:结论|关系式?|各式|选项|说法)中?,?(?:正确|成立)的是|有)?,?\??$")
 _STATISTICS = ("mean", "median", "mode", "variance", "std", "spread")
-_X = Node("name", text="x")
+_X, _REALS = Node("name", text="x"), Node("name", text="R")
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ class _State:
     subject: Node | None = None
     # The subject before each of its attributes.
     earlier: tuple[Node, ...] = ()
-    # The interval that was last named, which also holds after 和.
-    within: Node | None = None
+    # The interval that was last named, which holds after 和. None once it may or may not hold.
+    within: Node | None = _REALS
     # A bare formula was asked before 和, so an attribute after it might be said of both.
     is_listing: bool = False
     topics: tuple[Node, ...] = ()
@@ -53,6 +53,9 @@ class _State:
     is_asking: bool = False
     solves: bool = False
     after_noun: bool = False
+
+    def about(self, subject: Node | None) -> "_State":
+        return replace(self, subject=subject, earlier=(), within=_REALS if self.within == _REALS else None)
 
 
 def read_senior(stem: str) -> Task:
@@ -156,7 +159,7 @@ class _Reader:
             if phrase.subject:
                 subject = _filled(phrase.subject, slots)
                 earlier = (*state.earlier, slots["s"]) if "s" in _meaning(phrase.subject).names() else ()
-                state = replace(state, subject=subject, earlier=earlier, within=slots["w"], is_open=True)
+                state = replace(state, subject=subject, earlier=earlier, within=slots.get("w"), is_open=True)
             return replace(state, **changes)  # type: ignore[arg-type]
 
         return step
@@ -182,7 +185,8 @@ class _Reader:
             or slots.pop("n", Node("name", text="n")).text != "n"
         ):
             raise Unreadable("a value was expected")
-        slots.setdefault("w", state.within or Node("name", text="R"))
+        if state.within:
+            slots.setdefault("w", state.within)
         for line in self.group(found, "c"):
             slots["c"] = call("curve", line)
         if data := self.group(found, "data"):
@@ -210,7 +214,7 @@ class _Reader:
         if node.kind == "point":
             return replace(state, givens=(*state.givens, node), subject=None)
         if not node.is_statement():
-            return replace(state, subject=node, earlier=(), within=None, is_open=True)
+            return replace(state.about(node), is_open=True)
         if state.is_asking:
             raise Unreadable("something is stated where the question is asked")
         subject = node.args[0] if node.marks == ("=",) and node.args[0].kind in ("name", "apply") else None
@@ -222,7 +226,7 @@ class _Reader:
             and not subject
         ):
             subject = state.subject
-        return replace(state, givens=(*state.givens, node), subject=subject, earlier=(), within=None)
+        return replace(state.about(subject), givens=(*state.givens, node))
 
     def names(self, state: _State, found: re.Match[str]) -> _State:
         if any(node.kind != "name" for node in self.group(found, "each")):
@@ -246,7 +250,7 @@ class _Reader:
         givens = [node] if node is not subject else []
         if parity := found["parity"]:
             givens.append(call("odd" if parity == "奇" else "even", subject))
-        return replace(state, givens=(*state.givens, *givens), subject=subject, earlier=(), within=None)
+        return replace(state.about(subject), givens=(*state.givens, *givens))
 
     def solve(self, state: _State, found: re.Match[str]) -> _State:
         statements = [*self.group(found, "p"), *self.group(found, "each")]
@@ -276,7 +280,7 @@ class _Reader:
             raise Unreadable("a question goes on without a blank")
         asked = replace(state, asked=(*state.asked, state.subject), earlier=(), is_open=False, is_asking=True)
         if not found["more"]:
-            return replace(asked, subject=None, within=None, is_listing=False)
+            return replace(asked.about(None), is_listing=False)
         if len(state.earlier) > 1:
             raise Unreadable("what follows 和 may be asked of either thing before it")
         return replace(asked, subject=next(iter(state.earlier), None), is_listing=not state.earlier)
@@ -287,7 +291,7 @@ _Step = Callable[[_State, re.Match[str]], _State]
 
 def _filled(text: str, slots: dict[str, Node]) -> Node:
     meaning = _meaning(text)
-    if meaning.names() & set("svt") - slots.keys():
+    if meaning.names() & set("svtw") - slots.keys():
         raise Unreadable("a phrase has nothing to refer to")
     if "t" in meaning.names() and (slots["t"].kind == "list") != (meaning.text in _STATISTICS):
         raise Unreadable("a phrase refers to another kind of thing")

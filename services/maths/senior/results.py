@@ -40,6 +40,7 @@ from services.maths.verifying.results import Result
 
 class SeniorResult(Result):
     worlds: list[World]
+    has_choices = False
 
 
 def _same_things(ones: Sequence[Thing], others: Sequence[Thing]) -> bool:
@@ -52,7 +53,7 @@ class _Found(SeniorResult):
     """Every value that what is asked can take."""
 
     def __init__(self, task: Task, scene: Scene, things: list[Thing]) -> None:
-        self.asked, self.things = task.formulas[0], things
+        self.asked, self.things, self.has_choices = task.formulas[0], things, len(things) > 1
         # An answer may use the question's letters, but nothing that the question defines.
         self.blank = Scene(sequences=dict(scene.sequences), unknowns=scene.unknowns)
         self.finish, self.labels = Finish(self.evaluated), _labels(self.asked, scene)

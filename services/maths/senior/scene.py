@@ -45,6 +45,8 @@ class Scene:
     facts: list[Node] = field(default_factory=list)
     universe: Node | None = None
     is_complex: bool = False
+    # The letters that are said to be complex.
+    complexes: set[str] = field(default_factory=set)
     # 0 when no coordinates are given, so that axes may be chosen.
     dimensions: int = 0
     # Letters that are unknowns although e and i are usually constants.
@@ -151,6 +153,7 @@ def _declare(scene: Scene, given: Node) -> bool:
         scene.universe = first
     elif given.text == "complex":
         scene.is_complex = True
+        scene.complexes |= {first.text}
     else:
         raise Unreadable(f"{given.text}(…) is a value, where a condition was expected")
     return True

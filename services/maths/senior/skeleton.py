@@ -22,6 +22,8 @@ class Skeleton(NamedTuple):
 
 
 def skeleton_of(stem: str) -> Skeleton:
+    if re.search(r"\d,\d{3}(?!\d)", stem) and re.search(r"\d\$?[，、]\$?\d", stem):
+        raise Unreadable("a comma may part two numbers or group the digits of one")
     text = open_systems(respell_senior(bare_text(typed_sets(stem))))
     if PART_NUMBER.search(text.replace("'", "f")) or re.search(r"(?<!\\)log\s*\(", text):
         raise Unreadable("a number in brackets may label a part, or a logarithm has no base")

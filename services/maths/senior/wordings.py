@@ -146,7 +146,7 @@ ATTRIBUTES = [
     Phrase("(?:位于|在|所在的?象限)(?=[为是?]|$)", "quadrant(s)"),
     Phrase("的余弦值", "cos(s)"),
     Phrase("的正弦值", "sin(s)"),
-    Phrase("的大小", "s"),
+    Phrase("的大小", "s", ("s in R",)),
     Phrase("中?的?元素的?个数", "count(s)"),
     Phrase("中?的元素共?(?=有)", "count(s)"),
     Phrase("的子集(?:的?个数|共?(?=有))", "2^count(s)"),

@@ -54,6 +54,16 @@ def require_no_identities(asked: Node | None, world: World) -> None:
         raise Undecided("a condition may hold for every n or for one")
 
 
+def require_no_clash(evaluator: Evaluator, world: World) -> None:
+    if clash := evaluator.studied & {*world.unknowns, *world.scene.definitions}:
+        raise Undecided(f"{min(clash)} is both a variable and an unknown; give the unknown another letter")
+
+
+def require_directions(evaluator: Evaluator) -> None:
+    if any(sympy.expand(square) == 0 for square in evaluator.directions):
+        raise Undecided("a vector that is said to be parallel or perpendicular may be zero")
+
+
 def _extended(scene: Scene, known: Case, facts: list[Node], waiting: Undecided | None) -> list[World]:
     """A fact that cannot be read while its letters are open, such as a median, waits for the others."""
     evaluator = Evaluator(scene=scene, point=known.point)
@@ -85,11 +95,22 @@ def _checked(scene: Scene, case: Case) -> World:
     evaluator = Evaluator(scene=scene, point=case.point)
     for fact in scene.facts:
         evaluator.claim(fact)
-    if case.example is not None and any(sympy.expand(square) == 0 for square in evaluator.directions):
-        raise Undecided("a vector that is said to be parallel or perpendicular may be zero")
+    if case.example is not None:
+        require_directions(evaluator)
     unknowns = frozenset(evaluator.free)
     if clash := unknowns & evaluator.studied:
         raise Undecided(f"{min(clash)} is both a variable and an unknown")
+    for name in unknowns - scene.complexes - scene.unknowns if scene.is_complex else ():
+        if name[0] not in "zwx" and evaluator.thing(Node("name", text=name)).has(sympy.I):
+            raise Undecided(
+                f"the question does not say whether {name} is real; add {name}∈R or complex({name})"
+            )
+    if (
+        scene.functions
+        and unknowns & scene.restrictions.keys()
+        and not any(f.has("apply", "slope") for f in scene.facts)
+    ):
+        raise Undecided("a range may belong to the function or to the unknown")
     # A definition may have no value, although nothing uses it.
     defined = [evaluator.thing(Node("name", text=name)) for name in scene.definitions]
     # And it may have one for only some values of its letters, as y=√(x-1) has.

@@ -12,6 +12,7 @@ from services.maths.science.stems import read_science
 from services.maths.senior.counting import read_counting
 from services.maths.senior.finding import compute_senior
 from services.maths.senior.reading import read_senior
+from services.maths.senior.results import SeniorResult
 from services.maths.tasks import Task
 from services.maths.verifying.results import Result, compute_junior
 from services.maths.verifying.stems import read_stem
@@ -67,6 +68,8 @@ class Several(Result):
     """One result for each blank, answered in order."""
 
     def __init__(self, results: list[Result]) -> None:
+        if sum(isinstance(result, SeniorResult) and result.has_choices for result in results) > 1:
+            raise Undecided("several blanks each have several values, which may not combine freely")
         self.results = results
 
     def written(self, *, decimals: bool = False) -> str:

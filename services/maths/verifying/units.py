@@ -21,6 +21,7 @@ _UNIT = rf"((?:{_ONE})(?:/(?:{_ONE}))?)(?![A-Za-z^/])"
 _ASKED = re.compile(rf"(?:多少|几|__|\(\s*\)|单位[:是为]?)\s*{_UNIT}")
 _MENTIONED = re.compile(rf"[\d}}]\s*{_UNIT}")
 _CARRIED = re.compile(rf"(?<=[\d}})iπ])\s*\(?{_UNIT}\)?(?=\s*(?:$|[,;、或和]))")
+_COUNTED = re.compile(r"(\d+)\s*([\u4e00-\u9fff])")
 
 
 def asked_unit(stem: str) -> str | None:
@@ -54,6 +55,16 @@ def strip_unit(answer: str, unit: str | None, letters: set[str]) -> str:
     plain = _plain(answer)
     stripped = _CARRIED.sub(strip, plain)
     return answer if stripped == plain else stripped
+
+
+def strip_counter(answer: str, stem: str) -> str:
+    """Without the measure word by which the stem counts. Ways and plans are counted in 种."""
+    found = _COUNTED.fullmatch(answer)
+    if not found:
+        return answer
+    is_asked = re.search(rf"(?:多少|几|__|\(\s*\))\s*{found[2]}|{found[2]}数", stem)
+    is_implied = found[2] in stem + "种" * bool(re.search("法|方[案式]", stem)) and found[2] in "个种项条"
+    return found[1] if is_asked or is_implied else answer
 
 
 def _plain(text: str) -> str:

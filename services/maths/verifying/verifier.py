@@ -219,15 +219,16 @@ class _Marker:
         return None
 
     def read(self, printed: str) -> str:
-        if self.task.kind in SENIOR_KINDS:
-            printed = typed_sets(printed)
-        if self.task.kind not in JUNIOR_KINDS and (
-            self.basis == "stem" or self.task.kind not in ("find", "roots") or "°" in flatten(printed)
-        ):
-            return answers.trim(flatten(printed))
+        kind, stem = self.task.kind, flatten(self.exercise.stem)
+        answer = answers.trim(flatten(typed_sets(printed) if kind in SENIOR_KINDS else printed))
+        if kind in ("find", "roots"):
+            answer = units.strip_counter(answer, stem)
+            if self.basis == "stem" or "°" in answer:
+                return answer
+        elif kind not in JUNIOR_KINDS:
+            return answer
         letters = set().union(*(formula.names() for formula in self.task.formulas))
-        unit = units.asked_unit(flatten(self.exercise.stem)) if self.basis == "check" else None
-        answer = answers.trim(flatten(printed))
+        unit = units.asked_unit(stem) if self.basis == "check" else None
         if self.basis == "check" and self.task.kind == "value":
             answer = _QUANTITY.sub("", answer)
         return units.strip_unit(answer, unit, letters)
