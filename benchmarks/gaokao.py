@@ -1,6 +1,9 @@
-"""The verifier on GAOKAO-Bench: `python -m benchmarks.gaokao FOLDER [even|odd] [-v]`.
+"""The verifier on GAOKAO-Bench: `python -m benchmarks.gaokao FOLDER [even|odd|checks] [-v]`.
 
-Every option of every choice question is offered as the answer. `even` and `odd` go by an entry's `index`.
+Every option of every choice question is offered as the answer. `even` and `odd` go by an entry's `index`;
+the rules were shaped on the even ones. `gaokao_checks.json` holds model-written checks for 100 questions,
+drawn with `random.Random(20).sample` from the 368 that the stem alone left undecided. Where no check could
+express a question, it holds null.
 """
 
 import json

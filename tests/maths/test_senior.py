@@ -140,6 +140,8 @@ UNDECIDED = [
 ]
 TRIANGLE = "在△ABC 中，a=3，b=5，C=120°，求 c。"
 CHECKED = [
+    ("认真计算：(1+2i)(2+i)", "5i", "4+5i", {"kind": "value", "exprs": ["(1+2*i)*(2+i)"]}),
+    ("认真解不等式：e^x>1", "x>0", "x<0", {"kind": "inequality", "exprs": ["e^x>1"]}),
     (
         TRIANGLE,
         "7",
@@ -233,10 +235,28 @@ def test_two_lines_answer_a_check_that_gives_them_in_one_equation():
         ("小明画了 f(x)=x²+2x，它在 1 处多陡？", "2", {"exprs": ["f'(1)"], "assume": ["f(x)=x^2+2"]}),
         ("在 1，2，3 中，哪些是质数？", "{2,3}", {"exprs": ["{2,3}"]}),
         ("过 (1,2) 和原点的直线是哪一条？", "y=2x", {"exprs": ["y=2*x"]}),
+        ("有 3 个苹果和 5 个梨，一共多少？", "5", {"exprs": ["mean(5)"]}),
+        ("认真计算：2+3×4", "20", {"kind": "quantity", "exprs": ["(2+3)*4"]}),
+        ("认真计算：(1+2i)(2+i)", "3+3i", {"exprs": ["(1+2*i)+(2+i)"]}),
+        ("认真解不等式：e^x>1", "x<0", {"kind": "inequality", "exprs": ["e^x<1"]}),
+        ("小明得到 2x+1=5，他的 x 是多少？", "3", {"exprs": ["x"], "assume": ["2*x-1=5"]}),
+        ("小明得到 x²/(x-1)=1/(x-1)，他的 x 是多少？", "±1", {"exprs": ["x"], "assume": ["x^2=1"]}),
     ],
 )
 def test_a_senior_check_that_restates_or_miscopies_proves_nothing(stem, answer, check):
-    assert verdict(stem, answer, check=Check(kind="value", **check)) == "degrade"
+    assert verdict(stem, answer, check=Check(**{"kind": "value"} | check)) == "degrade"
+
+
+@pytest.mark.parametrize(
+    ("stem", "answer", "check"),
+    [
+        ("圆的半径是 2 m，面积是多少？", "12.56 m²", {"kind": "quantity", "exprs": ["pi*(2[m])^2"]}),
+        ("4 件中有 1 件合格，合格率是____%", "25", {"kind": "value", "exprs": ["comb(1,1)/comb(4,1)"]}),
+    ],
+)
+def test_pi_as_3_14_and_a_per_cent_are_not_called_wrong(stem, answer, check):
+    finding = verify(Exercise(stem, answer, check=Check(**check)))
+    assert (finding.verdict, bool(finding.computed)) == ("degrade", True)
 
 
 @pytest.mark.parametrize(

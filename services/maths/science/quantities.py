@@ -191,7 +191,7 @@ class Quantity(Result):
                 raise Undecided("the answer may give only the result's order of magnitude")
         elif is_rounded and error <= _NEAR:
             raise Undecided("the answer is the result rounded, but the stem asks for no rounding")
-        self._excuse_tables(error)
+        self._excuse_constants(error)
         return False
 
     def same(self, first: str, second: str) -> bool:
@@ -212,11 +212,13 @@ class Quantity(Result):
         elif sign(stated - value) and (
             shown is None or stated != rounding.rounded(value, shown) or stated == 0
         ):
-            self._excuse_tables(abs(stated / value - 1) if value != 0 else sympy.S.One)
+            self._excuse_constants(abs(stated / value - 1) if value != 0 else sympy.S.One)
             return False
         raise WrongForm("The answer is not rounded as the stem asks.", "答案没有按题目要求取近似值。")
 
-    def _excuse_tables(self, error: Expr) -> None:
+    def _excuse_constants(self, error: Expr) -> None:
+        if self.number.has(sympy.pi) and error < sympy.Rational(1, 500):
+            raise Undecided("the answer may take π as 3.14; write 3.14 in the check")
         if self.used_tables and error < sympy.Rational(1, 100):
             raise Undecided(
                 "the answer may use other atomic masses; give them in the stem, as 相对原子质量：Cu-63.5"

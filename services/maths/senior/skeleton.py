@@ -54,16 +54,16 @@ def skeleton_of(stem: str) -> Skeleton:
     return Skeleton(words.rstrip(","), formulas)
 
 
-def printed_statements(stem: str) -> list[Node]:
-    """Those that can be read among any stem's words, up to what it asks."""
-    statements = []
+def printed_trees(stem: str) -> list[Node]:
+    """The formulas that can be read among any stem's words."""
+    trees = []
     with suppress(Undecided):
-        given = re.split("则|那么|求", respell_senior(bare_text(typed_sets(stem))))[0]
-        for piece in re.split(f"[{_HAN}。]+|\\.(?!\\d)", _opened_asides(given)):
+        text = _opened_asides(re.sub(BLANK, "", respell_senior(bare_text(typed_sets(stem)))))
+        for piece in re.split(f"[{_HAN}。]+:?|\\.(?!\\d)", text):
             for part in split_list(piece):
                 with suppress(Undecided):
-                    statements.append(parse_senior(part))
-    return [node for node in statements if node.is_statement()]
+                    trees.append(parse_senior(part.removesuffix("=")))
+    return trees
 
 
 def _opened_asides(text: str) -> str:

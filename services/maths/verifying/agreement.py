@@ -7,8 +7,7 @@ from dataclasses import replace
 
 import sympy  # type: ignore[import-untyped]
 
-from services.maths.algebra.exact import Builder
-from services.maths.notation.tree import Node
+from services.maths.notation.tree import STATEMENTS, Node
 from services.maths.problems import Undecided, Undefined
 from services.maths.science.formulas import plain_chemistry
 from services.maths.science.reactions import Balanced
@@ -16,13 +15,13 @@ from services.maths.senior.evaluating import Evaluator
 from services.maths.senior.judging import holds_in
 from services.maths.senior.results import SeniorResult
 from services.maths.senior.scene import is_definition_of_function
-from services.maths.senior.skeleton import printed_statements
-from services.maths.senior.values import is_zero
+from services.maths.senior.skeleton import printed_trees
+from services.maths.senior.values import as_number, is_zero
 from services.maths.senior.worlds import World
 from services.maths.tasks import Task
 from services.maths.verifying.computing import Several, compute
 from services.maths.verifying.grounding import says_outright
-from services.maths.verifying.results import Range, Result, Solutions, Value
+from services.maths.verifying.results import Range, Result, Solutions
 from services.maths.verifying.stems import printed_formulas
 
 _SOLVE = re.compile("解[^,，。$]{0,12}(?:方程|不等式)")
@@ -40,18 +39,16 @@ def require_agreement(task: Task, result: Result, stem: str) -> None:
         elif isinstance(one, Balanced):
             _require_substances(one, stem)
     formulas = [formula for formula in printed_formulas(stem) if not says_outright(formula)]
+    # The junior grammar reads no e or i.
+    formulas += [
+        tree for tree in printed_trees(stem) if tree.names() & {"e", "i"} and not says_outright(tree)
+    ]
     relations = [formula for formula in formulas if formula.kind == "relation" and formula.names()]
     if isinstance(result, Solutions | Range):
         _require_relations(task, result, relations, is_the_task=bool(_SOLVE.search(stem)))
     elif relations and _SOLVE.search(stem) and not _solves_as_printed(task, relations):
-        raise Disagrees("the stem prints something to solve, and the check solves nothing")
-    elif (
-        isinstance(result, Value)
-        and len(formulas) == 1
-        and not relations
-        and formulas[0].args
-        and _WORK_OUT.search(stem)
-    ):
+        raise Disagrees("the stem prints something to solve, and the check does not solve it")
+    elif len(formulas) == 1 and not relations and formulas[0].args and _WORK_OUT.search(stem):
         _require_part(task, formulas[0])
 
 
@@ -65,7 +62,8 @@ def _require_substances(result: Balanced, stem: str) -> None:
 
 def _require_statements(result: SeniorResult, stem: str) -> None:
     """What the stem states about the check's own letters must not be false in it."""
-    for statement in printed_statements(stem):
+    given = re.split("则|那么|求", stem)[0]
+    for statement in filter(Node.is_statement, printed_trees(given)):
         for world in result.worlds:
             if _is_refuted(statement, world):
                 raise Disagrees(
@@ -75,14 +73,18 @@ def _require_statements(result: SeniorResult, stem: str) -> None:
 
 
 def _is_refuted(statement: Node, world: World) -> bool:
-    with suppress(Undecided, Undefined):
+    # A formula in y, or x=2, is a curve, which no one point need satisfy.
+    is_curve = "y" in statement.names() or ("x" in statement.names() and says_outright(statement))
+    try:
         if not is_definition_of_function(statement):
-            # A formula in x and y is a curve, which no one point need satisfy.
-            return not statement.names() & {"x", "y"} and not holds_in(world, statement)
+            return not is_curve and not holds_in(world, statement)
         inner, _ = world.evaluator().inner(statement.args[0].args[0].text)
         gap = inner.real(statement.args[0]) - inner.real(statement.args[1])
         return len(gap.free_symbols) <= 1 and not is_zero(gap)
-    return False
+    except Undefined:
+        return True
+    except Undecided:
+        return False
 
 
 def _require_relations(
@@ -117,14 +119,16 @@ def _solves_as_printed(task: Task, printed: list[Node]) -> bool:
     for node in own:
         with suppress(Undecided, Undefined):
             held.add(Evaluator().claim(node))
-    return all(Evaluator().claim(node) in held for node in printed)
+    return all(node in own or Evaluator().claim(node) in held for node in printed)
 
 
 def _require_part(task: Task, printed: Node) -> None:
-    wanted = Builder().value(printed)
-    for part in (node for formula in task.formulas for node in formula.walk()):
+    wanted = Evaluator().thing(printed)
+    parts = [node for tree in (*task.formulas, *task.assumptions) for node in tree.walk()]
+    for part in parts:
         with suppress(Undecided, Undefined):
-            if sympy.cancel(Builder().value(part) - wanted) == 0:
+            is_plain = not part.has("unit", "chemical", "reaction", *STATEMENTS)
+            if is_plain and sympy.cancel(as_number(Evaluator().thing(part)) - as_number(wanted)) == 0:
                 return
     raise Disagrees("the expression that the stem prints is no part of the check")
 

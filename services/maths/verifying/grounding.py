@@ -15,6 +15,8 @@ from services.maths.tasks import Task
 from services.maths.verifying.computing import JUNIOR_KINDS
 from services.maths.verifying.stems import is_assignment
 
+_KEEP_A_NUMBER = ("re", "conj", "mean", "median", "mode")
+
 
 class Ungrounded(Undecided):
     zh = "所列算式只是重复答案，或用了题干里没有的数"
@@ -24,47 +26,40 @@ def require_work(task: Task, *, from_template: bool) -> None:
     """A template's `a*x+b=0` is no restating just because it drew a 1."""
     if task.kind == "balance" or (from_template and any(node.has("product") for node in task.formulas)):
         return
-    if task.kind not in JUNIOR_KINDS:
-        if not any(map(_is_work, (*task.formulas, *task.assumptions))):
-            raise Ungrounded(
-                "the check only restates an answer; give the computation that the stem describes"
-            )
-        return
-    given = {node.args[0].text: node.args[1] for node in task.assumptions if is_assignment(node)}
-    if all(says_outright(formula.bind(given)) for formula in task.formulas):
+    if task.kind in JUNIOR_KINDS:
+        given = {node.args[0].text: node.args[1] for node in task.assumptions if is_assignment(node)}
+        restates = all(says_outright(formula.bind(given)) for formula in task.formulas)
+    else:
+        # An equation that is asked for is a curve, and its sides spell it.
+        asked = [side for node in task.formulas for side in (node.args if node.marks == ("=",) else [node])]
+        restates = not any(map(_is_work, (*asked, *task.assumptions)))
+    if restates:
         raise Ungrounded("the check only restates an answer; give the computation that the stem describes")
 
 
 def _is_work(node: Node) -> bool:
     """Whether anything in it is left to compute, other than the sums and products that spell one value."""
-    if (
-        node.kind == "relation"
-        and len(unknown := [side for side in node.args if side.names() - {"e", "i"}]) > 0
-    ):
-        is_curve = node.names() <= {"x", "y"} and not node.has("apply", "call") and node.marks == ("=",)
-        if not is_curve and (len(unknown) > 1 or unknown[0].kind != "name"):
-            return not says_outright(node)
-    is_senior = node.kind == "call" and node.text not in ("sqrt", "ln", "abs", "curve")
-    if is_senior or node.kind in ("apply", "slope", "arrow", "chemical") or node.text == "∩":
+    if node.kind == "relation":
+        is_solved = all(side.kind == "name" or not side.names() - {"e", "i"} for side in node.args)
+        if node.has("apply") or not (is_solved or says_outright(node)):
+            return True
+    elif node.kind == "call" and node.text not in ("sqrt", "ln", "abs", "curve"):
+        return node.text not in _KEEP_A_NUMBER or len(node.args) > 1 or not says_outright(node.args[0])
+    elif node.kind in ("apply", "slope", "arrow", "chemical") or node.text == "∩":
         return True
-    operands = [
-        part for part in node.args if part.has("measure", "tuple") or "i" in part.names() or part.is_literal()
-    ]
-    if node.kind in ("sum", "product", "fraction") and len(operands) > 1 and not node.is_literal():
-        return (
-            any(part.has("measure", "tuple") for part in operands)
-            or not is_worked_out(node)
-            or sum("i" in part.names() for part in operands) > 1
-        )
-    if (
-        node.kind in ("sum", "product", "fraction", "power")
-        and node.names() - {"x", "y", "e", "i"}
-        and len(node.args) > 1
-    ):
-        return True
-    if node.kind in ("power", "fraction") and node.args[node.kind == "fraction"].bare().kind == "sum":
-        return True
+    elif node.kind in ("sum", "product", "fraction", "power") and len(node.args) > 1:
+        return not _spells_a_value(node) or any(map(_is_work, node.args))
     return any(map(_is_work, node.args))
+
+
+def _spells_a_value(node: Node) -> bool:
+    """As 3+4i, 2√3, e/2 or 2x+1 do."""
+    has_operands = node.has("measure", "tuple") or node.names() - {"x", "y", "e", "i"}
+    has_brackets = node.kind != "fraction" and any(
+        len(part.bare().marks) > 1 and part.bare().kind == "sum" for part in node.args
+    )
+    is_i_once = sum(part.text == "i" for part in node.walk()) <= 1
+    return not has_operands and not has_brackets and is_i_once and is_worked_out(node)
 
 
 def require_stem_numbers(task: Task, check: Check, stem: str) -> None:

@@ -28,6 +28,7 @@ from services.maths.verifying.computing import (
     has_blanks,
     solve_stem,
 )
+from services.maths.verifying.excuses import excuse_rounding
 from services.maths.verifying.results import Result, Value
 from services.maths.verifying.stems import is_assignment
 
@@ -36,7 +37,6 @@ _NO_CLAIM = re.compile(
 )
 _QUANTITY = re.compile(r"^(?:\\angle\s*|∠)?[A-Za-z]{1,3}\s*=")
 _NOT_COMPUTED = re.compile("求证|证明|作图|画出")
-_ROUNDING = re.compile(r"精确到|保留|约|近似|估|四舍五入|取\s*\$?3\.14|≈|\\approx")
 
 
 def verify(exercise: Exercise) -> Finding:
@@ -165,7 +165,9 @@ class _Marker:
         except Undefined as error:
             return Finding("fail", f"The answer has no value: {error}.", "答案中的式子没有意义。")
         if not right:
-            self.excuse_rounding(answer)
+            excuse_rounding(
+                self.task, self.result, answer, self.exercise.stem, by_check=self.basis == "check"
+            )
             return Finding("fail", "The answer differs from the computed result.", "答案与算得的结果不同。")
         self.refuse_restating(answer)
         if self.basis == "stem":
@@ -232,28 +234,6 @@ class _Marker:
         if self.basis == "check" and self.task.kind == "value":
             answer = _QUANTITY.sub("", answer)
         return units.strip_unit(answer, unit, letters)
-
-    def excuse_rounding(self, answer: str) -> None:
-        """A rounded answer is not wrong where the stem may have asked for one, or where π is 3.14."""
-        asked = self.basis == "check" and _ROUNDING.search(self.exercise.stem)
-        if not isinstance(self.result, Value):
-            if asked and self.task.kind != "quantity":
-                raise Undecided("the stem asks for a rounded answer, which only kind `quantity` checks")
-            return
-        stated, value = answers.read_values(answer)[0], self.result.value
-        if value.free_symbols or not stated.is_literal():
-            return
-        near = Builder().value(stated)
-        has_pi = any(formula.has("pi") for formula in self.task.formulas) and not value.is_Rational
-        if (asked and abs(near - value) <= max(1, abs(value) / 10)) or (
-            has_pi and abs(near / value - 1) < 0.002
-        ):
-            raise Undecided("the answer may be rounded, which only kind `quantity` checks")
-        if re.search(r"(?:__|[)）少])[\s$]*\\?[%％]|百分之", self.exercise.stem) and value in (
-            near * 100,
-            near / 100,
-        ):
-            raise Undecided("the answer and the check may differ only in counting per cent")
 
     def refuse_restating(self, answer: str) -> None:
         if not isinstance(self.result, Value):
