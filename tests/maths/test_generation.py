@@ -107,6 +107,12 @@ def test_swapping_a_choice_question_gives_new_options_of_which_one_is_right(stem
         assert not any(map(UNTIDY.search, item.options.values())), item
 
 
+def test_a_count_has_no_negative_option():
+    mother = Exercise("从 6 名同学中选 2 名，不同的选法有（ ）", "A", {"A": "15", "B": "30", "C": "12"})
+    options = [text for variant in swap(mother, 5, 1, []) for text in variant.options.values()]
+    assert (len(options), [text for text in options if "-" in text]) == (15, [])
+
+
 def test_a_template_whose_stem_is_not_read_needs_a_check():
     with pytest.raises(InvalidInput, match="no `check`"):
         one("小明有 $[[a]]$ 个苹果，还剩几个？", check=None)

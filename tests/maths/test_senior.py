@@ -1,5 +1,9 @@
+import re
+from pathlib import Path
+
 import pytest
 
+from services.maths.notation.senior import SIGNATURES
 from services.maths.schemas import Check, Exercise
 from services.maths.verifying.verifier import verify
 from tests.maths.test_verdicts import verdict
@@ -275,6 +279,11 @@ def test_an_undecided_check_says_what_would_work(expression, advice):
     )
     assert finding.verdict == "degrade"
     assert advice in finding.reason
+
+
+def test_the_manual_lists_every_function():
+    manual = (Path(__file__).parents[2] / "data/manuals/variant.md").read_text("utf-8")
+    assert set(SIGNATURES) <= set(re.findall("[a-z]+", manual.partition("## Writing a check")[2]))
 
 
 def test_an_unread_stem_names_its_words_and_a_check_to_send():

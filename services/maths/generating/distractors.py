@@ -54,6 +54,7 @@ _SLIPS = [
     (r"或\$[^$]*\$$", ""),
     (r"\\frac\{([2-9]|\d\d+)\}\{(\d+)\}", r"\\frac{\2}{\1}"),
 ]
+_NEVER_NEGATIVE = re.compile("[选排站]法|概率|个数|方差|标准差|的模|周期")
 _NUMBER = re.compile(r"(?<![\d.^_{])\d+(?![\d.])|(?<=\\frac\{)\d+")
 
 
@@ -76,8 +77,11 @@ def wrong_options(
 
 def _attempts(stem: str, answer: str, generator: random.Random, decimals: bool) -> Iterator[str]:
     """Errors of method come first, and then a number that is miscopied by one."""
+    slips = _rewritten(answer, _SLIPS)
+    if _NEVER_NEGATIVE.search(stem):
+        slips = [text for text in slips if not text.startswith("$-")]
     typical = [(text, True) for text in _rewritten(stem, _MISREADINGS)]
-    typical += [(text, False) for text in _rewritten(answer, _SLIPS)]
+    typical += [(text, False) for text in slips]
     miscopied = [
         (f"{stem[: found.start()]}{int(found[0]) + step}{stem[found.end() :]}", True)
         for found in _NUMBER.finditer(stem)

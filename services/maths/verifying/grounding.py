@@ -59,7 +59,8 @@ def _spells_a_value(node: Node) -> bool:
         len(part.bare().marks) > 1 and part.bare().kind == "sum" for part in node.args
     )
     is_i_once = sum(part.text == "i" for part in node.walk()) <= 1
-    return not has_operands and not has_brackets and is_i_once and is_worked_out(node)
+    is_raised = node.kind == "power" and not node.names()
+    return not (has_operands or has_brackets or is_raised) and is_i_once and is_worked_out(node)
 
 
 def require_stem_numbers(task: Task, check: Check, stem: str) -> None:

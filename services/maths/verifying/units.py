@@ -58,12 +58,14 @@ def strip_unit(answer: str, unit: str | None, letters: set[str]) -> str:
 
 
 def strip_counter(answer: str, stem: str) -> str:
-    """Without the measure word by which the stem counts. Ways and plans are counted in 种."""
+    """Without the measure word by which the stem counts. 个 counts anything, and 种 ways and plans."""
     found = _COUNTED.fullmatch(answer)
     if not found:
         return answer
     is_asked = re.search(rf"(?:多少|几|__|\(\s*\))\s*{found[2]}|{found[2]}数", stem)
-    is_implied = found[2] in stem + "种" * bool(re.search("法|方[案式]", stem)) and found[2] in "个种项条"
+    is_implied = found[2] in "个种项条" and found[2] in stem + "个" + "种" * bool(
+        re.search("法|方[案式]", stem)
+    )
     return found[1] if is_asked or is_implied else answer
 
 
