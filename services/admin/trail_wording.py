@@ -78,6 +78,7 @@ ACTS = {
     "decide_variant": "审核变式题",
     "persist_variants": "把变式题存入题库",
     "export_textbook_piece": "打印课文",
+    "check_paper_keys": "验算试卷答案",
     "import_journals": "导入期刊目录",
     "delete_journal_list": "删除期刊目录",
     "search_papers": "检索文献",
