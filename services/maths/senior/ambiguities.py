@@ -15,7 +15,10 @@ def require_one_meaning(formulas: list[Node], words: str) -> None:
     barred = {name for node in nodes if node.text == "conj" for name in node.names()}
     if any(name[0] != "z" for name in barred) and "i" not in names and "复" not in words:
         raise Unreadable("a bar may mark a conjugate, a mean or the digits of a number")
-    introduced = {tree.args[0].text for tree in formulas if tree.marks == ("=",)} | set(NUMBER_SETS)
+    defined = {tree.args[0].text for tree in formulas if tree.marks == ("=",)}
+    if defined & set(NUMBER_SETS) & {node.args[1].text for node in nodes if node.marks == ("∈",)}:
+        raise Unreadable("N, Z or R may be a set of the question's or the usual set of numbers")
+    introduced = defined | set(NUMBER_SETS)
     introduced |= {node.text for node in nodes if node.kind == "point"}
     introduced |= {end.text for node in nodes if node.kind == "arrow" for end in node.args}
     if any(name[0].isupper() and name not in introduced and not name.startswith("S_") for name in names):

@@ -79,7 +79,7 @@ class Finish:
             self.number(end)
 
     def _is_left_undone(self, part: Node) -> bool:
-        """A function with a plainer value, like terms, a factor 1, or something that cancels."""
+        """A function with a plainer value, like terms or powers, a factor 1, or something that cancels."""
         if part.kind == "call" and part.text not in ("sqrt", "root", "abs"):
             return not self.value(part).atoms(sympy.Function)
         if part.kind == "sum" and len(part.args) > 1:
@@ -91,7 +91,8 @@ class Finish:
         above, under = ([f for f, below in factors_of(part) if below == side] for side in (False, True))
         common = sympy.gcd(*(sympy.Mul(*map(self._opened, side)) for side in (above, under)))
         is_idle = part.kind == "product" and part.args[0].text == "1" and part.marks[1] != "/"
-        return is_idle or not common.is_Rational or bool(abs(common) > 1)
+        bases = [factor.args[0] if factor.kind == "power" else factor for factor in (*above, *under)]
+        return is_idle or len(set(bases)) < len(bases) or not common.is_Rational or bool(abs(common) > 1)
 
     def _opened(self, node: Node) -> Expr:
         """Multiplied out, with i as a plain letter."""

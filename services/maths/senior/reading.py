@@ -295,6 +295,8 @@ def _filled(text: str, slots: dict[str, Node]) -> Node:
         raise Unreadable("a phrase has nothing to refer to")
     if "t" in meaning.names() and (slots["t"].kind == "list") != (meaning.text in _STATISTICS):
         raise Unreadable("a phrase refers to another kind of thing")
+    if "v" in meaning.names() and "w" not in meaning.names() and slots.get("w") != _REALS:
+        raise Unreadable("an interval that was named before may still hold")
     node = meaning.bind(slots)
     if node.text in ("sums", "sequence", "arithmetic", "geometric"):
         for part in node.args:

@@ -29,7 +29,7 @@ def numbered_parts(exercise: Exercise) -> list[Exercise]:
     if not answers:
         before, answers = "", split_answer(exercise.answer, len(stems))
     if len(answers) != len(stems) or before.strip(" \n解答案:："):
-        raise Unreadable(f"the stem has {len(stems)} parts, and the answer does not; number them （1）（2）")
+        raise Unreadable(f"the stem has {len(stems)} parts, and the answer does not; write （1）…；（2）…")
     checks = [exercise.check] * len(stems)
     if exercise.check:
         if len(exercise.check.exprs) != len(stems):
