@@ -41,6 +41,7 @@ class Settings(BaseSettings):
     timezone: ZoneInfo = Field(
         ZoneInfo("Asia/Shanghai"), description="The school's time zone: every date and 'today' is in it."
     )
+    school_name: str = Field("", max_length=40, description="Printed above the title of a paper.")
     public_url: Address | None = Field(
         None,
         description="The address users reach, such as `https://desk.example.edu`: the base of links. "

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageOps
 
-from services.printing.model import PAGE_HEIGHT
+from services.printing.layouts import LAYOUTS, Layout
 
 PRINT_DPI = 300
 _SCREEN_DPI = 96
-_TALLEST = PAGE_HEIGHT * 0.7
+_TALLEST = 0.7  # as a share of the page
 _ORIENTATION = 0x0112
 _SIDEWAYS = (5, 6, 7, 8)
 
@@ -25,12 +25,14 @@ class Figure:
     height: float
 
 
-def make_figure(data: bytes, stated: Size | None, room: float) -> Figure | None:
+def make_figure(
+    data: bytes, stated: Size | None, room: float, layout: Layout = LAYOUTS["a4"]
+) -> Figure | None:
     """None for a damaged picture."""
     try:
         with Image.open(io.BytesIO(data)) as picture:
             width, height = (max(side, 1) for side in stated or _own_size(picture))
-            scale = min(1, room / width, _TALLEST / height)
+            scale = min(1, room / width, _TALLEST * layout.height / height)
             size = width * scale, height * scale
             return Figure(*_encoded(picture, data, size), *size)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):

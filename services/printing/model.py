@@ -1,18 +1,23 @@
 """What is to be printed, the same for both formats. Only what stands here reaches the file."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import Field
 
 from services.core.schemas import Model
+from services.printing.layouts import LAYOUTS, SEAL_FIELDS, LayoutName
 
-# A4 with these margins, in points.
-PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 595.3, 841.9, 56.7
-TEXT_WIDTH = PAGE_WIDTH - 2 * MARGIN
 TEXT_SIZE = 10.5
 HANG = 21.0  # how far a question's text stands from its number
-NAME_LINE = "姓名：____________　　班级：____________　　得分：________"
+SQUARES_A_ROW = 20
+RULED_LINE = 26.0
+SCORE_ROW = 22.0
+_SCORE_COLUMN = 54.0
+_SPARE_SQUARES = 0.25  # beyond the length that is asked for
+_FILL_IN = "_" * 12
+_LONGEST_ON_SEAL = 14  # characters
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,15 @@ class Question:
     options: Sequence[tuple[str, str]] = ()  # label and text
     notes: Sequence[Note] = ()  # answer and analysis; leave them out of a student's edition
     space: float = 0  # room for the student's answer, in points
+    tight: bool = False  # paper is to be saved, so a tall figure may be printed smaller
+    ruled_lines: int = 0
+    characters: int = 0  # the length of a composition, which gets squares
+
+    @property
+    def square_rows(self) -> int:
+        return math.ceil(self.characters / SQUARES_A_ROW) + math.ceil(
+            self.characters * _SPARE_SQUARES / SQUARES_A_ROW
+        )
 
 
 Block = Heading | Text | Note | Question
@@ -58,6 +72,30 @@ class Printout:
     subtitle: str = ""
     name_line: bool = False
     code: str = ""  # of the printing, for the footer
+    # The printouts of one file all have the layout of the first.
+    layout: LayoutName = "a4"
+    school: str = ""
+    # An exam's seal line (密封线), its 注意事项, and the parts that its marker gives a score each.
+    seal: bool = False
+    notices: Sequence[str] = ()
+    score_columns: Sequence[str] = ()
+
+    @property
+    def names(self) -> str:
+        last = "日期" if LAYOUTS[self.layout].compact else "得分"
+        return f"姓名：____________　　班级：____________　　{last}：________" * self.name_line
+
+    @property
+    def seal_line(self) -> str:
+        known = {"学校": self.school} if len(self.school) <= _LONGEST_ON_SEAL else {}
+        return "　　".join(f"{name}：{known.get(name) or _FILL_IN}" for name in SEAL_FIELDS)
+
+    def score_table(self) -> list[list[str]]:
+        empty = [""] * len(self.score_columns)
+        return [["题号", *self.score_columns], ["得分", *empty], ["评卷人", *empty]]
+
+    def score_width(self, room: float) -> float:
+        return min(_SCORE_COLUMN, room / (len(self.score_columns) + 1))
 
 
 class PrintWarning(Model):

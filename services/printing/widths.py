@@ -21,6 +21,10 @@ def line_width(text: str) -> float:
 
 def natural_width(node: Node) -> float:
     """How many points the longest line takes."""
+    return max(line_widths(node))
+
+
+def line_widths(node: Node) -> list[float]:
     lines = [0.0]
     for leaf in node.walk():
         if leaf.kind in ("break", "paragraph"):
@@ -29,14 +33,14 @@ def natural_width(node: Node) -> float:
             lines[-1] += leaf.size[0] if leaf.size else _UNSIZED_PICTURE
         else:
             lines[-1] += TEXT_SIZE * _leaf_ems(leaf)
-    return max(lines)
+    return lines
 
 
 def _leaf_ems(leaf: Node) -> float:
     if leaf.kind not in ("math", "display_math"):
         return _BLANK if leaf.kind == "blank" else _text_ems(leaf.text)
     try:
-        return _formula_ems(read_formula(leaf.text))
+        return formula_ems(read_formula(leaf.text))
     except Unprintable:
         return _text_ems(leaf.text)
 
@@ -46,8 +50,8 @@ def _text_ems(text: str) -> float:
     return sum(1 if is_wide else 0.75 if c.isupper() else 0.52 for c, is_wide in zip(text, wide, strict=True))
 
 
-def _formula_ems(part: Part) -> float:
-    inner = [_formula_ems(child) for child in part.children]
+def formula_ems(part: Part) -> float:
+    inner = [formula_ems(child) for child in part.children]
     match part.kind:
         case "space":
             return float(part.text)

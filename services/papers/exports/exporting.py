@@ -11,7 +11,7 @@ from services.files import store
 from services.files.schemas import Exported
 from services.papers.exports.cautions import cautions
 from services.papers.exports.formats import WRITERS, PaperFile, blueprint_file
-from services.papers.exports.typesetting import Edition, Look
+from services.papers.exports.typesetting import Edition, Look, PaperLayout
 from services.papers.loading import Item, PaperDetail, items_of, load_paper
 from services.papers.printings import recording
 from services.papers.printings.recording import NEW, Code, Version
@@ -52,6 +52,13 @@ def export_paper(
     version: Annotated[
         Version | None, Field(description="A, B, …: its own order of questions and options. The key follows.")
     ] = None,
+    layout: Annotated[
+        PaperLayout,
+        Field(description="a3 and 8k: a two-column exam with 密封线, for duplex. homework: compact A4."),
+    ] = "a4",
+    answer_space: Annotated[
+        bool, Field(description="Room to answer on the sheet; false when there is an answer card.")
+    ] = True,
     printing: Annotated[
         Code | None,
         Field(description="The code in an earlier sheet's footer; or `new` for the paper as it is now."),
@@ -79,7 +86,7 @@ def export_paper(
         sheet, printing_id = read_sheet(tx, chosen, held), chosen.id
         answered = edition != "student" or format == "moodle_xml"
         warnings = cautions(tx, paper, chosen, sheet, answered=answered)
-    file = WRITERS[format](ctx, sheet, Look(edition))
+    file = WRITERS[format](ctx, sheet, Look(edition, layout, answer_space, ctx.settings.school_name))
     with ctx.transaction(write=True) as tx:
         recording.pin_versions(tx, paper)
         if for_pupils:

@@ -2,34 +2,36 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from services.bank.schemas import Content
 from services.core.schemas import labelled
 from services.papers import headings
+from services.papers.exports.answer_room import Setting, is_english, with_room
 from services.papers.gaps import gap_lead
 from services.papers.loading import Item, structure_of
 from services.papers.printings.sheets import Sheet
 from services.papers.structure import Structure, lead_in
-from services.printing import Block, Heading, Note, Printout, Question, Text
-from services.richtext import BLANK
+from services.printing import LAYOUTS, Block, Heading, LayoutName, Note, Printout, Question, Text
 
 Edition = Annotated[
     Literal["student", "teacher", "key"], labelled({"学生版": "student", "教师版": "teacher", "答案": "key"})
 ]
+PaperLayout = Annotated[
+    LayoutName, labelled({"a4": "a4", "a3": "a3", "8开": "8k", "八开": "8k", "作业": "homework"})
+]
 EDITION_SUFFIXES = {"student": "", "teacher": "（教师版）", "key": "（参考答案）"}
 NO_ANSWER = "（题库中暂无答案）"
 
-# Points of room to answer in, for each point of the score, and the least and most of it.
-_ROOM = {
-    "calculation": (14, 60, 160),
-    "proof": (16, 110, 240),
-    "drawing": (14, 80, 160),
-    "open": (15, 50, 240),
-}
-_USUAL_SCORE = 7
 _KEYS_A_ROW = 10
+_MOST_SCORE_COLUMNS = 12
+_HOMEWORK_ROOM = 0.6
+_ON_THE_SHEET = (
+    "答题时，请用黑色字迹的钢笔或签字笔直接写在试卷上，密封线内不要答题。",
+    "考试结束后，将本试卷交回。",
+)
+_ON_A_CARD = ("请将答案填涂或书写在答题卡上，写在本试卷上无效。", "考试结束后，将本试卷和答题卡一并交回。")
 # 不选、多选、错选均不得分 stands over single choices.
 _SAYS_SEVERAL = re.compile(r"多选题|[（(【\[]多选[）)】\]]|^多选|多项|不定项|双选|有多个|不止一|至少有[一两]")
 
@@ -37,6 +39,13 @@ _SAYS_SEVERAL = re.compile(r"多选题|[（(【\[]多选[）)】\]]|^多选|多�
 @dataclass(frozen=True)
 class Look:
     edition: str = "student"
+    layout: LayoutName = "a4"
+    answer_space: bool = True
+    school: str = ""
+
+    @property
+    def is_homework(self) -> bool:
+        return self.layout == "homework"
 
 
 def printout(sheet: Sheet, look: Look) -> Printout:
@@ -44,27 +53,27 @@ def printout(sheet: Sheet, look: Look) -> Printout:
     total = structure.marks().total
     facts = [f"满分 {total:g} 分" if total else "", f"时间 {sheet.minutes} 分钟" * bool(sheet.minutes)]
     version = f"（{sheet.version} 卷）" if sheet.version else ""
+    is_sat = look.edition == "student" and LAYOUTS[look.layout].is_exam
     return Printout(
         sheet.title + version + EDITION_SUFFIXES[look.edition],
         list(_blocks(sheet.items, structure, look)),
-        "　　".join(filter(None, facts)),
-        name_line=look.edition == "student",
+        "" if look.is_homework else "　　".join(filter(None, facts)),
+        name_line=look.edition == "student" and not is_sat,
         code=sheet.code,
+        layout=look.layout,
+        school="" if look.is_homework or look.school in sheet.title else look.school,
+        seal=is_sat,
+        notices=_notices(sheet, look) if is_sat else (),
+        score_columns=_score_columns(structure) if is_sat else (),
     )
 
 
 def question_block(
     content: Content, number: int, edition: str, score: float | None = None, lead: str = ""
 ) -> Question:
-    """One question for the student, or for the teacher with its answer under it."""
-    options = [(option.label, option.text) for option in content.options]
-    # A table or a centred formula must start its own line.
-    stem = lead + "\n" * (bool(lead) and content.stem.startswith(("|", "<table", "$$"))) + content.stem
-    if edition == "student":
-        return Question(f"{number}.", stem, options, space=_room_to_answer(content, score))
-    return Question(
-        f"{number}.", stem, options, [Note("答案", content.answer or NO_ANSWER), *_analysis(content)]
-    )
+    """One question for the student, with room to answer, or for the teacher with its answer under it."""
+    block = _asked(content, number, lead)
+    return with_room(block, content, score, Setting()) if edition == "student" else _answered(block, content)
 
 
 def several_lead(content: Content, titles: Sequence[str] = ()) -> str:
@@ -73,33 +82,75 @@ def several_lead(content: Content, titles: Sequence[str] = ()) -> str:
     return "（多选）" if content.type == "multiple_choice" and not told else ""
 
 
+def _asked(content: Content, number: int, lead: str) -> Question:
+    # A table or a centred formula must start its own line.
+    stem = lead + "\n" * (bool(lead) and content.stem.startswith(("|", "<table", "$$"))) + content.stem
+    return Question(f"{number}.", stem, [(option.label, option.text) for option in content.options])
+
+
+def _answered(block: Question, content: Content) -> Question:
+    return replace(block, notes=[Note("答案", content.answer or NO_ANSWER), *_analysis(content)])
+
+
+def _notices(sheet: Sheet, look: Look) -> list[str]:
+    version = f"本卷为 {sheet.version} 卷，" if sheet.version else "本卷"
+    return [
+        f"{version}共 {len(sheet.items)} 题。答题前，请在密封线内填写学校、班级、姓名和考号。",
+        *(_ON_THE_SHEET if look.answer_space else _ON_A_CARD),
+    ]
+
+
+def _score_columns(structure: Structure) -> list[str]:
+    """The numbers of the outer headings. A paper with none, or with too many, has only its total."""
+    outer = [span for span in structure.spans if span.level == 1]
+    marks = [span.mark.strip("、. ") or re.split(r"[\s（(：:]", span.words)[0] for span in outer]
+    covers_all = bool(outer) and outer[0].rows.start == 0
+    return [*marks, "总分"] if covers_all and len(marks) <= _MOST_SCORE_COLUMNS else ["总分"]
+
+
 def _blocks(items: Sequence[Item], structure: Structure, look: Look) -> Iterator[Block]:
     starts = sorted({0, *(span.rows.start for span in structure.spans)})
+    setting = Setting(
+        (), is_english([item.question for item in items]), _HOMEWORK_ROOM if look.is_homework else 1
+    )
     for start, end in zip(starts, [*starts[1:], len(items)], strict=True):
         for span in structure.spans:
             if span.rows.start == start:
-                yield Heading(structure.text(span), span.level)
+                yield Heading(structure.text(span, with_scores=not look.is_homework), span.level)
         if look.edition == "key":
             yield from _key(items[start:end], start + 1)
         else:
-            yield from _questions(items, range(start, end), structure, look)
+            yield from _questions(items, range(start, end), structure, look, setting)
 
 
-def _questions(items: Sequence[Item], rows: range, structure: Structure, look: Look) -> Iterator[Block]:
+def _questions(
+    items: Sequence[Item], rows: range, structure: Structure, look: Look, setting: Setting
+) -> Iterator[Block]:
     above, passage = structure.above(rows.start), ""
     titles = [structure.text(span) for span in above]
     is_alone = bool(above) and len(above[-1].rows) == 1 and headings.stated_total(titles[-1]) is not None
     is_uniform = len({items[at].score for at in rows}) == 1 and any(map(headings.states_each, titles))
+    says_scores = not (is_alone or is_uniform or look.is_homework)
+    words = [span.words for span in above]
+    # For a question without a score of its own.
+    mean_score = (headings.stated_total(words[-1]) or 0) / len(above[-1].rows) if above else None
     is_mixed = len({items[at].question.type for at in rows}) > 1
     for at in rows:
         item, number = items[at], at + 1
         if item.question.passage and item.question.passage != passage:
             yield Text(item.question.passage.removeprefix(lead_in(item.question.passage)).lstrip("\n"))
         passage = item.question.passage
-        lead = item.lead + (f"（{item.score:g} 分）" if item.score and not (is_alone or is_uniform) else "")
+        lead = item.lead + (f"（{item.score:g} 分）" if item.score and says_scores else "")
         lead += gap_lead(passage, item.number, number)
-        lead += several_lead(item.question, [] if is_mixed else [span.words for span in above])
-        yield question_block(item.question, number, look.edition, item.score, lead)
+        lead += several_lead(item.question, [] if is_mixed else words)
+        tight = (look.is_homework or not look.answer_space) and item.question.type != "drawing"
+        block = replace(_asked(item.question, number, lead), tight=tight)
+        if look.edition != "student":
+            yield _answered(block, item.question)
+        elif look.answer_space:
+            yield with_room(block, item.question, item.score or mean_score, replace(setting, titles=words))
+        else:
+            yield block
 
 
 def _key(items: Sequence[Item], first: int) -> Iterator[Block]:
@@ -120,10 +171,3 @@ def _key(items: Sequence[Item], first: int) -> Iterator[Block]:
 
 def _analysis(content: Content) -> list[Note]:
     return [Note("解析", content.analysis.removeprefix("【详解】"))] if content.analysis else []
-
-
-def _room_to_answer(content: Content, score: float | None) -> float:
-    if content.type not in _ROOM or content.options or content.stem.count(BLANK) > 1:
-        return 0
-    each, least, most = _ROOM[content.type]
-    return min(max(each * (score or _USUAL_SCORE), least), most)

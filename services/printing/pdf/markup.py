@@ -5,12 +5,13 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from services.printing.lines import with_room_to_answer
+from services.printing.lines import is_title, with_room_to_answer
 from services.printing.model import TEXT_SIZE
 from services.printing.pdf.literals import string
 from services.printing.pdf.maths import typst_maths
 from services.printing.supplies import MISSING_PICTURE, Supplies
-from services.printing.tables import column_widths, placed_cells
+from services.printing.tables import KEPT_ROWS, column_widths, placed_cells
+from services.printing.widths import natural_width
 from services.richtext import Node
 
 _STYLES = {
@@ -21,8 +22,8 @@ _STYLES = {
     "sub": "sub",
     "strike": "strike",
 }
-_ENGLISH = re.compile(r"[^\u2e80-\uffff]*[A-Za-z]{2} [^\u2e80-\uffff]*")
-_KEPT_ROWS = 8
+_ENGLISH = re.compile(r"[^\u2e80-\uffff]*(?:[A-Za-z]{2} |[A-Za-z]’[a-z])[^\u2e80-\uffff]*")
+_STICKY_LINES = 3
 _IN_LINE_HEIGHT = 3 * TEXT_SIZE  # a picture up to this tall is a sign in its line
 
 
@@ -52,6 +53,8 @@ class Markup:
             following = nodes[index + 1 : index + 2]
             sticky = _is_figure(following[0]) if following else sticky_end
             if node.kind == "paragraph":
+                # A long one would leave too much of its page empty by following.
+                sticky = is_title(nodes, index) or (sticky and natural_width(node) <= _STICKY_LINES * room)
                 line = f"#par[{lead * (index == 0)}{self.inline(node.children, room)}]"
                 written.append(f"#block(sticky:true)[{line}]" if sticky else line)
             else:
@@ -84,12 +87,13 @@ class Markup:
             return ""
         widths = column_widths(cells, room)
         written = [
-            f"table.cell(x:{at.column},y:{at.row},colspan:{at.columns},rowspan:{at.rows})"
+            f"table.cell(x:{at.column},y:{at.row},colspan:{at.columns},rowspan:{at.rows},"
+            f"align:horizon+{'left' if at.is_prose(widths) else 'center'})"
             f"[{self.inline(at.cell.children, at.inner_width(widths))}]"
             for at in cells
         ]
         columns = "".join(f"{width:.1f}pt," for width in widths)
-        breakable = "true" if len(table.children) > _KEPT_ROWS else "false"
+        breakable = "true" if len(table.children) > KEPT_ROWS else "false"
         return f"#block(breakable:{breakable},table(columns:({columns}),{','.join(written)}))"
 
     def inline(self, nodes: Iterable[Node], room: float) -> str:

@@ -1,12 +1,22 @@
-// The look of every PDF. `sizes` is defined before this file by document.py.
+// The look of every PDF. `sizes` and `look` are defined before this file by document.py.
 #let latin = (name: "New Computer Modern", covers: regex("[\u{20}-\u{b6}\u{b8}-\u{d6}\u{d8}-\u{f6}\u{f8}-\u{3ff}]"))
 #let serif = (latin, "Noto Serif SC", "New Computer Modern Math")
 #let sans = ("Noto Sans SC", "New Computer Modern Math")
 
-#set page(width: sizes.width, height: sizes.height, margin: sizes.margin)
+// The share of the usual room between lines and blocks.
+#let air = if look.compact { 0.7 } else { 1 }
+
+#set page(
+  width: sizes.width,
+  height: sizes.height,
+  margin: (inside: sizes.binding, rest: sizes.margin),
+  binding: left,
+  columns: look.columns,
+)
+#set columns(gutter: sizes.gutter)
 #set text(font: serif, size: sizes.text, lang: "zh", top-edge: 0.8em, bottom-edge: -0.2em)
-#set par(leading: 0.55em, spacing: 0.6em)
-#set block(spacing: 0.6em)
+#set par(leading: 0.55em * air, spacing: 0.6em * air)
+#set block(spacing: 0.6em * air)
 #set underline(offset: 0.25em, evade: false, stroke: 0.5pt)
 #set table(stroke: 0.5pt, inset: (x: 0.6em, y: 0.45em), align: center + horizon)
 #set sub(typographic: false, size: 0.7em)
@@ -16,8 +26,8 @@
 // The Chinese fonts have no bold or italic, so emphasis changes the face.
 #show strong: set text(font: (latin, ..sans))
 #show heading: set text(font: sans, weight: "regular", size: sizes.text)
-#show heading.where(level: 1): set text(size: 1.1em)
-#show heading: set block(above: 1.2em, below: 0.8em)
+#show heading.where(level: 1): set text(size: if look.compact { 1em } else { 1.1em })
+#show heading: set block(above: 1.2em * air, below: 0.8em * air)
 #show "（　　）": box
 #show raw: set text(font: ("DejaVu Sans Mono", "Noto Sans SC"))
 
@@ -46,12 +56,37 @@
   math.attach(math.limits(base), t: above, b: below)
 })
 
-#let masthead(title, subtitle, name-line) = block(width: 100%, below: 1.4em, {
+#let masthead(school, title, subtitle, names) = block(width: 100%, below: 1.4em * air, {
   set align(center)
-  block(below: 1.1em, text(font: sans, size: 1.55em, title))
-  if subtitle != "" { block(below: 1.2em, subtitle) }
-  if name-line != "" { block(name-line) }
+  if school != "" { block(below: 0.9em, text(size: 1.15em, school)) }
+  block(below: 1.1em * air, text(font: sans, size: if look.compact { 1.25em } else { 1.55em }, title))
+  if subtitle != "" { block(below: 1.2em * air, subtitle) }
+  if names != "" { block(names) }
 })
+
+#let score-table(count, width, ..cells) = align(center, table(
+  columns: (width,) * count, rows: sizes.score-row, inset: 0pt, ..cells,
+))
+
+#let notices(..lines) = block(above: 1.1em, {
+  block(text(font: sans)[注意事项：])
+  set text(size: 0.86em)
+  enum(..lines)
+})
+
+// On a back the line is at the right, behind that of the front, and has no names.
+#let seal(names, words) = context {
+  let is-front = calc.odd(here().page())
+  let length = sizes.height - 2 * sizes.margin
+  let at(distance, body) = place(
+    center + horizon,
+    dx: (distance - sizes.width / 2) * if is-front { 1 } else { -1 },
+    rotate(-90deg, reflow: true, box(width: length, align(center, body))),
+  )
+  at(sizes.seal, line(length: length, stroke: (thickness: 0.6pt, dash: "dashed")))
+  at(sizes.seal - 9pt, text(size: 0.85em, words.clusters().join("　　　")))
+  if is-front { at(sizes.seal - 30pt, names) }
+}
 
 #let footer(last, code) = context align(center, text(size: 0.85em)[
   第 #counter(page).display() 页　共 #counter(page).at(last).first() 页#if code != "" [　　印次 #code]
@@ -75,12 +110,45 @@
   block(breakable: columns == none, rows.join())
 }
 
+// Figures side by side, at the right of `body` if there is one.
+#let pictured(body, plates) = {
+  let cells = plates.map(((_, picture, caption)) => {
+    block(picture)
+    if caption != "" { block(text(size: 0.9em, caption)) }
+  })
+  let widths = plates.map(plate => plate.first())
+  let row = grid(columns: widths, column-gutter: sizes.gap, align: center + bottom, ..cells)
+  block(breakable: false, if body == none { row } else {
+    grid(columns: (1fr, auto), column-gutter: sizes.gap, body, row)
+  })
+}
+
+#let ruled(count) = for _ in range(count) {
+  block(spacing: 0pt, inset: (left: sizes.hang), block(width: 100%, height: sizes.ruled-line, stroke: (bottom: 0.4pt)))
+}
+
+// A composition's squares, with a mark where it has the length that is asked for.
+#let squares(rows, characters) = {
+  let side = (sizes.column - sizes.hang) / look.squares
+  let asked = calc.ceil(characters / look.squares)
+  for row in range(1, rows + 1) {
+    block(above: 6pt, below: 6pt, breakable: false, inset: (left: sizes.hang), {
+      grid(columns: (side,) * look.squares, rows: side, stroke: 0.4pt)
+      if row == asked { place(bottom + right, dy: 5.6pt, text(size: 5pt)[#(asked * look.squares) 字]) }
+    })
+  }
+}
+
 // A question moves to the next page whole, unless that would leave much of a page empty.
 #let question(body, notes, space) = context {
   let whole = block(width: 100%, inset: (left: sizes.hang), body)
-  let height = measure(whole, width: sizes.width - 2 * sizes.margin).height
-  let short = height + space < 0.4 * sizes.height
-  block(above: 1em, breakable: not short, whole + v(space))
+  let height = measure(whole, width: sizes.column).height
+  let short = height + space < 0.45 * sizes.height
+  // After a longer one, the end of a page may cut the room to answer short, but only by a part.
+  let room = if short or space == 0pt { v(space) } else {
+    block(above: 0pt, breakable: false, box(width: 100%, height: 0.6 * space)) + v(0.4 * space)
+  }
+  block(above: 1em * air, breakable: not short, whole + room)
   if notes != none { block(inset: (left: sizes.hang), notes) }
 }
 #let numbered(number) = h(-sizes.hang) + context box(width: calc.max(sizes.hang, measure(number).width + 3pt), number)

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from itertools import groupby
 from xml.sax.saxutils import escape, quoteattr
 
-from services.printing.parts import ARC, LINE, NOTHING, Part
+from services.printing.model import TEXT_SIZE
+from services.printing.parts import ARC, LINE, NOTHING, Part, row_of
+from services.printing.widths import formula_ems
 
 _BIG_OPERATORS = set("∑∏∐∫∬∭∮⋃⋂⋁⋀")
 # LibreOffice drops a formula with an unpaired bracket, and reads a slash as a division.
@@ -16,6 +18,7 @@ _SCRIPTS = ("double-struck", "script", "fraktur", "sans-serif", "monospace")
 _ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
 _LONG = {"=": "════", "→": "⟶", "←": "⟵", "⇒": "⟹", "⇔": "⟺"}
 _MATH_FONT = '<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/></w:rPr>'
+_FILLED = 0.75  # of a line, by a piece of a formula, whose width is only an estimate
 _PLACEHOLDER = Part("text", "\u200b")  # Word draws a dotted box in an empty place
 
 
@@ -51,6 +54,25 @@ def omml(part: Part) -> str:
             return _wrapped(part, part.children[0])
 
 
+def pieces(part: Part, room: float) -> list[Part]:
+    """LibreOffice cuts off a formula that is longer than its line, so that is parted after a sign."""
+    if part.kind != "row" or formula_ems(part) * TEXT_SIZE <= room:
+        return [part]
+    if any(child.kind == "newline" or _is_big(child) for child in part.children):
+        return [part]
+    terms: list[list[Part]] = [[]]
+    for child in part.children:
+        terms[-1].append(child)
+        if child.kind == "space" or (child.kind == "operator" and child.text in _ENDS_OPERAND):
+            terms.append([])
+    lines = [terms[0]]
+    for term in filter(None, terms[1:]):
+        if formula_ems(row_of(lines[-1] + term)) * TEXT_SIZE > room * _FILLED:
+            lines.append([])
+        lines[-1] += term
+    return [row_of(line) for line in lines]
+
+
 def _element(tag: str, properties: dict[str, str], **places: Part | str | None) -> str:
     stated = "".join(f"<m:{name} m:val={quoteattr(value)}/>" for name, value in properties.items())
     filled = "".join(
@@ -66,7 +88,8 @@ def _run(part: Part) -> str:
     properties = "<m:nor/>" if part.kind == "text" else script + (style and f'<m:sty m:val="{style}"/>')
     text = escape(part.text) + "\u2009" * (part.kind == "function")
     font = "" if part.kind == "text" else _MATH_FONT
-    return f'<m:r><m:rPr>{properties}</m:rPr>{font}<m:t xml:space="preserve">{text}</m:t></m:r>'
+    stated = properties and f"<m:rPr>{properties}</m:rPr>"
+    return f'<m:r>{stated}{font}<m:t xml:space="preserve">{text}</m:t></m:r>'
 
 
 def _row(parts: Sequence[Part]) -> str:
