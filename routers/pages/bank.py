@@ -7,23 +7,26 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from routers.failures import in_chinese
 from routers.pages.bank_forms import PARTS, Typed, TypedForm, open_editor, upload
+from routers.pages.notes import Note
 from routers.pages.visit import Shown, TeacherVisit, Visit
 from services.bank.editing import delete_questions, update_question
 from services.bank.finding import LACK_NAMES, search_questions
 from services.bank.formatting import format_question
 from services.bank.intake import problems_of
 from services.bank.origin import Origin
-from services.bank.questions import load_question, load_subjects, load_tags
+from services.bank.questions import load_listed, load_question, load_subjects, load_tags
 from services.bank.saving import BANK_LOCK
+from services.bank.topics.filing import file_questions, search_topics
 from services.bank.topics.finding import list_kg_tree, load_lineage
 from services.bank.topics.outline import MAX_DEPTH
 from services.bank.topics.storing import import_kg_tree
+from services.papers.building.basket import load_basket
 from services.records.changing import load_record
 from storage.errors import InvalidInput
 
 router = APIRouter()
 
-_PAGE_SIZE = 20
+_PAGE_SIZES = (20, 50, 100)
 # Filters that come from a link, not from the search form, and how the page names each.
 _NARROWINGS = {"paper_id": "一份试卷中的题", "similar_to": "与所选题目相似的题"}
 _FILTERS = ("keyword", "knowledge_id", "type", "difficulty", "tag", "missing", "status")
@@ -38,15 +41,20 @@ Field = Annotated[str, Form()]
 
 
 @router.get("/questions")
-def questions_page(visit: TeacherVisit, request: Request, page: int = 1) -> Response:
+def questions_page(visit: TeacherVisit, request: Request, page: int = 1, size: int = 0) -> Response:
     names = (*_FILTERS, *Origin.model_fields, *_NARROWINGS)
     filters = {name: value for name in names if (value := request.query_params.get(name, "").strip())}
     topic = filters.get("knowledge_id")
     tags = dict.fromkeys(filter(None, [*visit.call(load_tags), filters.get("tag")]))
     subjects = dict.fromkeys(filter(None, [*visit.call(load_subjects), filters.get("subject")]))
+    size = size if size in _PAGE_SIZES else _PAGE_SIZES[0]
+    found = visit.call(search_questions, **filters, page=page, page_size=size)
     return visit.render(
         "bank/questions.html",
-        found=visit.call(search_questions, **filters, page=page, page_size=_PAGE_SIZE),
+        found=found,
+        listed=visit.call(load_listed, ids=[question.id for question in found.items]),
+        similarities={question.id: question.similarity for question in found.items},
+        picked=visit.call(load_basket).question_ids,
         filters=filters,
         narrowings=_NARROWINGS,
         tags=[(tag, tag) for tag in tags],
@@ -55,9 +63,25 @@ def questions_page(visit: TeacherVisit, request: Request, page: int = 1) -> Resp
         lineage=visit.call(load_lineage, knowledge_id=topic) if topic else [],
         branches=visit.call(list_kg_tree, root_id=topic, depth=1).nodes,
         page=page,
-        page_size=_PAGE_SIZE,
+        page_size=size,
+        page_sizes=[(each, f"{each} 道") for each in _PAGE_SIZES],
         **PARTS,
     )
+
+
+@router.get("/topics")
+def topics_for_picker(visit: TeacherVisit, words: str = "") -> Any:
+    return visit.call(search_topics, words=words)
+
+
+@router.post("/topics/questions")
+def file_under_topic(visit: TeacherVisit, topic: Field = "", remove: Field = "") -> Response:
+    ids = visit.sent.values.get("ids", [])
+    filed = visit.call(file_questions, ids=ids, topic=topic, remove=bool(remove))
+    done, already = ("移出", "本来就不在其中") if remove else ("归入", "本来就在其中")
+    others = f"另有 {len(ids) - filed.changed} 道{already}。" * (filed.changed < len(ids))
+    visit.notes.append(Note(f"已把 {filed.changed} 道题{done}“{filed.topic}”。{others}", "ok"))
+    return visit.redirect(visit.sent.origin.page if visit.sent.origin else filed.view_url)
 
 
 @router.post("/questions/preview")
@@ -89,7 +113,7 @@ def save_question(visit: TeacherVisit, question_id: str, typed: TypedForm) -> Re
         question = now.call(load_question, question_id=question_id).question
         return Typed.of(question, question.score)
 
-    change = typed.change(question_id, visit.sent.changed())
+    change = typed.change(visit, question_id)
     saved = visit.call_if_current(Shown(BANK_LOCK, as_stored), update_question, items=[change])
     return visit.redirect(saved.view_url)
 

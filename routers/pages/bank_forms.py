@@ -1,7 +1,7 @@
 """What the bank's pages share: their words, sent files, and the form in which a question is edited."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from string import ascii_uppercase
@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from routers.pages.visit import Visit
 from services.bank.origin import STAGE_NAMES
 from services.bank.schemas import DIFFICULTY_NAMES, TYPE_NAMES, Option, QuestionDetail
-from services.bank.topics.finding import load_trees
+from services.bank.topics.filing import load_topic_labels, topic_meant
 from services.core import limits
 from services.files.uploads import upload_bytes
 from services.printing.widths import line_width
@@ -98,8 +98,9 @@ class Typed(BaseModel):
         texts = self.model_dump(include={"stem", "answer", "analysis", "passage"})
         return {**texts, "options": options, "type": self.type or None}
 
-    def change(self, question_id: str, changed: Collection[str]) -> dict[str, Any]:
-        """An item for update_question, of the `changed` fields only."""
+    def change(self, visit: Visit, question_id: str) -> dict[str, Any]:
+        """An item for update_question, of the changed fields only."""
+        changed = visit.sent.changed()
         numbers = self.model_dump(include={"difficulty", "score", "year", "stage"})
         item = {
             **self.content(),
@@ -110,7 +111,8 @@ class Typed(BaseModel):
         }
         item = {name: value for name, value in item.items() if name in changed}
         if "topic" in changed:
-            item["knowledge_ids"] = f"{self.topic} {self.other_topics}".split()
+            main = visit.call(topic_meant, typed=self.topic) if self.topic.strip() else ""
+            item["knowledge_ids"] = f"{main} {self.other_topics}".split()
         return item | {"question_id": question_id, "version": self.version or None}
 
 
@@ -120,10 +122,9 @@ TypedForm = Annotated[Typed, Form()]
 @dataclass(frozen=True)
 class Editor:
     typed: Typed
-    topics: list[tuple[str, str]]
+    # What the picker calls its main topic.
+    topic: str
 
 
 def open_editor(visit: Visit, typed: Typed) -> Editor:
-    places = (place for tree in visit.call(load_trees) for place in tree.walk())
-    topics = [(place.id, "\u3000" * (len(place.lineage()) - 1) + place.name) for place in places]
-    return Editor(typed, topics)
+    return Editor(typed, visit.call(load_topic_labels)[typed.topic] if typed.topic else "")

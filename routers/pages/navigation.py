@@ -23,6 +23,7 @@ JOBS = {
     ],
     "备课": [
         Link("题库", "/questions"),
+        Link("试题篮", "/basket"),
         Link("试卷", "/papers"),
         Link("讲义", "/lectures"),
         Link("变式", "/variants"),

@@ -23,9 +23,18 @@ def download(
     edition: Chosen = "student",
     version: Chosen = "",
     printing: Chosen = "",
+    layout: Chosen = "a4",
+    answer_space: Chosen = "1",
 ) -> Response:
     made = visit.call(
-        export_paper, paper_id=paper_id, format=format, edition=edition, version=version, printing=printing
+        export_paper,
+        paper_id=paper_id,
+        format=format,
+        edition=edition,
+        version=version,
+        printing=printing,
+        layout=layout,
+        answer_space=answer_space,
     )
     return visit.offer({"下载": made.url}, page=made.view_url)
 

@@ -52,7 +52,7 @@ def save_item(visit: TeacherVisit, paper_id: str, item: str, typed: TypedForm) -
         found = find(now)
         return Typed.of(found.question, found.score) if found.editable else None
 
-    change = typed.change(find(visit).question.id, visit.sent.changed())
+    change = typed.change(visit, find(visit).question.id)
     saved = visit.call_if_current(Shown(BANK_LOCK, as_stored), correct_item, paper_id=paper_id, change=change)
     return visit.redirect(saved.view_url)
 

@@ -49,6 +49,8 @@ ACTS = {
     "take_edit": "试卷改用最新题目",
     "change_basket": "修改试题篮",
     "make_basket_paper": "用试题篮组卷",
+    "arrange_paper": "编排试卷",
+    "file_questions": "按知识点归类题目",
     "update_passage": "修改阅读材料",
     "ingest_items": "录入题目",
     "ingest_question": "录入题目",

@@ -97,7 +97,7 @@ def label_question(
     Omitted fields stay, and a list replaces the stored one. Take topic ids from resolve_kg. Labels make no
     new version. If one item is refused, nothing changes.
     """
-    owned = _get_editable(ctx, [item.question_id for item in items])
+    owned = get_editable(ctx, [item.question_id for item in items])
     _require_topics(ctx, items)
     with changing(ctx) as changes:
         for item in items:
@@ -117,7 +117,7 @@ def update_question(
     `verification`. `warnings` are what is still wrong with it. If one item is refused, nothing changes.
     """
     with ctx.transaction(write=True) as tx:
-        owned = _get_editable(tx, [item.question_id for item in items])
+        owned = get_editable(tx, [item.question_id for item in items])
         _require_topics(tx, items)
         with changing(tx) as changes:
             for item in items:
@@ -141,7 +141,7 @@ def delete_questions(
 
     update_question with `restore` brings one back; search_questions with status `deleted` lists them.
     """
-    owned = _get_editable(ctx, ids)
+    owned = get_editable(ctx, ids)
     with changing(ctx) as changes:
         for question in owned.values():
             question.deleted_at = question.deleted_at or ctx.now()
@@ -164,7 +164,7 @@ def require_sharer(ctx: Context) -> None:
         )
 
 
-def _get_editable(ctx: Context, ids: Sequence[str]) -> dict[str, Question]:
+def get_editable(ctx: Context, ids: Sequence[str]) -> dict[str, Question]:
     ctx.lock(BANK_LOCK)
     stored = questions.by_id(ctx.db, ids)
     for key in ids:

@@ -40,11 +40,15 @@ class Questions(Illustrated):
     images_omitted: Annotated[list[str], Field(description="Figures asked for but not attached.")]
 
 
-class QuestionPage(Model):
-    question: TracedQuestion
+class ListedQuestion(Model):
+    question: QuestionDetail
     topics: dict[str, str]
     editable: bool
     deleted: bool
+
+
+class QuestionPage(ListedQuestion):
+    question: TracedQuestion
 
 
 @operation(access="teacher")
@@ -86,6 +90,23 @@ def load_question(ctx: Context, *, question_id: str) -> QuestionPage:
         editable=may_edit(ctx, stored),
         deleted=stored.deleted_at is not None,
     )
+
+
+@operation(access="teacher")
+def load_listed(ctx: Context, *, ids: Ids) -> list[ListedQuestion]:
+    """What a search found, whole. The caller's own may be drafts, or deleted."""
+    stored, visible = questions.by_id(ctx.db, ids), questions.visible_by_id(ctx.db, ids, viewer_id(ctx))
+    found = [stored[key] for key in ids if key in visible or (key in stored and may_edit(ctx, stored[key]))]
+    names = knowledge.names(ctx.db, {link.knowledge_id for question in found for link in question.knowledge})
+    return [
+        ListedQuestion(
+            question=detail(ctx, question),
+            topics={link.knowledge_id: names[link.knowledge_id] for link in question.knowledge},
+            editable=may_edit(ctx, question),
+            deleted=question.deleted_at is not None,
+        )
+        for question in found
+    ]
 
 
 @operation(access="teacher")

@@ -2,7 +2,7 @@
 
 from services.printing.layouts import LAYOUTS, LayoutName
 from services.printing.model import Block, Heading, Note, Printed, Printout, PrintWarning, Question, Text
-from services.printing.press import MEDIA_TYPES, Format, print_out
+from services.printing.press import MEDIA_TYPES, Format, page_pictures, print_out
 
 __all__ = [
     "LAYOUTS",
@@ -17,5 +17,6 @@ __all__ = [
     "Printout",
     "Question",
     "Text",
+    "page_pictures",
     "print_out",
 ]

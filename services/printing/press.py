@@ -25,6 +25,17 @@ def print_out(ctx: Context, printouts: Sequence[Printout], format: Format) -> Pr
     return PRINTING.run(render, printouts, format, pictures, seconds=_SECONDS)
 
 
+def page_pictures(pdf: bytes) -> list[str]:
+    """The first pages, as data URLs. PDFium is not safe in threads, so this too runs in a worker."""
+    return PRINTING.run(draw, pdf, seconds=_SECONDS)
+
+
+def draw(pdf: bytes) -> list[str]:
+    from services.printing.pdf.pictures import first_pages
+
+    return first_pages(pdf)
+
+
 def render(printouts: Sequence[Printout], format: Format, pictures: dict[str, bytes]) -> Printed:
     if format == "pdf":
         from services.printing.pdf.document import write_pdf

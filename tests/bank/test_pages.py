@@ -21,7 +21,7 @@ def test_a_teacher_imports_checks_and_searches_in_a_browser(desk, quiz, page):
     page.fill("[name=keyword]", "焦点")
     page.press("[name=keyword]", "Enter")
     page.wait_for_url("**keyword=**")
-    page.locator(".brief").click()
+    page.get_by_role("link", name="详情").click()
     assert page.locator(".solution dd").inner_text() == "B"
 
     page.goto(desk.url)
@@ -72,7 +72,7 @@ def test_a_teacher_drops_a_paper_and_mends_a_question_in_place(desk, quiz, page)
     assert "题干不能为空" in page.inner_text("[role=alert]")
     page.fill("[name=stem]", stem + "\n$\\sqrt{2}$")
     page.wait_for_selector(".preview .katex .sqrt")
-    page.select_option("[name=topic]", "jm-3-4-1")
+    page.fill("[name=topic]", "jm-3-4-1")
     page.get_by_role("button", name="保存").click()
     page.wait_for_selector("#q2:not(:has(.editor)) .sqrt")
     assert page.inner_text("#q2 .solution dd") == "B"
@@ -82,7 +82,7 @@ def test_a_teacher_drops_a_paper_and_mends_a_question_in_place(desk, quiz, page)
     for topic in ("初中数学", "函数"):
         page.locator(".branch", has_text=topic).click()
     page.wait_for_url("**knowledge_id=jm-3")
-    assert page.locator(".brief").count() == 1
+    assert page.locator(".found > li").count() == 1
 
 
 def test_checking_a_warning_takes_it_off_the_page_and_a_passage_is_mended_for_all(desk):

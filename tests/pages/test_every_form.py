@@ -32,6 +32,8 @@ OVERWRITES_NOTHING = {
     "/papers": "the same",
     "/papers/import": "importing again keeps corrections",
     "/papers/unsplit": "the same",
+    "/basket": "adds or removes the questions that it names",
+    "/topics/questions": "adds or removes the topic that it names",
     "/papers/{paper_id}/lines": "the operation checks `revision`",
     "/papers/{paper_id}/checked": "names each warning by what it says",
     "/papers/{paper_id}/refresh": "asks for the latest, whatever it is",
@@ -80,6 +82,7 @@ def walked(tmp_path_factory):
         missed = owner.call("create_teach_target", kind="student", name="缺课的")["target_id"]
         owner.call("enroll_students", class_id=ids["group"], student_ids=[missed])
         owner.call("update_session", session_id=ids["later_session"], action="leave", student_id=missed)
+        school.admin.http.post("/basket", data={"add": stale})
         addresses = [
             f"/targets/{missed}",
             f"/papers/{binned}",
@@ -215,8 +218,9 @@ def test_a_fresh_form_is_taken_and_answered_in_chinese(sent, monkeypatch):
 
     monkeypatch.setattr(visiting.Visit, "call", checking)
     for form, button in forms:
-        needed = {field.name for field in form.fields if "required" in field.attrib or field.name == "line"}
+        needed = {f.name for f in form.fields if "required" in f.attrib or f.name in ("line", "ids")}
         entered = {name: values for name, values in other_input(form).items() if name in needed}
+        entered |= {"topic": school.ids["topic"]} if "ids" in needed else {}
         answer = press(form, button, route, **entered)
         assert answer.status == 200, answer.notes()
         assert set(english_in(answer.text)) <= QUOTED

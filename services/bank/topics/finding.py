@@ -156,12 +156,6 @@ def load_lineage(ctx: Context, *, knowledge_id: Id) -> list[Place]:
     return _place(ctx, load_places(ctx), knowledge_id).lineage()
 
 
-@operation(access="teacher")
-def load_trees(ctx: Context) -> list[Place]:
-    """Every tree, whole."""
-    return _roots(load_places(ctx))
-
-
 def load_places(ctx: Context) -> dict[str, Place]:
     nodes = knowledge.list_nodes(ctx.db)
     places = {node.id: Place(node.id, node.name, _number(node), _squeeze(node.name)) for node in nodes}

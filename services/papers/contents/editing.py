@@ -114,7 +114,7 @@ def update_paper(
     paper = papers.get_paper(ctx.db, paper_id, viewer_id(ctx))
     warnings = []
     if question_ids or sections or scores or total_score:
-        asked = _entries(ctx, paper, question_ids, sections)
+        asked = entries_of(ctx, paper, question_ids, sections)
         entries = arranging.with_passages_together(asked) if question_ids or sections else asked
         warnings += [_REGROUPED] * (entries != asked) + _scattered(entries) * bool(
             question_ids and not sections
@@ -161,9 +161,10 @@ def _chosen(ctx: Context, ids: Sequence[str], already: Sequence[str]) -> list[Qu
     return [found[question_id] for question_id in ids]
 
 
-def _entries(
-    ctx: Context, paper: Paper, ids: list[str] | None, sections: list[SectionDraft] | None
+def entries_of(
+    ctx: Context, paper: Paper, ids: list[str] | None = None, sections: list[SectionDraft] | None = None
 ) -> list[Entry]:
+    """The paper's questions as they stand, or those of `ids` or `sections`."""
     titles = {section.position: section.title for section in paper.sections}
     before = [item.question_id for item in paper.items]
     places: dict[str, deque[PaperItem]] = defaultdict(deque)
