@@ -19,7 +19,7 @@ from services.papers.building.rearranging import arrange_paper, keys_of, require
 from services.papers.building.swapping import load_substitutes
 from services.papers.doubts import doubts_about
 from services.papers.loading import PaperDetail, items_of, load_paper, load_papers
-from services.papers.printings.listing import load_printings
+from services.papers.printings.listing import changed_notice, load_printings
 
 router = APIRouter()
 
@@ -71,6 +71,7 @@ def arranging_page(visit: TeacherVisit, paper_id: str, swap: str = "") -> Respon
         outline=_outline(paper),
         keys=keys,
         doubts=doubts_about(paper.sections),
+        changed=changed_notice(visit.call(load_printings, paper_id=paper_id)),
         swap=swap,
         substitutes=visit.call(load_substitutes, paper_id=paper_id, question_id=old.question.id)
         if old

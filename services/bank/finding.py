@@ -90,7 +90,7 @@ def search_questions(
     )
     offset = (page - 1) * page_size
     if similar_to:
-        ranked = _rank_similar(ctx, get_visible(ctx, similar_to), filters)
+        ranked = rank_similar(ctx, get_visible(ctx, similar_to), filters)
         shown = dict(ranked[offset : offset + page_size])
         rows = questions.by_id(ctx.db, shown)
         items = [summary(rows[question_id], round(score, 2)) for question_id, score in shown.items()]
@@ -99,7 +99,7 @@ def search_questions(
     return Listing[QuestionSummary](total=total, items=[summary(question) for question in found])
 
 
-def _rank_similar(ctx: Context, question: Question, filters: Filters) -> list[tuple[str, float]]:
+def rank_similar(ctx: Context, question: Question, filters: Filters) -> list[tuple[str, float]]:
     wording = matching.wording(question.search_text)
     candidates: dict[str, str] = {}
     for start in range(0, max(len(wording) - _PROBE_LENGTH, 0) + 1, len(wording) // _PROBES + 1):

@@ -66,7 +66,9 @@ class Marks:
         return None if None in self.scores else self.so_far
 
 
-def name_of_type(kind: str, others: Sequence[str]) -> str:
+def name_of_type(kind: str, others: Sequence[str], passage: str = "") -> str:
+    if passage:
+        return "阅读题"
     return "选择题" if kind == "single_choice" and "multiple_choice" not in others else TYPE_NAMES[kind]
 
 

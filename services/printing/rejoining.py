@@ -12,7 +12,8 @@ _FULL_LINE = range(30, 50)  # characters
 _SLACK = 4
 _FEWEST = 2
 _UNFINISHED = re.compile(r"[\u4e00-\u9fff，、“《（]$")
-_GOES_ON = re.compile(r"[\u4e00-\u9fff“《]")
+# A line that opens with 乙： or 步骤二、 starts something new.
+_GOES_ON = re.compile(r"(?!\w{1,5}[：:]|\w{0,2}[甲乙丙丁一二三四五六][、．.])[\u4e00-\u9fff“《]")
 
 
 def rejoined(blocks: list[Node]) -> list[Node]:

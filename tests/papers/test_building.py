@@ -4,7 +4,7 @@ import pypdfium2
 import pytest
 from playwright.sync_api import expect
 
-from tests.papers.making import TOPICS, choice, export, ingest, paper_of
+from tests.papers.making import TOPICS, choice, export, ingest, paper_of, update
 from tests.support.forms import visit
 
 TOPIC, OTHER_TOPIC = "jm-3-4-1", "jm-3"
@@ -60,23 +60,36 @@ def test_a_refused_or_stale_arrangement_keeps_the_input_and_changes_nothing(desk
     old = visit(desk, paper["view_url"] + "/arrange")
     assert "分不开" in send({"total_score": "1", "act": "remove 甲"}).notes()[0]
     code = export(desk, paper, format="moodle_xml")["printing"]
-    assert code in send({"act": "down 甲"}).notes()[0]
+    assert code in send({"act": "down 甲"}).text
     stale = send({"score 甲": "9"}, old)
     assert (stale.status, outline(desk, paper)) == (409, "选择题:乙3甲3丙3 阅读题:丁5戊5")
     send({}, stale)
     assert outline(desk, paper) == "选择题:乙3甲9丙3 阅读题:丁5戊5"
 
 
+def test_a_heading_outlives_its_first_sub_heading(desk, arranging):
+    paper, send = arranging
+    titles = ["阅读\n（一）古文", "（二）诗", "（三）小说"]
+    ids = paper["question_ids"]
+    parts = zip(titles, (ids[:1], ids[1:2], ids[2:]), strict=True)
+    update(desk, paper, sections=[{"title": title, "question_ids": under} for title, under in parts])
+    send({"act": "remove 甲"})
+    assert outline(desk, paper) == "阅读\n（二）诗:乙3 （三）小说:丙3丁5戊5"
+    update(desk, paper, question_ids=ids[2:])
+    assert outline(desk, paper) == "阅读\n（三）小说:丙3丁5戊5"
+
+
 def test_substitutes_share_the_type_and_come_by_topic_but_repeat_nothing_in_the_paper(desk):
     long = "某商店把一批货物按标价的八折出售之后仍然可以获得两成的利润，那么这批货物的进价"
     paper = paper_of(desk, choice("甲", knowledge_ids=[TOPIC], score=7), choice(long))
     filled = {"stem": "丁是____", "knowledge_ids": [TOPIC]}
-    ingest(desk, choice("乙"), choice("丙", knowledge_ids=[TOPIC]), filled, choice(long + "呢"))
+    unlike = {"stem": "乙是多少", "options": ["1", "2"]}
+    ingest(desk, unlike, choice("丙", knowledge_ids=[TOPIC]), filled, choice(long + "呢"))
     page = visit(desk, f"{paper['view_url']}/arrange?swap={paper['question_ids'][0]}")
     offered = page.document.xpath("//*[@class='substitutes']/ul/li")
     assert [(li.text_content().split()[0], li.find_class("badge")[0].text) for li in offered] == [
         ("丙选什么", "同一知识点"),
-        ("乙选什么", "只是题型相同"),
+        ("乙是多少", "只是题型相同"),
     ]
     page.press("保存", act=offered[0].find(".//button").get("value"))
     assert outline(desk, paper) == "选择题:丙7某3"

@@ -94,6 +94,12 @@ def test_mixed_types_have_headings_and_several_right_options_are_announced(desk)
     assert "（多选）乙" in pdf_text(desk, paper)
 
 
+def test_a_paper_without_headings_prints_those_of_its_types(desk):
+    items = [choice("甲"), {"stem": "乙是____", "answer": "1"}]
+    text = pdf_text(desk, desk.call("ingest_items", items=items, paper_name="小测"))
+    assert re.findall("一、选择题|甲选|二、填空题|乙是", text) == ["一、选择题", "甲选", "二、填空题", "乙是"]
+
+
 def test_a_new_total_keeps_repeats_and_the_numbers_of_gaps(desk):
     paper = imported(desk, CLOZE)
     ids = paper["question_ids"]

@@ -10,15 +10,12 @@ from pydantic import Field
 from services.bank.questions import get_visible, viewer_id
 from services.core.context import Context
 from services.core.operation import operation
-from services.core.schemas import Id, Model
+from services.core.schemas import Id, Model, Written
 from services.papers import headings
 from services.papers.contents import arranging
 from services.papers.contents.arranging import Entry
 from services.papers.contents.editing import entries_of, rename_paper
-from services.papers.contents.review import Corrected
 from services.papers.contents.rewriting import rewrite
-from services.papers.loading import load_paper
-from services.papers.printings.listing import changed_notice, list_printings
 from services.papers.schemas import MAX_QUESTIONS, Name, Score
 from storage import papers
 from storage.errors import InvalidInput, NotFound, TooLarge
@@ -67,7 +64,7 @@ def arrange_paper(
     numbers: dict[str, Annotated[int, Field(ge=1)]] | None = None,
     total_score: Score | None = None,
     step: Step | None = None,
-) -> Corrected:
+) -> Written:
     """The mappings go by `keys_of`. `titles` and `each` (a score for all) name a section by any question."""
     ctx.lock("papers")
     paper = papers.get_paper(ctx.db, paper_id, viewer_id(ctx))
@@ -78,9 +75,11 @@ def arrange_paper(
     typed = [(entry, score) for key, score in (each or {}).items() for entry in draft.section(key)]
     for entry, score in [*typed, *((draft.entry(key), score) for key, score in (scores or {}).items())]:
         entry.score, entry.fixed = score, score is not None
+    before = [entry.section or "" for entry in draft.entries]
     draft.renumber(numbers or {})
     if step:
         draft.take(ctx, step)
+    arranging.keep_outer_headings(before, draft.entries)
     if total_score:
         arranging.settle_scores(draft.entries, total_score)
     rewrite(ctx, paper, draft.entries)
@@ -88,8 +87,7 @@ def arrange_paper(
     if minutes is not None:
         paper.minutes = minutes or None
     arranging.keep_figures(ctx, paper)
-    printings = list_printings(ctx, load_paper(ctx, paper_id=paper.id))
-    return Corrected(warnings=changed_notice(printings), view_url=ctx.url(f"/papers/{paper.id}/arrange"))
+    return Written(view_url=ctx.url(f"/papers/{paper.id}/arrange"))
 
 
 class _Draft:
@@ -185,7 +183,8 @@ class _Draft:
         sections = self._sections()
         section = sections[_place(sections, entry)]
         start = next(at for at, other in enumerate(section) if other is entry)
-        usual = headings.name_of_type(entry.question.type, [other.question.type for other in self.entries])
+        kinds = [other.question.type for other in self.entries]
+        usual = headings.name_of_type(entry.question.type, kinds, entry.question.passage)
         taken = {headings.bare(other.section or "") for other in self.entries}
         names = (usual, _NEW_TITLE, *(f"{_NEW_TITLE} {n}" for n in range(2, len(sections) + 3)))
         _put_under(section[start:], next(title for title in names if title not in taken))

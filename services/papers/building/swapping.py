@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
-from services.bank.finding import search_questions
+from services.bank.finding import rank_similar
 from services.bank.questions import detail, viewer_id
 from services.bank.schemas import QuestionDetail
 from services.core.context import Context
@@ -62,9 +62,7 @@ def _pool(ctx: Context, old: Question) -> dict[str, Reason]:
         return [candidate.id for candidate in sample(ctx.db, filters, old.fingerprint, _POOL, None)]
 
     reasons: dict[str, Reason] = dict.fromkeys(sampled(replace(alike, origin=origin)), "type")
-    if questions.visible_by_id(ctx.db, [old.id], viewer_id(ctx)):
-        worded = search_questions(ctx, similar_to=old.id, type=old.type)
-        reasons.update((question.id, "wording") for question in worded.items)
+    reasons.update((key, "wording") for key, _ in rank_similar(ctx, old, alike)[:_POOL])
     for link in old.knowledge[:1]:
         reasons.update((key, "topic") for key in sampled(replace(alike, knowledge_id=link.knowledge_id)))
     return reasons

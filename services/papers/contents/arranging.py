@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from pydantic_core import to_json
 
@@ -51,8 +51,19 @@ def name_sections(entries: Sequence[Entry]) -> None:
     kinds = [entry.question.type for entry in entries]
     for entry in entries:
         if entry.section is None:
-            question = entry.question
-            entry.section = "阅读题" if question.passage else headings.name_of_type(question.type, kinds)
+            entry.section = headings.name_of_type(entry.question.type, kinds, entry.question.passage)
+
+
+def keep_outer_headings(before: Sequence[str], entries: Sequence[Entry]) -> None:
+    """A heading is stored with its first sub-heading. If that has lost its questions, the next takes it."""
+    left, outer = {entry.section for entry in entries}, ""
+    for title, following in pairwise(title for title, _ in groupby(before)):
+        outer = "" if title in left else title.rpartition("\n")[0] or outer
+        if headings.unmarked(following)[0] != "bracketed":
+            outer = ""
+        for entry in entries if outer else ():
+            if entry.section == following:
+                entry.section = f"{outer}\n{following}"
 
 
 def settle_scores(entries: Sequence[Entry], total: float | None) -> None:

@@ -119,6 +119,8 @@ def update_paper(
         warnings += [_REGROUPED] * (entries != asked) + _scattered(entries) * bool(
             question_ids and not sections
         )
+        if not sections:
+            arranging.keep_outer_headings([section.title for section in paper.sections], entries)
         _apply_scores(entries, scores or {})
         if total_score:
             arranging.settle_scores(entries, total_score)

@@ -13,7 +13,7 @@ _ROOM = {
     "calculation": (14, 60, 160),
     "proof": (16, 110, 240),
     "drawing": (14, 80, 160),
-    "open": (15, 30, 240),
+    "open": (15, 50, 240),
 }
 _USUAL_SCORE = 7
 _ONE_LINE = 20
@@ -22,7 +22,11 @@ _LENGTH = r"(?<![\d.])(\d{2,4})\s*个?"
 _AT_LEAST = r"(?:不得?[少低]于|不能少于|至少|字数)[^，。\d]{0,4}"
 _CHARACTERS = re.compile(rf"{_AT_LEAST}{_LENGTH}字|{_LENGTH}字(?:左右|以上|上下)")
 _WORDS = re.compile(rf"{_LENGTH}(?:单?词|words\b)|词数[^，。\d]{{0,6}}{_LENGTH}")
-_WRITING = re.compile(r"\w{0,3}作文|\w{0,3}[写习]作|书面表达|\w{0,2}续写|(?i:writing)")
+# A heading that is only about writing, which 阅读与写作 and 写作常识 are not.
+_WRITING = re.compile(
+    r"(?:[^\W与和及]{0,3}(?:作文|[写习]作|续写)|书面表达|(?i:writing))"
+    r"(?:题|部分|训练|与?表达)?(?![\u4e00-\u9fff])"
+)
 _SETS_WRITING = re.compile(
     r"写一篇[^。]{0,10}(?:作文|文章|短文|[叙论明]文)|为题作文|按要求作文|(?i:\bwrite\b)"
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Annotated, Literal
 
 from services.bank.schemas import Content
@@ -10,7 +11,7 @@ from services.core.schemas import labelled
 from services.papers import headings
 from services.papers.exports.answer_room import Setting, is_english, with_room
 from services.papers.gaps import gap_lead
-from services.papers.loading import Item, structure_of
+from services.papers.loading import Item, Section, structure_of
 from services.papers.printings.sheets import Sheet
 from services.papers.structure import Structure, lead_in
 from services.printing import LAYOUTS, Block, Heading, LayoutName, Note, Printout, Question, Text
@@ -49,7 +50,7 @@ class Look:
 
 
 def printout(sheet: Sheet, look: Look) -> Printout:
-    structure = structure_of(sheet.sections)
+    structure = _structure(sheet)
     total = structure.marks().total
     facts = [f"满分 {total:g} 分" if total else "", f"时间 {sheet.minutes} 分钟" * bool(sheet.minutes)]
     version = f"（{sheet.version} 卷）" if sheet.version else ""
@@ -80,6 +81,15 @@ def several_lead(content: Content, titles: Sequence[str] = ()) -> str:
     """Tells the pupil that several options may be right, unless the stem or a heading does."""
     told = any(map(_SAYS_SEVERAL.search, (content.stem, *titles)))
     return "（多选）" if content.type == "multiple_choice" and not told else ""
+
+
+def _structure(sheet: Sheet) -> Structure:
+    """A paper without any heading is headed by its types, if it has several and each stands together."""
+    own, kinds = structure_of(sheet.sections), [item.question.type for item in sheet.items]
+    runs = groupby(sheet.items, lambda i: headings.name_of_type(i.question.type, kinds, i.question.passage))
+    typed = [Section(title=title, items=list(items)) for title, items in runs]
+    is_orderly = len({section.title for section in typed}) == len(typed) > 1
+    return structure_of(typed) if is_orderly and not own.spans else own
 
 
 def _asked(content: Content, number: int, lead: str) -> Question:

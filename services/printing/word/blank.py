@@ -45,6 +45,9 @@ def blank_document(title: str, layout: Layout) -> Document:
     about = document.core_properties
     about.title, about.author, about.comments = title[:250], "teachdesk", ""
     about.created = about.modified = datetime.now(UTC)
+    # The template has a second copy of its styles, for Word 2010, which would contradict ours.
+    (copy,) = (key for key, link in document.part.rels.items() if link.reltype.endswith("/stylesWithEffects"))
+    del document.part.rels[copy]
     _set_page(document, layout)
     for name, face, size, before, after, centred in _STYLES:
         if layout.compact:
