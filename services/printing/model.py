@@ -15,7 +15,7 @@ SQUARES_A_ROW = 20
 RULED_LINE = 26.0
 SCORE_ROW = 22.0
 _SCORE_COLUMN = 54.0
-_SPARE_SQUARES = 0.25  # beyond the length that is asked for
+SPARE_SQUARES = (0.1, 0.25)  # the least and the most, beyond the length that is asked for
 _FILL_IN = "_" * 12
 _LONGEST_ON_SEAL = 14  # characters
 
@@ -53,11 +53,8 @@ class Question:
     ruled_lines: int = 0
     characters: int = 0  # the length of a composition, which gets squares
 
-    @property
-    def square_rows(self) -> int:
-        return math.ceil(self.characters / SQUARES_A_ROW) + math.ceil(
-            self.characters * _SPARE_SQUARES / SQUARES_A_ROW
-        )
+    def square_rows(self, spare: float = 0) -> int:
+        return sum(math.ceil(self.characters * share / SQUARES_A_ROW) for share in (1, spare))
 
 
 Block = Heading | Text | Note | Question

@@ -83,7 +83,7 @@ def test_substitutes_share_the_type_and_come_by_topic_but_repeat_nothing_in_the_
     long = "某商店把一批货物按标价的八折出售之后仍然可以获得两成的利润，那么这批货物的进价"
     paper = paper_of(desk, choice("甲", knowledge_ids=[TOPIC], score=7), choice(long))
     filled = {"stem": "丁是____", "knowledge_ids": [TOPIC]}
-    unlike = {"stem": "乙是多少", "options": ["1", "2"]}
+    unlike = {"stem": "乙是多少", "options": ["1", "2"], "answer": "A"}
     ingest(desk, unlike, choice("丙", knowledge_ids=[TOPIC]), filled, choice(long + "呢"))
     page = visit(desk, f"{paper['view_url']}/arrange?swap={paper['question_ids'][0]}")
     offered = page.document.xpath("//*[@class='substitutes']/ul/li")

@@ -205,4 +205,5 @@ def test_every_sample_paper_prints_with_all_its_formulas_and_figures(make_desk, 
         word = zipfile.ZipFile(io.BytesIO(download(desk, paper, format="docx", edition="teacher")))
         body = word.read("word/document.xml").decode()
         counts = [body.count(mark) for mark in ('"Question"', "</w:drawing>", "</m:oMath>")]
+        counts[-1] -= body.count("<w:noProof/>")  # the joints of formulas that are longer than their line
         assert counts == [paper["count"], pictures, sum(len(formulas(text)) for text in texts)], file.name

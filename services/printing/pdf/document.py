@@ -99,9 +99,11 @@ def _question(question: Question, markup: Markup, room: float) -> str:
         )
         body += f"#pictured({f'[{text}]' if band.has_text else 'none'},({plates}))" if plates else text
     notes = f"[{_notes(question.notes, markup, room)}]" if question.notes else "none"
-    written = f"#question([{body}],{notes},{question.space:.0f}pt)"
+    has_figure = str(any(band.plates for band in bands)).lower()
+    written = f"#question([{body}],{notes},{question.space:.0f}pt,{has_figure})"
     written += f"#ruled({question.ruled_lines})" * bool(question.ruled_lines)
-    return written + f"#squares({question.square_rows},{question.characters})" * bool(question.characters)
+    least, most = (question.square_rows(spare) for spare in model.SPARE_SQUARES)
+    return written + f"#squares({least},{most},{question.characters})" * bool(question.characters)
 
 
 def _options(question: Question, markup: Markup, room: float) -> str:

@@ -128,21 +128,30 @@
 }
 
 // A composition's squares, with a mark where it has the length that is asked for.
-#let squares(rows, characters) = {
+// The rows beyond `least` only fill the column, so that they never take a page of their own.
+#let squares(least, most, characters) = {
   let side = (sizes.column - sizes.hang) / look.squares
   let asked = calc.ceil(characters / look.squares)
-  for row in range(1, rows + 1) {
-    block(above: 6pt, below: 6pt, breakable: false, inset: (left: sizes.hang), {
-      grid(columns: (side,) * look.squares, rows: side, stroke: 0.4pt)
-      if row == asked { place(bottom + right, dy: 5.6pt, text(size: 5pt)[#(asked * look.squares) 字]) }
-    })
+  let gap = 6pt
+  let row(number) = block(above: gap, below: gap, breakable: false, inset: (left: sizes.hang), {
+    if number == least { place(top)[#metadata(none)<last-needed>] }
+    grid(columns: (side,) * look.squares, rows: side, stroke: 0.4pt)
+    if number == asked { place(bottom + right, dy: 5.6pt, text(size: 5pt)[#(asked * look.squares) 字]) }
+  })
+  range(1, least + 1).map(row).join()
+  context {
+    let marks = query(selector(<last-needed>).before(here()))
+    let left = if marks == () { 0pt } else { sizes.height - sizes.margin - marks.last().location().position().y - side }
+    range(least + 1, calc.min(most, least + calc.floor(left / (side + gap))) + 1).map(row).join()
   }
 }
 
 // A question moves to the next page whole, unless that would leave much of a page empty.
-#let question(body, notes, space) = context {
-  let whole = block(width: 100%, inset: (left: sizes.hang), body)
-  let height = measure(whole, width: sizes.column).height
+// One with a figure may leave more, since a figure overleaf is hard to work from.
+#let question(body, notes, space, has-figure) = context {
+  let indented = block.with(width: 100%, inset: (left: sizes.hang), body)
+  let height = measure(indented(), width: sizes.column).height
+  let whole = indented(breakable: not has-figure or height > 0.6 * sizes.height)
   let short = height + space < 0.45 * sizes.height
   // After a longer one, the end of a page may cut the room to answer short, but only by a part.
   let room = if short or space == 0pt { v(space) } else {

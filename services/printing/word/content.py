@@ -148,9 +148,9 @@ class Content:
 
     def _formula(self, paragraph: Paragraph, latex: str, room: float) -> None:
         if part := self.supplies.formula(latex):
-            for index, piece in enumerate(pieces(part, room) if self.supplies.layout.is_exam else [part]):
+            for index, piece in enumerate(pieces(part, room)):
                 if index:
-                    paragraph.add_run(" ")
+                    paragraph.add_run(" ").font.no_proof = True
                 paragraph._p.append(parse_xml(f"<m:oMath {nsdecls('m', 'w')}>{omml(piece)}</m:oMath>"))
         else:
             _run(paragraph, f"${latex}$", ())

@@ -1,6 +1,5 @@
 """A question in Word. Figures beside its text are the cells of a table without lines."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -12,7 +11,7 @@ from docx.text.paragraph import Paragraph
 from services.core.text import xml_text
 from services.printing.arranging import GAP, LABEL_WIDTH, Band, arrange, option_columns
 from services.printing.lines import one_line
-from services.printing.model import HANG, RULED_LINE, SQUARES_A_ROW, Note, Question
+from services.printing.model import HANG, RULED_LINE, SPARE_SQUARES, SQUARES_A_ROW, Note, Question
 from services.printing.plates import Plate
 from services.printing.word import markup
 from services.printing.word.content import Content
@@ -111,12 +110,12 @@ def _lines_to_write_on(content: Content, question: Question) -> None:
         rows = markup.row(markup.cell(empty, width), RULED_LINE) * question.ruled_lines
         content.add_table(markup.table(rows, [width], indent=HANG, ruled=("bottom", "insideH")))
     if question.characters:
-        asked = math.ceil(question.characters / SQUARES_A_ROW)
+        asked = question.square_rows()
         _squares(content, asked)
         mark = content.paragraph("Footer")
         mark.add_run(f"{asked * SQUARES_A_ROW} 字")
         mark.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-        _squares(content, question.square_rows - asked)
+        _squares(content, question.square_rows(max(SPARE_SQUARES)) - asked)
 
 
 def _squares(content: Content, count: int) -> None:
