@@ -11,6 +11,8 @@ import pytest
 
 from services.classics import library
 from services.classics.building.assembly import assemble
+from services.core.operation import call as operate
+from services.papers.building.basket import change_basket
 from storage.schema import all_tables
 from tests.classics.small import write_small
 from tests.support.desk import in_process
@@ -57,6 +59,7 @@ class School:
         self.other = admin.user("王老师")
         self.ids["consent"] = Agent(admin).ask()  # which is nobody's until it is answered
         self.other_ids = self.ids | Stock(self.other, self.frontdesk, serial=1).make()
+        operate(admin.context(), change_basket, add=[self.ids["question"]])
         self.connected = {
             caller.token: caller.view("desk").with_token(connect(caller, "/mcp/desk"))
             for caller in (admin, self.owner, self.other, self.frontdesk)

@@ -82,7 +82,6 @@ def walked(tmp_path_factory):
         missed = owner.call("create_teach_target", kind="student", name="缺课的")["target_id"]
         owner.call("enroll_students", class_id=ids["group"], student_ids=[missed])
         owner.call("update_session", session_id=ids["later_session"], action="leave", student_id=missed)
-        school.admin.http.post("/basket", data={"add": stale})
         addresses = [
             f"/targets/{missed}",
             f"/papers/{binned}",
