@@ -96,6 +96,11 @@ def readable(db: Session, sha256s: Collection[str], reader_id: str | None) -> se
     return set(db.scalars(union(owned, used)))
 
 
+def contents(db: Session, sha256s: Collection[str]) -> dict[str, bytes]:
+    rows = db.execute(select(Blob.sha256, Blob.data).where(Blob.sha256.in_(sha256s)))
+    return {sha256: data for sha256, data in rows}
+
+
 def find_name(db: Session, sha256: str, reader_id: str) -> str | None:
     """The reader's own name for a file, else the latest that anyone gave it."""
     order = ((FileOwner.owner_id == reader_id).desc(), FileOwner.stored_at.desc())

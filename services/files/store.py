@@ -68,6 +68,12 @@ def read(ctx: Context, sha256: str) -> StoredFile:
         return StoredFile(files.find_name(tx.db, sha256, ctx.actor.id) or sha256, blob.media_type, blob.data)
 
 
+def read_all(ctx: Context, sha256s: Collection[str]) -> dict[str, bytes]:
+    """The bytes of those that the caller may read."""
+    with ctx.transaction() as tx:
+        return files.contents(tx.db, readable(tx, sha256s))
+
+
 def attach(
     ctx: Context, kind: str, record_id: str, sha256s: Iterable[str], *, owner_id: str, shared: bool = False
 ) -> None:

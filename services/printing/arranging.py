@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import accumulate, groupby
 
 from services.printing.lines import one_line
@@ -20,6 +21,7 @@ _LINE = 1.6 * TEXT_SIZE
 _SMALLEST_SCALE = 0.75
 _SMALL_FIGURE = 90  # points; one this low is never made smaller
 _TALLEST_BAND = 0.5  # as a share of the page, since a band is never broken
+_option = lru_cache(maxsize=26)(one_line)  # those of the question in hand, which are measured many times
 
 
 @dataclass
@@ -58,6 +60,20 @@ def arrange(question: Question, supplies: Supplies) -> list[Band]:
         at += 1
     runs = groupby(bands, lambda band: bool(band.plates))
     return [band for pictured, run in runs for band in (run if pictured else [_joined(list(run))])]
+
+
+def rough_height(bands: Sequence[Band], question: Question, room: float) -> float | None:
+    """None if it has anything but plates and lines of words."""
+    height = 0.0
+    for band in bands:
+        own = Band(band.blocks), Band(has_options=band.has_options)
+        narrow = room - band.plates_width if band.has_text else room
+        if not all(_may_narrow(part, question, narrow) for part in own):
+            return None
+        height += max(
+            sum(_height(part, question, narrow) for part in own), 0, *(p.height for p in band.plates)
+        )
+    return height
 
 
 def option_columns(options: Sequence[Sequence[Node]], room: float) -> int:
@@ -166,4 +182,4 @@ def _lines(node: Node, room: float) -> int:
 
 
 def _options(question: Question) -> list[list[Node]]:
-    return [one_line(text) for _, text in question.options]
+    return [_option(text) for _, text in question.options]

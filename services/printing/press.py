@@ -20,9 +20,7 @@ _SECONDS = 120
 def print_out(ctx: Context, printouts: Sequence[Printout], format: Format) -> Printed:
     """Call it outside a transaction. A picture that the caller may not read is missing, with a warning."""
     wanted = {sha256 for out in printouts for block in out.blocks for sha256 in _pictures(block)}
-    with ctx.transaction() as tx:
-        pictures = {sha256: store.read(tx, sha256).data for sha256 in store.readable(tx, wanted)}
-    return PRINTING.run(render, printouts, format, pictures, seconds=_SECONDS)
+    return PRINTING.run(render, printouts, format, store.read_all(ctx, wanted), seconds=_SECONDS)
 
 
 def page_pictures(pdf: bytes) -> list[str]:

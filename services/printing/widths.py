@@ -1,6 +1,7 @@
 """Estimates of how wide things print, for choosing columns before a typesetter has seen them."""
 
 import unicodedata
+from functools import lru_cache
 
 from services.printing.formulas import Unprintable, read_formula
 from services.printing.lines import one_line
@@ -39,12 +40,19 @@ def line_widths(node: Node) -> list[float]:
 def _leaf_ems(leaf: Node) -> float:
     if leaf.kind not in ("math", "display_math"):
         return _BLANK if leaf.kind == "blank" else _text_ems(leaf.text)
+    return _latex_ems(leaf.text)
+
+
+# A line is measured once for each place where its figure might stand.
+@lru_cache(maxsize=256)
+def _latex_ems(latex: str) -> float:
     try:
-        return formula_ems(read_formula(leaf.text))
+        return formula_ems(read_formula(latex))
     except Unprintable:
-        return _text_ems(leaf.text)
+        return _text_ems(latex)
 
 
+@lru_cache(maxsize=256)
 def _text_ems(text: str) -> float:
     wide = (unicodedata.east_asian_width(character) in "WFA" for character in text)
     return sum(1 if is_wide else 0.75 if c.isupper() else 0.52 for c, is_wide in zip(text, wide, strict=True))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from services.richtext.blocks import parse
 from services.richtext.inline import TAG
@@ -23,9 +24,12 @@ def formulas(text: str, prose: bool = False) -> list[str]:
 
 def asset_ids(text: str, prose: bool = False) -> list[str]:
     """The SHA-256 of every picture, once each, in reading order."""
-    if "asset:" not in text:
-        return []
-    return list(dict.fromkeys(node.target for node in parse(text, prose).walk() if node.kind == "picture"))
+    return list(_pictures_in(text, prose)) if "asset:" in text else []
+
+
+@lru_cache(maxsize=128)  # one export asks for those of a question several times
+def _pictures_in(text: str, prose: bool) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(node.target for node in parse(text, prose).walk() if node.kind == "picture"))
 
 
 def escape(text: str) -> str:

@@ -12,7 +12,7 @@ import typst
 from pylopdf_fonts_zh_cn import serif_path
 
 from services.printing import model
-from services.printing.arranging import GAP, LABEL_WIDTH, arrange
+from services.printing.arranging import GAP, LABEL_WIDTH, arrange, rough_height
 from services.printing.layouts import LAYOUTS, SEAL_WORDS, Layout
 from services.printing.lines import one_line
 from services.printing.model import Block, Heading, Note, Printed, Printout, Question, Text
@@ -24,6 +24,7 @@ from services.richtext import parse
 from storage.errors import InvalidInput
 
 _NOTE_PADDING = 13
+_SURELY_SHORT = 0.3  # of a page; measuring a question costs as much as setting it
 _printable: dict[str, bool] = {}
 
 
@@ -100,7 +101,10 @@ def _question(question: Question, markup: Markup, room: float) -> str:
         body += f"#pictured({f'[{text}]' if band.has_text else 'none'},({plates}))" if plates else text
     notes = f"[{_notes(question.notes, markup, room)}]" if question.notes else "none"
     has_figure = str(any(band.plates for band in bands)).lower()
-    written = f"#question([{body}],{notes},{question.space:.0f}pt,{has_figure})"
+    rough = rough_height(bands, question, room)
+    is_short = rough is not None and rough + question.space < _SURELY_SHORT * markup.supplies.layout.height
+    height = f"{rough:.0f}pt" if is_short else "auto"
+    written = f"#question([{body}],{notes},{question.space:.0f}pt,{has_figure},{height})"
     written += f"#ruled({question.ruled_lines})" * bool(question.ruled_lines)
     least, most = (question.square_rows(spare) for spare in model.SPARE_SQUARES)
     return written + f"#squares({least},{most},{question.characters})" * bool(question.characters)

@@ -148,9 +148,9 @@
 
 // A question moves to the next page whole, unless that would leave much of a page empty.
 // One with a figure may leave more, since a figure overleaf is hard to work from.
-#let question(body, notes, space, has-figure) = context {
+#let question(body, notes, space, has-figure, estimate) = context {
   let indented = block.with(width: 100%, inset: (left: sizes.hang), body)
-  let height = measure(indented(), width: sizes.column).height
+  let height = if estimate == auto { measure(indented(), width: sizes.column).height } else { estimate }
   let whole = indented(breakable: not has-figure or height > 0.6 * sizes.height)
   let short = height + space < 0.45 * sizes.height
   // After a longer one, the end of a page may cut the room to answer short, but only by a part.
