@@ -98,7 +98,7 @@ def readable(db: Session, sha256s: Collection[str], reader_id: str | None) -> se
 
 def contents(db: Session, sha256s: Collection[str]) -> dict[str, bytes]:
     rows = db.execute(select(Blob.sha256, Blob.data).where(Blob.sha256.in_(sha256s)))
-    return {sha256: data for sha256, data in rows}
+    return {row.sha256: row.data for row in rows}
 
 
 def find_name(db: Session, sha256: str, reader_id: str) -> str | None:

@@ -151,7 +151,7 @@
 #let question(body, notes, space, has-figure, estimate) = context {
   let indented = block.with(width: 100%, inset: (left: sizes.hang), body)
   let height = if estimate == auto { measure(indented(), width: sizes.column).height } else { estimate }
-  let whole = indented(breakable: not has-figure or height > 0.6 * sizes.height)
+  let whole = indented(breakable: not has-figure or height > 0.6 * air * sizes.height)
   let short = height + space < 0.45 * sizes.height
   // After a longer one, the end of a page may cut the room to answer short, but only by a part.
   let room = if short or space == 0pt { v(space) } else {
