@@ -11,6 +11,7 @@ from services.classics.books import cite
 from services.classics.folding import fold
 from services.classics.forms import same_words
 from services.classics.mentions import find_mentions
+from services.classics.pinyin import pinyin_of
 from services.classics.schemas import Citation, Excerpt, Reply, Status, Strength, Words, strength
 from services.core.context import Context
 from services.core.operation import operation
@@ -20,6 +21,7 @@ from storage.classics.catalogue import Who
 from storage.classics.corpus import Corpus, Row
 
 _MOST_EVENTS, _MOST_RELATIONS, _MOST_APPRAISALS, _MOST_MENTIONS = 30, 50, 12, 10
+_NO_LIFE = "No biography is indexed under this name; one may stand under another, or within somebody else's."
 # Every dynasty had rulers so called, most of whom have no biography here.
 _RULERS_TITLE = re.compile("[太高世中肃显代德宪穆敬文武宣][宗祖]|孝?[文武明元成哀平章和安顺桓灵惠景昭宣]帝")
 
@@ -72,7 +74,7 @@ class Person(Candidate):
     qualities: list[Trait] = Field(default_factory=list)
     events_mentioning: list[EventName] = Field(default_factory=list)
     relations: list[Relation] = Field(default_factory=list)
-    biographies_note: str = "Rules found where each ends; it may take in relatives, or stop early."
+    biographies_note: str = "Rules or a model-drafted table say where each ends; it may take in relatives."
     profile_note: str = "A verbatim excerpt of the biography's opening, not a summary."
     qualities_note: str = "From model-drafted examples and cue words; an absent quality says nothing."
     events_note: str = "Listed events and idioms whose row or excerpt names the person; not a full life."
@@ -145,7 +147,7 @@ def _person(ctx: Context, corpus: Corpus, row: Row, namesakes: list[Row]) -> Per
         person.biographies.append(cite(ctx, opening, opening.para + last - first))
     if not person.biographies:
         person.profile_note = (
-            "No biography was found. The profile is a verbatim excerpt of a typical passage, "
+            f"{_NO_LIFE} The profile is a verbatim excerpt of a typical passage, "
             "which a language model chose; `home_biography` cites it."
         )
         person.mentions = [
@@ -212,7 +214,7 @@ def _add_mentions(ctx: Context, corpus: Corpus, name: str, reply: PersonReply) -
     fuller = [row["name"] for row in catalogue.persons_with_part(corpus, key)] if key else []
     is_part = any(fold(whole).startswith(key) for whole in fuller)
     if any(mention.as_person for mention in found) and not is_part:
-        reply.message = f"No biography of {name} was found. These passages use the name; namesakes are mixed."
+        reply.message = f"{_NO_LIFE} These passages use the name; namesakes are mixed."
         reply.person = Person(
             name=name,
             slug=key,
@@ -221,12 +223,22 @@ def _add_mentions(ctx: Context, corpus: Corpus, name: str, reply: PersonReply) -
             home_biography=None,
             review_status="rule_derived",
             profile=mentions[0].excerpt,
-            profile_note="No biography was found. The profile is the first mention, verbatim.",
+            profile_note=f"{_NO_LIFE} The profile is the first mention, verbatim.",
             mentions=mentions,
             events_mentioning=_events(corpus, Who([], [key])),
         )
     else:
-        reply.message = f"No biography of {name} was found in these books."
+        reply.message = _NO_LIFE
         reply.mentions = mentions
     if fuller:
         reply.message += f" Names that hold these characters: {'、'.join(fuller)}."
+    if alike := _sounding_like(corpus, key):
+        reply.message += (
+            f" Names that sound alike, of other people or in another spelling: {'、'.join(alike)}."
+        )
+
+
+def _sounding_like(corpus: Corpus, key: str) -> list[str]:
+    """A slug is its name in pinyin."""
+    rows = catalogue.persons_spelled(corpus, pinyin_of(key)) if key[1:] else []
+    return list(dict.fromkeys(row["name"] for row in rows if set(fold(row["name"])) & set(key)))

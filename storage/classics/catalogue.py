@@ -75,6 +75,13 @@ def persons_called(corpus: Corpus, key: str) -> list[Row]:
     return corpus.rows(query, key)
 
 
+def persons_spelled(corpus: Corpus, pinyin: str) -> list[Row]:
+    """By their slug, with or without its number."""
+    return corpus.rows(
+        "SELECT * FROM persons WHERE slug = ?1 OR slug BETWEEN ?1 || '-' AND ?1 || '.'", pinyin
+    )
+
+
 def persons_with_part(corpus: Corpus, key: str) -> list[Row]:
     """By a folded part of their own name, not of an alias or a slug."""
     query = """SELECT p.* FROM person_names JOIN persons p ON p.id = person_id

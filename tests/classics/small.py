@@ -79,6 +79,9 @@ def write_small(root):
     (recipe / "manifest.tsv").write_text("\n".join(manifest), encoding="utf-8")
     (recipe / "chapters.tsv").write_text("\n".join(chapters), encoding="utf-8")
     (recipe / "corrections.tsv").write_text(CORRECTIONS, encoding="utf-8")
+    (recipe / "lives.tsv").write_text(
+        "book\tchapter\tparagraphs\tname\taliases\topens_with", encoding="utf-8"
+    )
     for name, rows in TABLES.items():
         (recipe / f"{name}.json").write_text(json.dumps({"rows": rows}), encoding="utf-8")
     return recipe, sources

@@ -225,6 +225,30 @@ def test_somebody_mentioned_in_passing_has_their_own_surname_and_ends_no_life(bo
         assert (life["para_start"], life["para_end"]) == span, name
 
 
+def test_a_life_is_found_whole_and_under_its_own_name(books, rows):
+    def lives(name):
+        found = books.call("get_person", name=name)["person"]["biographies"]
+        return [(life["para_start"], life["para_end"]) for life in found]
+
+    assert lives("公孙述") == [(39, 56)]  # around somebody else's
+    assert lives("邹阳") == [(15, 25), (12, 34)]
+    assert lives("张苍") == [(1, 2), (11, 15), (1, 3), (13, 16)]  # taken up again
+    assert lives("田横") == [(9, 13), (10, 14)]
+    assert lives("甘宁") == [(32, 42)]  # it ends in the paragraph where the next opens
+    assert lives("杜林") == [(20, 29)]  # and not again in the translation pasted after the chapter
+    assert lives("糜竺") == lives("麋竺")
+    names = [name for (name,) in rows("SELECT name FROM persons")]
+    assert {"朱勃", "袁闳", "丁綝", "平当", "石显", "服虔"} <= set(names)
+    assert not {"马勃", "张闳", "丁公綝", "薛平当", "韩石显", "何服虔", "渠梨"} & set(names)
+    assert names.count("刘永") == 2
+    assert "荀彧" in books.call("get_person", name="荀郁")["message"]
+
+
+def test_a_relative_is_the_subjects_own(rows):
+    named = "name IN ('杨惲', '魏豹', '勾践', '班昭', '薄姬')"
+    assert rows(f"SELECT other FROM relations JOIN persons ON id = person_id WHERE {named}") == [("班彪",)]
+
+
 def test_a_verdict_ends_where_the_narrative_resumes(rows):
     [(excerpts,)] = rows("SELECT group_concat(excerpt) FROM appraisals WHERE speaker = '司马光'")
     assert "张良为高帝谋臣" in excerpts

@@ -38,7 +38,7 @@ def assemble(recipe: Path, folder: Path, layers: Collection[str], target: Path) 
     verdicts = find_verdicts(shelf, (verdict for file in annals for verdict in indented_verdicts(file)))
     named = events.table_events(shelf, table("events"))
     idioms = events.idiom_events(shelf, text_of(path_of["idioms"]))
-    persons = find_persons(shelf, table("persons"))
+    persons = find_persons(shelf, table("persons"), read_tsv(recipe / "lives.tsv"))
     sites = places.read_divisions(json.loads(text_of(path_of["divisions"])))
     ancient = places.table_places(table("places"))
     if "gazetteer" in layers:

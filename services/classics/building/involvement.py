@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from services.classics.books import TITLES
 from services.classics.building.events import Event
 from services.classics.building.persons import Person
-from services.classics.building.places import years_of
 from services.classics.folding import fold
 from storage.classics.corpus import Paragraph
 from storage.classics.writing import CorpusWriter
@@ -31,7 +30,11 @@ def store_involvement(
         for key in person.keys:
             called[key].append(person)
     for event in events:
-        involved = {_bearer(called[fold(name)], fold(name), event.sources[0][0]) for name in event.persons}
+        told_in = event.sources[0][0]
+        involved = {
+            _bearer([p for p in called[name] if p.may_appear_in(told_in)], name, told_in)
+            for name in map(fold, event.persons)
+        }
         for paragraph, excerpt in event.sources:
             involved |= set(_named_in(fold(f"{event.title}{excerpt}"), paragraph, called))
             involved |= appraised.get(paragraph.id, set()) if event.kind == "评价" else set()
@@ -54,11 +57,9 @@ def _may_be_meant(person: Person, name: str, paragraph: Paragraph) -> bool:
         return True
     if _ORDER[paragraph.book] < _ORDER[_KNOWN_FROM.get(person.home.book, "lunyu")]:
         return False
-    is_famous, is_own_name = person.status == "model_drafted", name == fold(person.name)
-    (first, last), (start, end) = years_of(person.home), years_of(paragraph)
-    if start <= last and first <= end:
-        return is_own_name or (is_famous and len(name) > 2)
-    return is_famous and is_own_name
+    if name == fold(person.name):
+        return person.may_appear_in(paragraph)
+    return person.is_famous and len(name) > 2 and person.is_of_the_time(paragraph)
 
 
 def _is_at_home(person: Person, paragraph: Paragraph) -> bool:
@@ -68,6 +69,6 @@ def _is_at_home(person: Person, paragraph: Paragraph) -> bool:
 def _bearer(bearers: list[Person], name: str, paragraph: Paragraph) -> int | None:
     """The subject of the chapter, else the one well-known or only bearer."""
     at_home = [person for person in bearers if _is_at_home(person, paragraph)]
-    famous = [p for p in bearers if p.status == "model_drafted" and fold(p.name) == name]
+    famous = [p for p in bearers if p.is_famous and fold(p.name) == name]
     found = at_home or famous or bearers
     return found[0].id if len(found) == 1 else None

@@ -25,13 +25,18 @@ _SOON = 3  # paragraphs after a newcomer's, which show whose life it is
 _LONGEST = 1000
 
 
+def whole_chapter(paragraph: Paragraph) -> str:
+    """Its chapter's title, without 上, 中 or 下."""
+    return _PART.sub("", paragraph.chapter)
+
+
 def life_from(
     shelf: Shelf, opening: Paragraph, subjects: Mapping[int, Names], names: Names
 ) -> list[list[Paragraph]]:
     """A stretch for each chapter that it runs over. `subjects` names whoever a paragraph introduces."""
-    stem = _PART.sub("", opening.chapter)
+    stem = whole_chapter(opening)
     following = shelf.paragraphs[opening.id : opening.id + _LONGEST]
-    following = list(takewhile(lambda p: _PART.sub("", p.chapter) == stem, following))
+    following = list(takewhile(lambda p: whole_chapter(p) == stem, following))
     is_dynastic = opening.book == "shiji" and _DYNASTIC.search(opening.chapter)
     death = re.compile(f"(?:{'|'.join(name for name in names if name[1:]) or '$'})(?:既|已)?[卒崩薨]")
     is_named_after = _KIND_OF_CHAPTER.sub("", fold(stem.rpartition("·")[2])) in names

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from services.classics.building.text import Chapter
 from services.classics.folding import simplify
@@ -12,7 +13,7 @@ HISTORIES = ("shiji", "hanshu", "houhanshu", "sanguozhi")
 
 _DOUBLE_SURNAME = re.compile(
     "司马|诸葛|夏侯|公孙|东方|欧阳|皇甫|淳于|申屠|主父|太史|毌丘|毌将|濮阳|钟离|第五|士孙|令狐|上官|叔孙|"
-    "吾丘|闾丘|仲长|鲜于|宗正|漆雕|公冶|公西|南宫|颛孙|澹台|巫马|端木|胡母|高堂|乐正|梁丘|公沙|即墨"
+    "吾丘|闾丘|仲长|鲜于|宗正|漆雕|公冶|公西|南宫|颛孙|澹台|巫马|端木|胡母|胡毋|高堂|乐正|梁丘|公沙|即墨"
 )
 _NAME = r"[^\W\d_a-z]"
 _STYLE = rf"[，]?(?:者，)?字(?P<style>{_NAME}{{1,2}})[，。、]"
@@ -29,6 +30,7 @@ _PLACED = re.compile(
 )
 _DESCRIBED = re.compile(rf"(?P<name>{_NAME}{{2,4}}?)(?:者?，|一名)")
 _RELATIVE = re.compile(rf"(?:{_NAME}?{_KIN}|父)(?P<given>{_NAME})")
+_HEIR = re.compile(rf"(?=[子弟孙、]({_NAME}{{2}}))")
 _TITLED = re.compile(r"(?P<title>.{1,4}(?:侯|君|王|将军|丞相|大夫|太守|令|尹))(?P<name>..{1,2})")
 _OFFICE_INSIDE = re.compile(r"(.)(?:将军|丞相|相国|廷尉|生(?=..))名?(.{1,2})")
 _OFFICE_BEFORE = re.compile("^(?:丞相|御史大夫|太尉)(?=..)")
@@ -49,6 +51,7 @@ class Opening:
     titles: tuple[str, ...] = ()
     offset: int = 0
     is_aside: bool = False  # a few words within another's life, which goes on
+    stretches: tuple[tuple[int, int], ...] = ()  # each first and last 段, where a table gives them
 
 
 def surname_of(name: str) -> str:
@@ -67,13 +70,16 @@ def find_openings(chapter: Chapter, surnames: set[str]) -> Iterator[Opening]:
         return
     family, before = None, ""
     met: set[str] = set()
-    for paragraph in chapter.paragraphs:
+    heirs: set[str] = (
+        set()
+    )  # 野王字君卿 is a given name, since his father's life names him; 平当字子思 is not
+    for paragraph in takewhile(lambda p: not _closes(p), chapter.paragraphs):
         head = paragraph.text[:40]
         if stranger := _STRANGER.match(head):
             family = _surname_before(stranger["given"], before, surnames)
         house = _surname_given(head, before, surnames) or family
         before = before[-_REMEMBERED:] + paragraph.text
-        opening = _emperor(paragraph, head) or _subject(paragraph, head, house, surnames)
+        opening = _emperor(paragraph, head) or _subject(paragraph, house, heirs, surnames)
         if opening := opening or _announced(chapter, paragraph, met, surnames):
             met.add(opening.name)
             if "帝" in opening.name:
@@ -83,6 +89,7 @@ def find_openings(chapter: Chapter, surnames: set[str]) -> Iterator[Opening]:
             yield opening
         elif paragraph.para == 1 and chapter.title.endswith("王传"):
             family = _ruling_house(paragraph)
+        heirs.update(_HEIR.findall(paragraph.text))
         # The transcription sometimes runs one life on from the last without a break.
         for found in _RUN_ON.finditer(paragraph.text):
             is_name = surname_of(found["name"]) in surnames or re.fullmatch(f"(?!{_KIN})..", found["name"])
@@ -93,6 +100,11 @@ def find_openings(chapter: Chapter, surnames: set[str]) -> Iterator[Opening]:
             told = before[: len(before) - len(paragraph.text) + found.start()]
             if opening := _just_mentioned(paragraph, found, told, family, surnames):
                 yield opening
+
+
+def _closes(paragraph: Paragraph) -> bool:
+    """后汉书 ends a chapter with its verse. What a transcription has after that is not the book's."""
+    return paragraph.book == "houhanshu" and paragraph.text.startswith("赞曰")
 
 
 def _just_mentioned(
@@ -150,7 +162,8 @@ def _emperor(paragraph: Paragraph, head: str) -> Opening | None:
     return Opening(paragraph, f"{dynasty}{found['title']}帝", found["style"], tuple(names))
 
 
-def _subject(paragraph: Paragraph, head: str, family: str | None, surnames: set[str]) -> Opening | None:
+def _subject(paragraph: Paragraph, family: str | None, heirs: set[str], surnames: set[str]) -> Opening | None:
+    head = paragraph.text[:40]
     found = _STYLED.match(head) or _NATIVE.match(head) or _PLACED.match(head)
     if not found:
         return None
@@ -159,7 +172,7 @@ def _subject(paragraph: Paragraph, head: str, family: str | None, surnames: set[
     kin = _RELATIVE.fullmatch(written) if style else None
     if kin and not written.startswith("孙") and len(surname_of(written)) == 1:
         name = family and family + kin["given"]
-    elif style and (len(written) == 1 or _is_given_name(paragraph, written, surnames)):
+    elif style and (len(written) == 1 or (written in heirs and written[0] not in surnames)):
         name = family and family + written
     elif (prince := _PRINCE.fullmatch(written)) and (style or "王" in written) and len(written) > 2:
         house = _ruling_house(paragraph)
@@ -179,8 +192,3 @@ def _subject(paragraph: Paragraph, head: str, family: str | None, surnames: set[
     ):
         return None
     return Opening(paragraph, name, style, titles)
-
-
-def _is_given_name(paragraph: Paragraph, written: str, surnames: set[str]) -> bool:
-    """安上字子侯 goes on from his father's life. 史记 lists disciples so, but under rare surnames."""
-    return len(written) == 2 and written[0] not in surnames and paragraph.book != "shiji"

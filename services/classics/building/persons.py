@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from services.classics.building.appraisals import Verdict
-from services.classics.building.lives import leading_part, life_from
+from services.classics.building.listed_lives import with_listed
+from services.classics.building.lives import leading_part, life_from, whole_chapter
 from services.classics.building.openings import HISTORIES, Opening, find_openings, known_surnames, surname_of
+from services.classics.building.places import years_of
 from services.classics.building.relations import find_relations
 from services.classics.building.slugs import new_slug
 from services.classics.building.text import Shelf
@@ -17,8 +19,6 @@ from storage.classics.corpus import Paragraph
 from storage.classics.writing import CorpusWriter
 
 _ERAS = {"shiji": "先秦至西汉", "hanshu": "西汉", "houhanshu": "东汉", "sanguozhi": "汉末三国"}
-# Two books that cover the same years: one name in both is one person, unless the 字 differ.
-_OVERLAPPING = ({"shiji", "hanshu"}, {"houhanshu", "sanguozhi"})
 _MOST_OF_A_CHAPTER = 0.7
 
 
@@ -31,11 +31,14 @@ class Person:
     home: Paragraph
     profile: str
     aliases: list[str] = field(default_factory=list)
+    is_famous: bool = False  # in the table of persons
     style: str | None = None
     disputed: set[str] = field(default_factory=set)  # names that find the person, but are not asserted
     openings: list[Paragraph] = field(default_factory=list)
     offsets: dict[int, int] = field(default_factory=dict)  # of openings inside a paragraph
-    ends: dict[int, int] = field(default_factory=dict)  # the last 段 of an opening, where the table gives it
+    stretches: dict[int, tuple[tuple[int, int], ...]] = field(
+        default_factory=dict
+    )  # where a table gives them
     asides: set[int] = field(default_factory=set)  # openings that do not end the life around them
     biographies: list[list[Paragraph]] = field(default_factory=list)
 
@@ -50,25 +53,31 @@ class Person:
         short = name[-2:] if name[-1] in "王公帝子" else name.removeprefix(surname_of(name))
         return self.keys | {short or name, f"{surname_of(name)}生"}
 
+    def is_of_the_time(self, paragraph: Paragraph) -> bool:
+        (first, last), (start, end) = years_of(self.home), years_of(paragraph)
+        return start <= last and first <= end
 
-def find_persons(shelf: Shelf, rows: list[dict[str, Any]]) -> list[Person]:
+    def may_appear_in(self, paragraph: Paragraph) -> bool:
+        """In another age, the name of anybody but the well-known is a namesake's."""
+        return self.is_famous or self.is_of_the_time(paragraph)
+
+
+def find_persons(shelf: Shelf, rows: list[dict[str, Any]], lives: list[dict[str, str]]) -> list[Person]:
     persons = [_from_table(shelf, number, row) for number, row in enumerate(rows, 1)]
     by_key = defaultdict(list)
     for person in persons:
         for key in person.keys:
             by_key[key].append(person)
     surnames = known_surnames(shelf.paragraphs)
-    for opening in (opening for chapter in shelf.chapters for opening in find_openings(chapter, surnames)):
+    found = (opening for chapter in shelf.chapters for opening in find_openings(chapter, surnames))
+    for opening in with_listed(shelf, found, lives):
         paragraph, known = opening.paragraph, by_key[fold(opening.name)]
         same = [p for p in persons[: len(rows)] if p.offsets.get(paragraph.id) == opening.offset == 0][:1]
         same = same or [p for p in known if _is_same(p, opening)]
         if not same:
             profile = opening_of(paragraph.text[opening.offset :], 160)
-            same = [
-                Person(
-                    len(persons) + 1, opening.name, _ERAS[paragraph.book], "rule_derived", paragraph, profile
-                )
-            ]
+            status = "model_drafted" if opening.stretches else "rule_derived"
+            same = [Person(len(persons) + 1, opening.name, _ERAS[paragraph.book], status, paragraph, profile)]
             persons += same
             known += same
         _absorb(same[0], opening)
@@ -78,7 +87,9 @@ def find_persons(shelf: Shelf, rows: list[dict[str, Any]]) -> list[Person]:
 
 def _from_table(shelf: Shelf, number: int, row: dict[str, Any]) -> Person:
     anchored = [shelf.anchored(anchor) for anchor in row["anchors"]]
-    person = Person(number, row["name"], row["era"], "model_drafted", *anchored[0], list(row["aliases"]))
+    person = Person(
+        number, row["name"], row["era"], "model_drafted", *anchored[0], list(row["aliases"]), is_famous=True
+    )
     for (paragraph, _), anchor in zip(anchored, row["anchors"], strict=True):
         named_first = any(paragraph.key.startswith(key) for key in person.keys)
         at_start = paragraph.text.index(anchor["quote"]) < 12
@@ -87,7 +98,7 @@ def _from_table(shelf: Shelf, number: int, row: dict[str, Any]) -> Person:
         ):
             person.offsets[paragraph.id] = 0 if at_start else paragraph.text.index(anchor["quote"])
             if "through" in anchor:
-                person.ends[paragraph.id] = anchor["through"]
+                person.stretches[paragraph.id] = ((paragraph.para, anchor["through"]),)
             person.openings.append(paragraph)
     if person.home in person.openings:
         person.profile = opening_of(person.home.text[person.offsets[person.home.id] :], 160)
@@ -102,7 +113,10 @@ def _is_same(person: Person, opening: Opening) -> bool:
         return one == other or (home.book != here.book and bool(set(one) & set(other)))
     if home.book == here.book and len(opening.name) > 2 and opening.name[-1] not in "王公侯人后姬":
         return True  # a name of three characters is seldom borne twice
-    return {home.book, here.book} in _OVERLAPPING or (home.book, home.seq) == (here.book, here.seq)
+    books = {home.book, here.book}
+    if books == {"houhanshu", "sanguozhi"}:  # they share only their last and first decades
+        return person.is_famous
+    return books == {"shiji", "hanshu"} or (home.book, home.seq) == (here.book, here.seq)
 
 
 def _absorb(person: Person, opening: Opening) -> None:
@@ -117,6 +131,8 @@ def _absorb(person: Person, opening: Opening) -> None:
     for name in names:
         if len(name) > 1 and fold(name) not in map(fold, (person.name, *person.aliases)):
             person.aliases.append(name)
+    if opening.stretches:
+        person.stretches[opening.paragraph.id] = opening.stretches
     if opening.paragraph not in person.openings:
         person.openings.append(opening.paragraph)
         person.offsets[opening.paragraph.id] = opening.offset
@@ -131,17 +147,22 @@ def _bound_biographies(shelf: Shelf, persons: list[Person]) -> None:
     openings = sorted(
         ((p, person) for person in persons for p in person.openings), key=lambda pair: pair[0].id
     )
+    # A life that opens inside a paragraph shares it with the end of the one before.
+    run_on = subjects.keys() - {p.id for p, person in openings if not person.offsets[p.id]}
     reached = 0  # the last paragraph of the lives so far
     for opening, person in openings:
         if opening.id in person.asides:
             life = [[opening]]
-        elif last := person.ends.get(opening.id):
-            life = [shelf.paragraphs[opening.id - 1 : opening.id + last - opening.para]]
+        elif stretches := person.stretches.get(opening.id):
+            before = opening.id - opening.para
+            life = [shelf.paragraphs[before + first - 1 : before + last] for first, last in stretches]
         else:
             life = life_from(shelf, opening, subjects, person.mentioned_as)
             if opening.id < reached:
                 life = [leading_part(life[0], person.mentioned_as)]
-        reached = max(reached, life[-1][-1].id)
+            elif (last := life[-1][-1]).id + 1 in run_on:
+                life[-1].append(shelf.paragraphs[last.id])
+        reached = max(reached, life[0][-1].id)
         person.biographies += life
 
 
@@ -181,11 +202,11 @@ def store_appraisals(
     appraised = defaultdict(set)
     subjects = defaultdict(list)
     for person in persons:
-        for chapter in {(life[0].book, life[0].seq) for life in person.biographies}:
+        for chapter in {(life[0].book, whole_chapter(life[0])) for life in person.biographies}:
             subjects[chapter].append(person)
-    famous = [person for person in persons if person.status == "model_drafted" and len(person.name) > 1]
+    famous = [person for person in persons if person.is_famous and len(person.name) > 1]
     for paragraph, _, speaker, text in verdicts:
-        own = subjects[paragraph.book, paragraph.seq]
+        own = subjects[paragraph.book, whole_chapter(paragraph)]
         said = [(sentence, fold(sentence)) for sentence in sentences(text)]
         # Annals have no biographies to tell namesakes apart by, so only the well-known are looked for.
         for person in own if paragraph.book in HISTORIES else famous:

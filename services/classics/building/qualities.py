@@ -53,9 +53,8 @@ def _identify(namesakes: list[Person], paragraph: Paragraph) -> int | None:
     for person in namesakes:
         if any(paragraph in biography for biography in person.biographies):
             return person.id
-    return next(
-        (person.id for person in namesakes if len(namesakes) == 1 or person.status == "model_drafted"), None
-    )
+    namesakes = [person for person in namesakes if person.may_appear_in(paragraph)]
+    return next((person.id for person in namesakes if len(namesakes) == 1 or person.is_famous), None)
 
 
 def _store_cues(

@@ -8,7 +8,7 @@ from services.classics.folding import sentences
 
 # What the other is, and how a biography describes its subject to say so.
 _DESCRIBED_AS = {
-    "父母": "子 长子 少子 中子 太子 庶子 女",
+    "父母": "子 长子 少子 中子 太子 庶子 女 长女 中女 少女 小女",
     "祖父": "孙 庶孙",
     "曾祖": "曾孙",
     "高祖": "玄孙",
@@ -35,10 +35,11 @@ _OF_A_WOMAN = {
     "族父": "族姑",
 }
 _DESCENT = re.compile(
-    rf"(?<=，)[本盖]?(\w{{1,9}}?)之?({'|'.join(sorted(_INVERSE, key=len, reverse=True))})也"
+    rf"(?<=，)[本盖即而]?故?(?:同郡)?(\w{{1,9}}?)之?({'|'.join(sorted(_INVERSE, key=len, reverse=True))})也"
 )
 _NAMED = re.compile(r"(曾祖父|高祖父|祖父|曾祖|叔父|伯父|从父|从兄|父|兄|弟)曰?(\w{1,2})，")
-_NOT_A_NAME = re.compile(r"[母弟兄卒死没殁早亡为以时皆并之其老病姊妹第族从]|^[子孙]$|[世外庶]$")
+_NOT_A_NAME = re.compile(r"[母弟兄卒死没殁早亡为以时皆并之其老病姊妹第族从]|^[子孙]$|[世外庶]$|诸公$|^.人$")
+_SOMEONE_ELSE = re.compile("[父母]|其先")
 
 
 class Relation(NamedTuple):
@@ -48,10 +49,10 @@ class Relation(NamedTuple):
 
 
 def find_relations(opening: str) -> Iterator[Relation]:
-    """Descent counts only in the first sentence: later ones may be about the father."""
+    """Descent counts only in the first sentence, and before that turns to a parent or a forebear."""
     first, *later = sentences(opening[:150])[:4]
     for found in _DESCENT.finditer(first):
-        if not _NOT_A_NAME.search(found[1]):
+        if not _NOT_A_NAME.search(found[1]) and not _SOMEONE_ELSE.search(first, 2, found.start()):
             relation = _INVERSE[found[2]]
             if _WOMAN.search(found[1]):
                 relation = _OF_A_WOMAN.get(relation, relation)

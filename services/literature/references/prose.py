@@ -16,7 +16,8 @@ _AUTHOR = re.compile(
 )
 _DATE = re.compile(r"(?i)\(((?:1[6-9]|20)\d\d[a-z]?(?:,[^()]{1,25})?|n\.d\.|in press|forthcoming)\)[.,:。]?")
 _BARE_DATE = re.compile(r"[.,] ((?:1[6-9]|20)\d\d)[a-z]?\. ")
-_KIND = re.compile(r"\[([A-Z]{1,2})(?:/[A-Z]{2})?]")
+# Typed in either case or in 【】. In lower case it must not run on into a word, as an editor's [t]he does.
+_KIND = re.compile(r"[\[【〔] ?([A-Z]{1,2}|(?:[acdgjmnprsz]|eb|db)(?!][a-z]))(?: ?/ ?[A-Za-z]{2})? ?[\]】〕]")
 _QUOTED = re.compile(r"[“\"](.{8,}?)[”\"][.,]?|《(.+?)》[,.]?\s*(?=《)")
 _ADDRESS = re.compile(r"(?i)(?:retrieved from |available at:? )?(?:https?://|doi:? ?|10\.\d{4,9}/)\S*\d\S*")
 # Volume, issue and pages, or what stands for them.
@@ -79,7 +80,7 @@ def _national_standard(text: str) -> Reference | None:
         return None
     before, after = text[: kind.start()], text[kind.end() :].lstrip(" .。")
     *authors, title = re.split(r"(?<=\w\w)[.。]\s*|(?<= [A-Z])\.\s*(?![A-Z]\b[.,])", before, maxsplit=1)
-    is_article, venue = kind[1] == "J", _before_locator(after)
+    is_article, venue = kind[1].upper() == "J", _before_locator(after)
     year = find_year(after[len(venue) :]) or find_year(before)
     return Reference("", title.strip(), "".join(authors), year, venue * is_article, is_article=is_article)
 
