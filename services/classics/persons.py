@@ -74,7 +74,7 @@ class Person(Candidate):
     qualities: list[Trait] = Field(default_factory=list)
     events_mentioning: list[EventName] = Field(default_factory=list)
     relations: list[Relation] = Field(default_factory=list)
-    biographies_note: str = "Rules or a model-drafted table say where each ends; it may take in relatives."
+    biographies_note: str = "Rules or a model found where each ends; it may take in kin or associates."
     profile_note: str = "A verbatim excerpt of the biography's opening, not a summary."
     qualities_note: str = "From model-drafted examples and cue words; an absent quality says nothing."
     events_note: str = "Listed events and idioms whose row or excerpt names the person; not a full life."

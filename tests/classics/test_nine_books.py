@@ -232,6 +232,7 @@ def test_a_life_is_found_whole_and_under_its_own_name(books, rows):
 
     assert lives("公孙述") == [(39, 56)]  # around somebody else's
     assert lives("疏广") == [(6, 10)]  # shared with a nephew
+    assert lives("徐晃") == [(15, 19)]  # without the stranger appended to it
     assert lives("邹阳") == [(15, 25), (12, 34)]
     assert lives("张苍") == [(1, 2), (11, 15), (1, 3), (13, 16)]  # taken up again
     assert lives("田横") == [(9, 13), (10, 14)]
