@@ -1,7 +1,7 @@
 """People: those of our table, joined with those whose biographies the rules find."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,7 @@ from storage.classics.writing import CorpusWriter
 
 _ERAS = {"shiji": "先秦至西汉", "hanshu": "西汉", "houhanshu": "东汉", "sanguozhi": "汉末三国"}
 _MOST_OF_A_CHAPTER = 0.7
+_MUCH_FULLER = 2  # times the characters
 
 
 @dataclass(eq=False)
@@ -82,7 +83,20 @@ def find_persons(shelf: Shelf, rows: list[dict[str, Any]], lives: list[dict[str,
             known += same
         _absorb(same[0], opening)
     _bound_biographies(shelf, persons)
+    for person in persons[len(rows) :]:
+        _settle(person)
     return persons
+
+
+def _settle(person: Person) -> None:
+    """The oldest life is the home one, unless it is a mere notice beside another book's."""
+    told: Counter[str] = Counter()
+    for life in person.biographies:
+        told[life[0].book] += sum(len(paragraph.key) for paragraph in life)
+    fullest = max(person.openings, key=lambda opening: told[opening.book])
+    if told[fullest.book] > _MUCH_FULLER * told[person.home.book]:
+        person.home, person.era = fullest, _ERAS[fullest.book]
+        person.profile = opening_of(fullest.text[person.offsets[fullest.id] :], 160)
 
 
 def _from_table(shelf: Shelf, number: int, row: dict[str, Any]) -> Person:
