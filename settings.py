@@ -3,11 +3,11 @@
 import os
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, Field, HttpUrl, SecretStr, field_validator
+from pydantic import AfterValidator, Field, HttpUrl, NonNegativeFloat, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from sqlalchemy import URL
 
@@ -65,6 +65,12 @@ class Settings(BaseSettings):
     auto_approve: bool = Field(False, description="Approve a pending class change after its 180 seconds.")
     absence_charge: Decimal = Field(
         Decimal(1), ge=0, le=1, description="The share of a lesson's hours that an absence costs."
+    )
+
+    partial_credit: Literal["none", "half", "proportional"] | NonNegativeFloat = Field(
+        "half",
+        description="What a partly right 多选 earns where the paper does not say: `none`, `half`, "
+        "`proportional` or a number of marks.",
     )
 
     corpus_path: Place | None = Field(

@@ -38,8 +38,18 @@ def replace_all(db: Session, gifts: Mapping[str, Gift]) -> None:
     insert_rows(db, GivenQuestion, rows)
 
 
+def remove_with_parts(db: Session, record_id: str) -> None:
+    """Also what it gave under ids of the form `<record_id> <part>`."""
+    parts = GivenQuestion.record_id.startswith(f"{record_id} ", autoescape=True)
+    db.execute(delete(GivenQuestion).where((GivenQuestion.record_id == record_id) | parts))
+
+
 def receivers(db: Session, record_id: str) -> set[str]:
     return set(db.scalars(select(GivenQuestion.target_id).where(GivenQuestion.record_id == record_id)))
+
+
+def list_given(db: Session, target_id: str, *, but_for: str | None = None) -> set[str]:
+    return set(db.scalars(given_to(target_id, but_for=but_for)))
 
 
 def given_to(target_id: str, *, but_for: str | None = None) -> Had:

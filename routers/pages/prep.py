@@ -41,11 +41,9 @@ def print_pack(visit: TeacherVisit, pack_id: str, format: Chosen = "pdf", printi
 
 @router.get("/reviews/{review_id}")
 def review(visit: TeacherVisit, review_id: str) -> Response:
-    return visit.render(
-        "prep/review.html",
-        review=visit.call(load_review, review_id=review_id),
-        record=visit.call(load_record, id=review_id),
-    )
+    if (shown := visit.call(load_review, review_id=review_id)) is None:
+        return visit.redirect(f"/exams/{review_id}")
+    return visit.render("prep/review.html", review=shown, record=visit.call(load_record, id=review_id))
 
 
 @router.get("/profiles/{target_id}")

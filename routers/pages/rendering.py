@@ -42,6 +42,7 @@ def _templates(zone: ZoneInfo | None) -> Environment:
         rich=lambda text: Markup(to_html(text or "")),
         prose=lambda text: Markup(to_html(text or "", prose=True)),
         when=when,
+        percent=lambda share: "—" if share is None else f"{share:.0%}",
     )
     environment.globals["form"] = form
     return environment

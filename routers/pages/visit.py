@@ -1,7 +1,7 @@
 """What a page's handler works with. The type of its `visit` parameter states who may open the page."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 from urllib.parse import quote, urlsplit
@@ -18,10 +18,6 @@ from services.core.operation import OPERATIONS, Access, call, require
 from storage.errors import Conflict
 
 _SHOWN_IN_PLACE = {"image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml"}
-
-
-class _Rehearsed(Exception):
-    """Rolls a preview back."""
 
 
 @dataclass(frozen=True)
@@ -59,10 +55,8 @@ class Visit:
 
     def rehearse(self, function: Callable[..., Any], /, **arguments: Any) -> Any:
         """A quick write's dry run, for a preview. Opening a page leaves no row in the audit trail."""
-        with suppress(_Rehearsed), self.ctx.transaction(write=True) as tx:
-            result = call(tx, function, dry_run=True, **arguments)
-            raise _Rehearsed
-        return result
+        with self.ctx.transaction(write=True, rehearsed=True) as tx:
+            return call(tx, function, dry_run=True, **arguments)
 
     def call_if_current(self, shown: Shown, function: Callable[..., Any], /, **arguments: Any) -> Any:
         """`call`, unless what the form showed is out of date. Check and write are one transaction."""

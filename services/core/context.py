@@ -90,8 +90,18 @@ class Context:
         self.notes.append(detail)
 
     @contextmanager
-    def transaction(self, *, write: bool = False, audited: bool = True) -> Iterator["Context"]:
-        """Open a transaction, or join the open one. A write leaves an audit row unless it is housekeeping."""
+    def transaction(
+        self, *, write: bool = False, audited: bool = True, rehearsed: bool = False
+    ) -> Iterator["Context"]:
+        """Open a transaction, or join the open one. A write leaves an audit row unless it is housekeeping.
+
+        What is `rehearsed` is undone at the end, and leaves no row.
+        """
+        if rehearsed:
+            with self.transaction(write=write, audited=False) as tx, tx.db.begin_nested() as attempt:
+                yield replace(tx, notes=[])
+                attempt.rollback()
+            return
         if self.session is not None:
             if write and not self.writing:
                 raise RuntimeError("a read transaction cannot become a write")

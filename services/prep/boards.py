@@ -9,9 +9,9 @@ from services.core.schemas import Id, Model
 from services.prep import history
 from services.richtext import brief
 from services.schedule import access
-from storage import prep
+from storage import marks, prep
 from storage.errors import NotFound
-from storage.prep import Review
+from storage.prep import MISSED, Review
 
 _MOST_MISSED = 5
 
@@ -44,18 +44,19 @@ class SessionWork(Model):
 
 def get_review(ctx: Context, review_id: str) -> Review:
     review = ctx.db.get(Review, review_id)
-    own = review and access.teacher_scope(ctx) in (None, review.owner_id)
-    if review is None or not (own or (review.session and access.sees(ctx, review.session))):
-        raise NotFound(f"No review has the id {review_id!r}.", zh="找不到这份课后反馈。")
+    if review is None or not marks.is_seen(ctx.db, review_id, access.teacher_scope(ctx)):
+        raise NotFound(f"No review or exam has the id {review_id!r}.", zh="找不到这份课后反馈或这场考试。")
     return review
 
 
 @operation(access="teacher")
-def load_review(ctx: Context, *, review_id: Id) -> ReviewShown:
-    """A review with each student's result and message."""
+def load_review(ctx: Context, *, review_id: Id) -> ReviewShown | None:
+    """A review with each student's result and message. None for an exam, which has its own page."""
     review = get_review(ctx, review_id)
+    if review.held_on:
+        return None
     asked = history.questions_in(ctx, review.sheets)
-    missed = Counter(a.question_id for sheet in review.sheets for a in sheet.answers if a.outcome != "right")
+    missed = Counter(a.question_id for sheet in review.sheets for a in sheet.answers if a.outcome in MISSED)
     return ReviewShown(
         title=review.title,
         session_id=review.session_id,

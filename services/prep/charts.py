@@ -1,25 +1,20 @@
-"""The two charts of a profile. They are drawn in a worker process, as matplotlib is not safe in threads."""
+"""The two charts of a profile."""
 
 import io
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
-from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.workers import PRINTING
 from services.prep.profiles import Mastery, ReviewScore, TargetId, get_student_profile
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from services.printing.axes import AMBER, GREEN, GRID, RED, axes_for
 
 _TOPICS_DRAWN = 12
 _LONGEST_LABEL = 12
 _DATES_LABELLED = 7
-_RIGHT, _WRONG, _STUCK, _GRID = "#1f6b5c", "#c8553d", "#e0a93b", "#e2e1d9"
 
 
 @operation(access="teacher", slow=True)
@@ -34,18 +29,18 @@ def draw_chart(ctx: Context, *, target_id: TargetId, chart: Literal["mastery", "
 
 def draw_mastery(topics: Sequence[Mastery]) -> bytes:
     rows, picture = range(len(topics)), io.BytesIO()
-    with _chart(picture, max(2.0, 0.9 + 0.32 * len(topics))) as axes:
+    with axes_for(picture, max(2.0, 0.9 + 0.32 * len(topics))) as axes:
         left = [0.0] * len(topics)
         for outcome, label, colour in (
-            ("right", "对", _RIGHT),
-            ("stuck", "卡", _STUCK),
-            ("wrong", "错", _WRONG),
+            ("right", "全对", GREEN),
+            ("stuck", "卡", AMBER),
+            ("wrong", "有失分", RED),
         ):
             shares = [100 * getattr(t, outcome) / (t.right + t.wrong + t.stuck) for t in topics]
             axes.barh(rows, shares, 0.62, left, color=colour, label=label)
             left = [start + share for start, share in zip(left, shares, strict=True)]
         for row, topic in enumerate(topics):
-            axes.text(102, row, f"{topic.right}/{topic.right + topic.wrong + topic.stuck}", va="center")
+            axes.text(102, row, f"{topic.rate:.0%}", va="center")
         axes.set_yticks(
             rows, [t.name[:_LONGEST_LABEL] + "…" * (len(t.name) > _LONGEST_LABEL) for t in topics]
         )
@@ -57,41 +52,17 @@ def draw_mastery(topics: Sequence[Mastery]) -> bytes:
 
 def draw_trend(reviews: Sequence[ReviewScore]) -> bytes:
     """One point a day, since a class's mistake papers are a review each."""
-    right: Counter[date] = Counter()
-    total: Counter[date] = Counter()
+    right: dict[date, float] = defaultdict(float)
+    total: dict[date, float] = defaultdict(float)
     for review in reviews:
-        right[review.date] += review.right
-        total[review.date] += review.total
+        right[review.date] += review.score
+        total[review.date] += review.full_score
     days, picture = list(total), io.BytesIO()
-    with _chart(picture, 2.8) as axes:
-        axes.plot([100 * right[day] / total[day] for day in days], marker="o", color=_RIGHT, clip_on=False)
+    with axes_for(picture, 2.8) as axes:
+        axes.plot([100 * right[day] / total[day] for day in days], marker="o", color=GREEN, clip_on=False)
         labelled = range(0, len(days), len(days) // _DATES_LABELLED + 1)
         axes.set_xticks(labelled, [f"{days[at].month}月{days[at].day}日" for at in labelled])
         axes.set_yticks(range(0, 101, 25), [f"{share}%" for share in range(0, 101, 25)])
         axes.set(xlim=(-0.5, max(len(days), 1) - 0.5), ylim=(0, 104))
-        axes.grid(axis="y", color=_GRID)
+        axes.grid(axis="y", color=GRID)
     return picture.getvalue()
-
-
-@contextmanager
-def _chart(picture: io.BytesIO, inches_high: float) -> Iterator["Axes"]:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    # A topic's name is text, even with dollar signs in it.
-    with rc_context({"font.family": _font_family(), "text.parse_math": False}):
-        figure = Figure(figsize=(5, inches_high), layout="constrained")
-        axes = figure.subplots()
-        axes.spines[:].set_visible(False)
-        axes.tick_params(length=0, pad=6)
-        yield axes
-        figure.savefig(picture, format="png", dpi=200)
-
-
-@cache
-def _font_family() -> str:
-    from matplotlib import font_manager
-    from pylopdf_fonts_zh_cn import sans_path
-
-    font_manager.fontManager.addfont(sans_path())
-    return font_manager.FontProperties(fname=sans_path()).get_name()

@@ -87,7 +87,9 @@ def render_prep_pack(
                 )
             set_ready(stored, ready=True)
             recording.issue(tx, printing_id)
-        copies = {edition: _copy(tx, printouts[edition], made, format) for edition, made in printed.items()}
+        copies = {
+            edition: printed_copy(tx, printouts[edition], made, format) for edition, made in printed.items()
+        }
         tx.audit(f"printed pack {pack_id}")
         return RenderedPack(
             pack_id=pack_id,
@@ -138,7 +140,7 @@ def _cautions(pack: Pack, printing: Printing, known: Sequence[Printing]) -> list
     return warnings
 
 
-def _copy(ctx: Context, out: Printout, made: Printed, format: Format) -> PrintedCopy:
+def printed_copy(ctx: Context, out: Printout, made: Printed, format: Format) -> PrintedCopy:
     exported = store.export(ctx, made.data, name=f"{out.title}.{format}", media_type=MEDIA_TYPES[format])
     return PrintedCopy(**dict(exported), pages=made.pages)
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from services.prep.history import numbers
-from storage.prep import ReviewSheet
+from services.prep.history import numbers, totals
+from storage.prep import MISSED, ReviewSheet
 
 _DIFFICULTY = re.compile(r"(?:基础|中等|中档)(?:题|难度)|较难|压轴|难度\s*[:：为]?\s*(?:\d|基础|中等)")
 _GRADED_TITLE = re.compile("基础|中等")
@@ -54,7 +54,7 @@ def compose(sheet: ReviewSheet, occasion: Occasion, day: date) -> str:
     title = "" if _GRADED_TITLE.search(occasion.title) else fit(occasion.title)
     subject = f"{day.month}月{day.day}日" + (f"「{title}」" if title else "")
     lines = [f"{child}家长您好，跟您反馈一下孩子{subject}的学习情况。", fit(occasion.parent_note)]
-    missed = [a.question_id for a in sheet.answers if a.outcome != "right"]
+    missed = [a.question_id for a in sheet.answers if a.outcome in MISSED]
     weak = dict.fromkeys(topic for key in missed for topic in occasion.topics[key] if fit(topic))
     every = dict.fromkeys(
         topic for a in sheet.answers for topic in occasion.topics[a.question_id] if fit(topic)
@@ -77,6 +77,9 @@ def compose(sheet: ReviewSheet, occasion: Occasion, day: date) -> str:
 
 
 def _result(sheet: ReviewSheet) -> str:
+    if sheet.marked_by:
+        score, full = totals(sheet)
+        return f"这次得 {score:g} 分，满分 {full:g} 分。"
     total, right = len(sheet.answers), len(numbers(sheet, "right"))
     if right == total:
         return f"这次共 {total} 道题，全部做对，值得表扬！"

@@ -31,7 +31,7 @@ class Mastery(Model):
     right: int
     wrong: int
     stuck: int
-    rate: float = Field(description="The share of right answers, from 0 to 1.")
+    rate: float = Field(description="The mean share of its marks that an answer earned, from 0 to 1.")
     last_seen: date
 
 
@@ -54,6 +54,8 @@ class ReviewScore(Model):
     date: date
     right: int
     total: int
+    score: float = Field(description="The marks earned. Where only right and wrong are known, `right`.")
+    full_score: float
 
 
 class Profile(Model):
@@ -123,7 +125,7 @@ def _mastery(ctx: Context, sheets: Sequence[ReviewSheet], answered: Mapping[str,
             right=tally.outcomes["right"],
             wrong=tally.outcomes["wrong"],
             stuck=tally.outcomes["stuck"],
-            rate=round(tally.outcomes["right"] / tally.outcomes.total(), 3),
+            rate=round(tally.credit / tally.outcomes.total(), 3),
             last_seen=tally.last_seen.astimezone(ctx.zone).date(),
         )
         for key, tally in tallies.items()
@@ -156,8 +158,10 @@ def _trend(ctx: Context, sheets: Sequence[ReviewSheet]) -> list[ReviewScore]:
     scores: dict[str, ReviewScore] = {}
     for sheet in (sheet for sheet in sheets if sheet.answers):
         day = sheet.answered_at.astimezone(ctx.zone).date()
-        blank = ReviewScore(review_id=sheet.review_id, title=sheet.review.title, date=day, right=0, total=0)
-        score = scores.setdefault(sheet.review_id, blank)
+        zeros = dict.fromkeys(("right", "total", "score", "full_score"), 0)
+        blank = ReviewScore(review_id=sheet.review_id, title=sheet.review.title, date=day, **zeros)
+        score, (earned, full) = scores.setdefault(sheet.review_id, blank), history.totals(sheet)
+        score.score, score.full_score = round(score.score + earned, 2), round(score.full_score + full, 2)
         score.right += len(history.numbers(sheet, "right"))
         score.total += len(sheet.answers)
     return list(scores.values())

@@ -135,8 +135,10 @@ def submit_review(
         for sheet, result in zip(sheets, students, strict=True)
     ]
     for sheet, result, (printing_id, question_ids) in zip(sheets, students, held, strict=True):
-        sheet.printing_id = printing_id
-        _record(sheet, result, question_ids)
+        sheet.causes = list(dict.fromkeys(result.causes))
+        if not sheet.marked_by:
+            sheet.printing_id = printing_id
+            sheet.answers = _answers(sheet.student, result, question_ids)
     ctx.db.flush()
     gifts = {f"{review.id} {s.student_id}": ([s.student_id], _question_order(s)) for s in sheets}
     given.replace_all(ctx.db, gifts)
@@ -148,6 +150,11 @@ def submit_review(
         for sheet in sheets
         if (order := recorded.get(sheet.student_id)) and order != _question_order(sheet)
     ]
+    if marked := [sheet.student.name for sheet in sheets if sheet.marked_by]:
+        warnings.append(
+            f"{'、'.join(marked)}: the marks of exam {review.id} stay, and `wrong` and `stuck` were not used. "
+            "Correct marks with record_marks, or send another `attempt` for a new sitting."
+        )
     warnings += numbering.warnings.values()
     warnings += _write_messages(ctx, review, list(zip(sheets, students, strict=True)), list(known.values()))
     after = history.sheets_by_student(ctx, named)
@@ -217,12 +224,13 @@ def _open_sheets(ctx: Context, review: Review, students: Sequence[TeachTarget]) 
     return [sheets[student.id] for student in students]
 
 
-def _record(sheet: ReviewSheet, result: StudentResult, question_ids: list[str]) -> None:
-    outcomes = _outcomes(sheet.student, result, len(question_ids))
-    sheet.causes = list(dict.fromkeys(result.causes))
-    sheet.answers = [
-        ReviewAnswer(number=number, question_id=question_id, outcome=outcomes.get(number, "right"))
-        for number, question_id in enumerate(question_ids, 1)
+def _answers(student: TeachTarget, result: StudentResult, question_ids: list[str]) -> list[ReviewAnswer]:
+    missed = _outcomes(student, result, len(question_ids))
+    return [
+        ReviewAnswer(
+            number=n, question_id=key, outcome=missed.get(n, "right"), score=float(n not in missed), full=1
+        )
+        for n, key in enumerate(question_ids, 1)
     ]
 
 

@@ -55,7 +55,7 @@ def rename_or_delete(
     ctx: Context,
     *,
     id: Annotated[
-        Id, Field(description="A paper_id, a review_id, the id of a tree or topic, or `upload:<id>`.")
+        Id, Field(description="A paper_id, review_id or exam_id, a tree or topic, or `upload:<id>`.")
     ],
     action: Annotated[Action, Field(description="Only a paper can be restored.")],
     name: Annotated[Name | None, Field(description="For rename: the new name.")] = None,
@@ -63,7 +63,7 @@ def rename_or_delete(
         bool, Field(description="When deleting a paper: also delete its questions that nothing else uses.")
     ] = False,
 ) -> RecordChanged:
-    """Rename or delete a paper, knowledge tree or topic, review or upload of yours, on the teacher's word.
+    """Rename or delete a paper, knowledge tree or topic, review, exam or upload, on the teacher's word.
 
     A deleted paper keeps its reviews, and can be restored for 30 days. The others are erased for good.
     A review leaves its students' profiles, but its roll call stays. A tree or upload that is in use is a

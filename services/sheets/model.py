@@ -34,6 +34,13 @@ def sheet_of(name: str, lines: Iterable[Iterable[str]]) -> Sheet:
     return Sheet(name, rows)
 
 
+def column_letters(at: int) -> str:
+    """A for 0."""
+    from openpyxl.utils import get_column_letter
+
+    return get_column_letter(at + 1)
+
+
 def check_extent(rows: int, columns: int) -> None:
     if rows > MAX_ROWS or columns > MAX_COLUMNS:
         raise TooLarge(

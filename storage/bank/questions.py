@@ -141,6 +141,12 @@ def search_texts(db: Session, filters: Filters, limit: int) -> dict[str, str]:
     return {row.id: row.search_text for row in rows}
 
 
+def list_wordings(db: Session, filters: Filters, limit: int) -> dict[str, str]:
+    """By id, the searched text of the newest matches that have no passage."""
+    alone = select(Question.id, Question.search_text).where(matching(db, filters), Question.passage == "")
+    return dict(db.execute(alone.order_by(Question.serial.desc()).limit(limit)).all())
+
+
 def rebuild_index(db: Session) -> None:
     """Index every question afresh, as is needed after a restore."""
     search.clear(db)

@@ -26,6 +26,12 @@ class Candidate(NamedTuple):
     stem: str
     options: list[dict[str, str]]
     mother_id: str | None
+    subject: str
+    stage: str | None
+
+    @classmethod
+    def of(cls, question: Question) -> "Candidate":
+        return cls(*(getattr(question, name) for name in cls._fields))
 
 
 def sample(

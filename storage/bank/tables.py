@@ -72,6 +72,10 @@ class Question(Base):
     verification: Mapped[str | None]
     mother_id: Mapped[str | None] = mapped_column(_same_table("questions.id"), index=True)
 
+    # The share of its marks that was earned in exams, and by how many answers.
+    score_rate: Mapped[float | None]
+    times_marked: Mapped[int] = mapped_column(default=0, server_default="0")
+
     # Equal for duplicates. Not unique: an edit may make one question equal to another.
     fingerprint: Mapped[str] = mapped_column(index=True)
     # What keywords are matched against; the search index can be rebuilt from it alone.

@@ -58,6 +58,17 @@ def list_active_classes(db: Session, seen: ColumnElement[bool]) -> Sequence[Teac
     return db.scalars(classes.options(joinedload(TeachTarget.course))).all()
 
 
+def list_active_students(db: Session, seen: ColumnElement[bool]) -> Sequence[TeachTarget]:
+    students = select(TeachTarget).where(TeachTarget.kind == "student", ~TeachTarget.archived, seen)
+    return db.scalars(students.order_by(TeachTarget.name_key, TeachTarget.id)).all()
+
+
+def list_members(db: Session, class_ids: Collection[str], day: date) -> list[tuple[str, str]]:
+    """Each student's id, with that of each of these classes that they are in."""
+    pairs = select(Enrolment.student_id, Enrolment.class_id).where(Enrolment.class_id.in_(class_ids))
+    return [(student_id, class_id or "") for student_id, class_id in db.execute(pairs.where(not_left(day)))]
+
+
 def list_page(
     db: Session,
     seen: ColumnElement[bool],

@@ -1,6 +1,5 @@
 """Imports a school file, all or nothing."""
 
-from contextlib import suppress
 from typing import Annotated
 
 from pydantic import Field
@@ -24,10 +23,6 @@ class SchoolImported(Written):
     warnings: list[str]
 
 
-class _Rehearsed(Exception):
-    """Rolls a dry run back, once it has done everything that a real import does."""
-
-
 @operation(access="admin", write=True, slow=True)
 def import_school(
     ctx: Context,
@@ -41,13 +36,11 @@ def import_school(
 
 
 def load(ctx: Context, file: SchoolFile, *, dry_run: bool = False) -> SchoolImported:
-    with suppress(_Rehearsed), ctx.transaction(write=True) as tx:
+    with ctx.transaction(write=True, rehearsed=dry_run) as tx:
         lock_calendar(tx)
         merge = SchoolMerge(tx, file)
         merge.run()
         tx.audit("school file: " + ", ".join(f"{count} {kind}" for kind, count in merge.created.items()))
-        if dry_run:
-            raise _Rehearsed
     warnings = merge.warnings[:WARNINGS_SHOWN]
     if (more := len(merge.warnings) - WARNINGS_SHOWN) > 0:
         warnings.append(f"And {more} more warnings.")

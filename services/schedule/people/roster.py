@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from decimal import Decimal
 from functools import cache
 from typing import Annotated
@@ -61,10 +60,6 @@ class RosterImported(Written):
     warnings: Warnings
 
 
-class _Rehearsed(Exception):
-    """Rolls a dry run back, once it has done everything that a real import does."""
-
-
 @operation(access="teacher", write=True, slow=True)
 def import_roster(
     ctx: Context,
@@ -81,14 +76,13 @@ def import_roster(
     class, so importing again adds nobody. Show the teacher `skipped` (by spreadsheet row) and `warnings`.
     """
     roster = open_roster(ctx, file)
-    with suppress(_Rehearsed), ctx.transaction(write=True) as tx:
+    with ctx.transaction(write=True, rehearsed=dry_run) as tx:
         lock_calendar(tx)
         merge = RosterMerge(tx, roster, access.get_target(tx, class_id, "class") if class_id else None)
         result = merge.run(dry_run=dry_run)
         tx.audit(f"roster: {result.created} created, {result.updated} updated")
-        if dry_run:
-            raise _Rehearsed
-        result.warnings += discard_unread(tx, file, roster)
+        if not dry_run:
+            result.warnings += discard_unread(tx, file, roster)
     if roster.holds_more and not dry_run:
         ctx.service.database.empty_log()
     return result

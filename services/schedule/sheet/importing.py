@@ -1,7 +1,6 @@
 """Imports a timetable: its classes, and their sessions over a term."""
 
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import Annotated
@@ -78,10 +77,6 @@ class TimetableImported(Written):
     warnings: Warnings
 
 
-class _Rehearsed(Exception):
-    """Rolls a dry run back."""
-
-
 @operation(access="teacher", write=True, slow=True, destructive=False)
 def import_timetable(
     ctx: Context,
@@ -107,14 +102,12 @@ def import_timetable(
         )
     source = store.read_input(ctx, file)
     reading = read_timetable(source.name, source.data)
-    with suppress(_Rehearsed), ctx.transaction(write=True) as tx:
+    with ctx.transaction(write=True, rehearsed=dry_run) as tx:
         lock_calendar(tx)
         # The audit row gives the totals, not each entry.
         term = _Term(replace(tx, notes=[]), start, end, dry_run=dry_run, skip_holidays=skip_holidays)
         result = term.fill(reading, force=force)
         tx.audit(f"timetable: {len(result.classes_created)} classes, {result.created} sessions")
-        if dry_run:
-            raise _Rehearsed
     return result
 
 

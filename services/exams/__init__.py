@@ -1,0 +1,1 @@
+"""Exams: their marks, what those say, and what each pupil does next."""

@@ -1,0 +1,1 @@
+"""Getting marks in, from a file or by hand."""

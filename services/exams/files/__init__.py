@@ -1,0 +1,1 @@
+"""Reading a spreadsheet of marks as it comes."""

@@ -1,0 +1,1 @@
+"""After an exam: the review lesson, and the parents' reports."""
