@@ -54,8 +54,9 @@ def find_tools(
     """Find the tools for a job, with their arguments. Run one with the tool that its `call_with` names.
 
     There are tools for classes, rosters, timetables, roll call, lesson hours and money; importing exam papers
-    into a question bank; composing and printing papers; lectures, lesson plans, reviews and mistake books;
-    variant questions and checking answers; classical Chinese histories; graded journals; and faculty pages.
+    into a question bank; composing and printing papers; lectures, lesson plans and mistake books; exam marks,
+    their analysis and parents' reports; variant questions and checking answers; classical Chinese histories;
+    graded journals; and faculty pages.
     """
     ranked = (routed_operations()[name] for name in tool_search.rank(query))
     fitting = [op for op in ranked if permits(ctx.actor, op.access)]

@@ -5,7 +5,20 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import JSON, ForeignKey, Text, and_, delete, func, or_, select, true, update
+from sqlalchemy import (
+    JSON,
+    Date,
+    ForeignKey,
+    Text,
+    and_,
+    delete,
+    func,
+    or_,
+    select,
+    true,
+    type_coerce,
+    update,
+)
 from sqlalchemy.orm import Mapped, Session, aliased, mapped_column
 
 from storage.bank import Question
@@ -199,7 +212,8 @@ def list_earlier(
         .where(Review.subject.in_((exam.subject, "")) if exam.subject else true())
     )
     ids = db.scalars(earlier.order_by(Review.held_on.desc(), Review.id).limit(limit)).all()
-    whose = (Review.id, Review.title, Review.held_on, ReviewSheet.student_id, ReviewSheet.class_id)
+    day = type_coerce(Review.held_on, Date)
+    whose = (Review.id, Review.title, day, ReviewSheet.student_id, ReviewSheet.class_id)
     totals = (
         select(*whose, func.sum(ReviewAnswer.score), func.sum(ReviewAnswer.full))
         .select_from(Review)

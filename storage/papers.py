@@ -159,11 +159,17 @@ def warned_questions(db: Session, question_ids: Collection[str], viewer_id: str 
 
 
 def list_papers(
-    db: Session, viewer_id: str | None, offset: int, limit: int, *, deleted: bool
+    db: Session,
+    viewer_id: str | None,
+    offset: int,
+    limit: int,
+    *,
+    deleted: bool,
+    but_for: ColumnElement[bool],
 ) -> tuple[int, list[Paper]]:
-    """The total and one page, the latest first."""
+    """The total and one page, the latest first. Deleted ones are all listed, so that each can be restored."""
     owned = true() if viewer_id is None else Paper.owner_id == viewer_id
-    visible = and_(owned, Paper.deleted_at.is_not(None) if deleted else Paper.deleted_at.is_(None))
+    visible = and_(owned, Paper.deleted_at.is_not(None) if deleted else Paper.deleted_at.is_(None) & ~but_for)
     total = db.scalar(select(func.count()).select_from(Paper).where(visible)) or 0
     page = (
         select(Paper)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import JSON, ForeignKey, String, Text, func, select
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
-from storage.base import Base, new_id
+from storage.base import Base, Condition, new_id
 from storage.given import GivenQuestion
 from storage.papers import Paper
 
@@ -112,3 +112,15 @@ def last_mistake_sheets(db: Session, owner_id: str, student_ids: Collection[str]
     )
     found = db.execute(select(last.c.target_id, Printing).join(Printing, Printing.turn == last.c.turn))
     return dict(found.all())
+
+
+def is_mistake_sheet() -> Condition:
+    return select(Printing.id).where(Printing.paper_id == Paper.id, Printing.kind == "mistakes").exists()
+
+
+def list_mistake_sheets(db: Session, student_id: str, viewer_id: str | None, limit: int) -> Sequence[Paper]:
+    """The latest first."""
+    theirs = select(GivenQuestion.record_id).where(GivenQuestion.target_id == student_id)
+    found = select(Paper).where(Paper.id.in_(theirs), is_mistake_sheet(), Paper.deleted_at.is_(None))
+    owned = found.where(Paper.owner_id == viewer_id) if viewer_id else found
+    return db.scalars(owned.order_by(Paper.created_at.desc(), Paper.id).limit(limit)).all()

@@ -29,7 +29,7 @@ router = APIRouter()
 _PAGE_SIZES = (20, 50, 100)
 # Filters that come from a link, not from the search form, and how the page names each.
 _NARROWINGS = {"paper_id": "一份试卷中的题", "similar_to": "与所选题目相似的题"}
-_FILTERS = ("keyword", "knowledge_id", "type", "difficulty", "tag", "missing", "status")
+_FILTERS = ("keyword", "knowledge_id", "type", "difficulty", "max_score_rate", "tag", "missing", "status")
 _ACTS: dict[str, dict[str, Any]] = {
     "restore": {"restore": True},
     "publish": {"status": "published"},

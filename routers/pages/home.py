@@ -27,6 +27,7 @@ VIEW_LABELS = {
     "office": "教务",
     "data": "题库与讲义",
     "prep": "备课与组卷",
+    "exam": "成绩分析与讲评",
     "variant": "举一反三",
     "classics": "古籍",
     "literature": "文献",

@@ -6,7 +6,7 @@ from routers.pages.bank_forms import PARTS
 from routers.pages.lectures import Chosen
 from routers.pages.notes import Note
 from routers.pages.visit import TeacherVisit
-from services.prep.boards import load_review
+from services.prep.boards import load_mistake_sheets, load_review
 from services.prep.charts import draw_chart
 from services.prep.handouts import render_prep_pack
 from services.prep.mistake_book import build_mistake_paper
@@ -48,7 +48,11 @@ def review(visit: TeacherVisit, review_id: str) -> Response:
 
 @router.get("/profiles/{target_id}")
 def profile(visit: TeacherVisit, target_id: str) -> Response:
-    return visit.render("prep/profile.html", profile=visit.call(get_student_profile, target_id=target_id))
+    return visit.render(
+        "prep/profile.html",
+        profile=visit.call(get_student_profile, target_id=target_id),
+        sheets=visit.call(load_mistake_sheets, target_id=target_id),
+    )
 
 
 @router.get("/profiles/{target_id}/{chart}.png")
@@ -58,8 +62,16 @@ def chart(visit: TeacherVisit, target_id: str, chart: str) -> Response:
 
 
 @router.post("/profiles/{target_id}/mistakes")
-def print_mistakes(visit: TeacherVisit, target_id: str, edition: Chosen = "student") -> Response:
-    made = visit.call(build_mistake_paper, target_id=target_id, edition=edition)
+def print_mistakes(
+    visit: TeacherVisit, target_id: str, edition: Chosen = "student", exam_id: Chosen = "", count: Chosen = ""
+) -> Response:
+    made = visit.call(
+        build_mistake_paper,
+        target_id=target_id,
+        edition=edition,
+        exam_id=exam_id or None,
+        count=count or None,
+    )
     if made.url is None:
         visit.notes.append(Note("现在没有待巩固的错题，所以没有生成文件。"))
         return visit.redirect(made.view_url)

@@ -13,12 +13,13 @@ from services.bank.questions import may_edit, viewer_id
 from services.bank.revising import Changes, changing, set_difficulty, set_tags, set_topics
 from services.bank.saving import BANK_LOCK
 from services.bank.schemas import CHOICE_TYPES, Content
+from services.bank.topics.finding import ids_of
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.problems import Problem
 from services.core.schemas import Ids, Model, Written
 from storage import papers
-from storage.bank import Question, knowledge, questions
+from storage.bank import Question, questions
 from storage.errors import Conflict, Forbidden, NotFound
 
 ErrorKind = Literal["概念混淆", "计算失误", "审题偏差", "隐含遗漏", "分类不全", "表达不规范", "思路缺失"]
@@ -94,11 +95,11 @@ def label_question(
 ) -> LabelledQuestions:
     """Set the difficulty, topics, tags, typical errors and solution outline of your questions.
 
-    Omitted fields stay, and a list replaces the stored one. Take topic ids from resolve_kg. Labels make no
-    new version. If one item is refused, nothing changes.
+    Omitted fields stay, and a list replaces the stored one. A topic is its id from resolve_kg, or its path
+    (高中数学->数列->等差数列). Labels make no new version. If one item is refused, nothing changes.
     """
     owned = get_editable(ctx, [item.question_id for item in items])
-    _require_topics(ctx, items)
+    _resolve_topics(ctx, items)
     with changing(ctx) as changes:
         for item in items:
             _label(ctx, changes, owned[item.question_id], item)
@@ -118,7 +119,7 @@ def update_question(
     """
     with ctx.transaction(write=True) as tx:
         owned = get_editable(tx, [item.question_id for item in items])
-        _require_topics(tx, items)
+        _resolve_topics(tx, items)
         with changing(tx) as changes:
             for item in items:
                 _apply(tx, changes, owned[item.question_id], item)
@@ -188,11 +189,11 @@ def _require_present(question: Question) -> None:
         )
 
 
-def _require_topics(ctx: Context, items: Sequence[Labelling]) -> None:
-    wanted = [topic for item in items for topic in item.knowledge_ids or ()]
-    known = knowledge.names(ctx.db, set(wanted))
-    if unknown := [topic for topic in wanted if topic not in known]:
-        knowledge.get_node(ctx.db, unknown[0])  # which refuses it
+def _resolve_topics(ctx: Context, items: Sequence[Labelling]) -> None:
+    ids = ids_of(ctx, {topic for item in items for topic in item.knowledge_ids or ()})
+    for item in items:
+        if item.knowledge_ids:
+            item.knowledge_ids = [ids[topic] for topic in item.knowledge_ids]
 
 
 def _set_labels(ctx: Context, question: Question, given: Labelling) -> None:

@@ -9,6 +9,7 @@ from services.bank import matching
 from services.bank.origin import Origin, origin_of
 from services.bank.questions import get_visible, summary, viewer_id
 from services.bank.schemas import Difficulty, QuestionSummary, QuestionType
+from services.bank.score_rates import LeastRate, MostRate
 from services.core.context import Context
 from services.core.names import fold
 from services.core.operation import Spread, operation
@@ -50,6 +51,8 @@ def search_questions(
     knowledge_id: Annotated[Id | None, Field(description="Only this topic and those below it.")] = None,
     type: Annotated[QuestionType | None, Field(description="Only this type of question.")] = None,
     difficulty: Annotated[Difficulty | None, Field(description="1 基础, 2 中等, 3 较难 or 4 压轴.")] = None,
+    min_score_rate: LeastRate = None,
+    max_score_rate: MostRate = None,
     tag: Annotated[str, Field(description="Only questions with this tag.")] = "",
     origin: Spread[SoughtOrigin],
     missing: Annotated[list[Lack] | None, Field(description="Only questions that lack all of these.")] = None,
@@ -86,6 +89,7 @@ def search_questions(
         origin=origin_of(origin),
         missing=missing or (),
         paper_id=paper_id,
+        rates=(min_score_rate, max_score_rate),
         status=status,
     )
     offset = (page - 1) * page_size

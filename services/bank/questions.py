@@ -196,6 +196,8 @@ def _labels(question: Question) -> dict[str, Any]:
         "score": question.score,
         "difficulty": question.difficulty,
         "has_difficulty": question.has_difficulty,
+        "score_rate": question.score_rate,
+        "times_marked": question.times_marked,
         "knowledge_ids": [link.knowledge_id for link in question.knowledge],
         "tags": [link.tag for link in question.tags],
         **origin_of(question),

@@ -90,6 +90,10 @@ class Particulars(Origin):
     score: float | None
     difficulty: int
     has_difficulty: Annotated[bool, Field(description="False when none was given; `difficulty` is then 2.")]
+    score_rate: Annotated[
+        float | None, Field(description="Measured in exams, over `times_marked` answers.")
+    ] = None
+    times_marked: int = 0
     knowledge_ids: list[str]
     tags: list[str]
     shared: bool

@@ -24,5 +24,5 @@ def day_in_words(day: date) -> str:
 
 def table(rows: Rows) -> Text:
     """The first row is its header."""
-    header, *body = ([escape(in_words(figure)) for figure in row] for row in rows)
+    header, *body = ([escape(in_words(figure)).replace("|", r"\|") for figure in row] for row in rows)
     return Text("\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["-"] * len(header), *body)))

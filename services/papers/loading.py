@@ -15,6 +15,7 @@ from services.papers.structure import Row, Structure
 from storage import papers
 from storage.bank import questions
 from storage.papers import Paper, PaperWarning
+from storage.printings import is_mistake_sheet
 
 _RECENT = 5
 QUESTIONS_A_PAGE = 200
@@ -119,9 +120,9 @@ def load_paper(ctx: Context, *, paper_id: Id) -> PaperDetail:
 def load_papers(
     ctx: Context, *, page: Page = 1, page_size: PageSize = _RECENT, deleted: bool = False
 ) -> Listing[PaperSummary]:
-    """The caller's papers, the latest first."""
+    """The caller's papers, the latest first. Mistake sheets are on their students' pages instead."""
     total, found = papers.list_papers(
-        ctx.db, viewer_id(ctx), (page - 1) * page_size, page_size, deleted=deleted
+        ctx.db, viewer_id(ctx), (page - 1) * page_size, page_size, deleted=deleted, but_for=is_mistake_sheet()
     )
     return Listing[PaperSummary](total=total, items=[_summary(ctx, paper) for paper in found])
 

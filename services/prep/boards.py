@@ -1,7 +1,9 @@
 """What the pages show of reviews."""
 
 from collections import Counter
+from datetime import datetime
 
+from services.bank.questions import viewer_id
 from services.bank.schemas import BRIEF_LENGTH
 from services.core.context import Context
 from services.core.operation import operation
@@ -9,11 +11,12 @@ from services.core.schemas import Id, Model
 from services.prep import history
 from services.richtext import brief
 from services.schedule import access
-from storage import marks, prep
+from storage import marks, prep, printings
 from storage.errors import NotFound
 from storage.prep import MISSED, Review
 
 _MOST_MISSED = 5
+_SHEETS_LISTED = 20
 
 
 class SheetShown(Model):
@@ -40,6 +43,12 @@ class SessionWork(Model):
     ready: bool
     # Titles by review id.
     reviews: dict[str, str]
+
+
+class SheetPrinted(Model):
+    paper_id: str
+    made_at: datetime
+    question_count: int
 
 
 def get_review(ctx: Context, review_id: str) -> Review:
@@ -89,3 +98,12 @@ def load_session_work(ctx: Context, *, session_id: Id) -> SessionWork:
         ready=bool(pack and pack.ready),
         reviews={review.id: review.title for review in prep.list_reviews_of(ctx.db, session.id)},
     )
+
+
+@operation(access="teacher")
+def load_mistake_sheets(ctx: Context, *, target_id: Id) -> list[SheetPrinted]:
+    """A student's latest. A class has none of its own."""
+    found = printings.list_mistake_sheets(
+        ctx.db, access.get_target(ctx, target_id).id, viewer_id(ctx), _SHEETS_LISTED
+    )
+    return [SheetPrinted(paper_id=p.id, made_at=p.created_at, question_count=len(p.items)) for p in found]

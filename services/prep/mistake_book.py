@@ -205,7 +205,7 @@ def _cautions(superseded: list[str], renewed: list[str]) -> list[PrintWarning]:
             f"For {names} this is a new printing, which differs from the last sheet. For that "
             "sheet's answers, call export_paper with its paper_id."
         )
-        zh = f"{names}：这是新的印次，与上次印出的不同。上次的答案可以在“试卷”里下载。"
+        zh = f"{names}：这是新的印次，与上次印出的不同。上次的答案可以在这位学员的学情页下载。"
         warnings.append(PrintWarning(code="new_printing", message=message, zh=zh))
     return warnings
 

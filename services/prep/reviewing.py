@@ -152,7 +152,7 @@ def submit_review(
     ]
     if marked := [sheet.student.name for sheet in sheets if sheet.marked_by]:
         warnings.append(
-            f"{'、'.join(marked)}: the marks of exam {review.id} stay, and `wrong` and `stuck` were not used. "
+            f"{'、'.join(marked)}: the marks of exam {review.id} stay; `wrong` and `stuck` were not used. "
             "Correct marks with record_marks, or send another `attempt` for a new sitting."
         )
     warnings += numbering.warnings.values()

@@ -76,6 +76,8 @@ class Printout:
     seal: bool = False
     notices: Sequence[str] = ()
     score_columns: Sequence[str] = ()
+    # It starts on an odd page, so that on two-sided paper it shares no sheet with another's.
+    own_sheet: bool = False
 
     @property
     def names(self) -> str:

@@ -8,6 +8,8 @@ from sqlalchemy.orm import Session
 from storage.bank.tables import KnowledgeNode, Question, QuestionKnowledge
 from storage.errors import NotFound
 
+_SHIPPED_LATER = ("sm", "jp", "sp", "jc", "sc")
+
 
 def get_node(db: Session, knowledge_id: str) -> KnowledgeNode:
     node = db.get(KnowledgeNode, knowledge_id)
@@ -25,9 +27,11 @@ def names(db: Session, ids: Collection[str]) -> dict[str, str]:
 
 
 def ids_by_name(db: Session, wanted: Collection[str]) -> dict[str, str]:
-    """Only the names that exactly one node has."""
+    """Only the names that exactly one node has. The trees that were shipped later give way to the others."""
     nodes = select(KnowledgeNode.name, func.min(KnowledgeNode.id)).where(KnowledgeNode.name.in_(wanted))
-    return dict(db.execute(nodes.group_by(KnowledgeNode.name).having(func.count() == 1)).all())
+    unique = nodes.group_by(KnowledgeNode.name).having(func.count() == 1)
+    earlier = unique.where(KnowledgeNode.root_id.not_in(_SHIPPED_LATER))
+    return dict(db.execute(unique).all()) | dict(db.execute(earlier).all())
 
 
 def list_nodes(db: Session, root_id: str | None = None) -> list[KnowledgeNode]:

@@ -35,6 +35,8 @@ class Filters:
     # What a question must lack: topic, difficulty, answer or subject.
     missing: Collection[str] = ()
     paper_id: str | None = None
+    # The least and the most score rate.
+    rates: tuple[float | None, float | None] = (None, None)
     # published, draft or deleted
     status: str = "published"
 
@@ -175,6 +177,9 @@ def matching(db: Session, filters: Filters) -> ColumnElement[bool]:
         conditions = [_visible(filters.viewer_id), Question.status == filters.status]
     conditions += [column == value for column, value in exact if value is not None]
     conditions += [_LACKS[name] for name in filters.missing]
+    least, most = filters.rates
+    conditions += [] if least is None else [Question.score_rate >= least]
+    conditions += [] if most is None else [Question.score_rate <= most]
     if source := filters.origin.get("source"):
         conditions.append(Question.source.icontains(source.strip(), autoescape=True))
     if filters.terms:

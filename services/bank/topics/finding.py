@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
@@ -154,6 +154,23 @@ def resolve_kg(
 def load_lineage(ctx: Context, *, knowledge_id: Id) -> list[Place]:
     """A node and those above it, from the root down."""
     return _place(ctx, load_places(ctx), knowledge_id).lineage()
+
+
+def ids_of(ctx: Context, typed: Collection[str]) -> dict[str, str]:
+    """The topic that each id or path names. A path may leave steps out, if it still fits only one."""
+    found = {key: key for key in knowledge.names(ctx.db, typed)}
+    titled: dict[str, list[Place]] = {}
+    for place in load_places(ctx).values() if set(typed) - found.keys() else ():
+        titled.setdefault(place.folded, []).append(place)
+    for text in (text for text in typed if text not in found):
+        *above, title = [_squeeze(step) for step in split_path(text)] or [""]
+        named = titled.get(title, [])
+        fitting = [p for p in named if _ends_with(p, above)] or [p for p in named if _lies_under(p, above)]
+        if len(fitting) > 1:
+            paths = "; ".join(place.path() for place in fitting[:5])
+            raise InvalidInput(f"{text!r} fits several topics, so nothing was changed. Choose: {paths}.")
+        found[text] = fitting[0].id if fitting else knowledge.get_node(ctx.db, text).id
+    return found
 
 
 def load_places(ctx: Context) -> dict[str, Place]:

@@ -30,8 +30,8 @@ def key_doubts(unit: Unit, papers: Sequence[Paper]) -> Iterator[Problem]:
     if any((chosen[m.choice] == key) != (m.outcome == "right") for m in given if m.choice):
         yield Problem(
             "marks_against_key",
-            f"Question {label}'s marks do not follow its key, {key}. If the key was corrected after the marks "
-            "were entered, import them again.",
+            f"Question {label}'s marks do not follow its key, {key}. If the key was corrected since, "
+            "import them again.",
             f"第 {label} 题的分数与现在的答案 {key} 不一致。如果答案是后来改的，请重新导入成绩。",
             about=about,
         )
@@ -44,9 +44,9 @@ def key_doubts(unit: Unit, papers: Sequence[Paper]) -> Iterator[Problem]:
     if strong[rival] > strong[key] and strong[rival] >= _ENOUGH_TO_DOUBT:
         yield Problem(
             "doubtful_key",
-            f"In question {label} the strongest pupils prefer {rival} to the key, {key}. The key may be wrong: "
-            "check it, correct it with update_question, and import the marks again.",
-            f"第 {label} 题的答案是 {key}，但高分学生更多选 {rival}。答案可能有误：请核对，改正后重新导入成绩。",
+            f"In question {label} the strongest pupils prefer {rival} to the key, {key}. If the key is wrong, "
+            "correct it with update_question, and import the marks again.",
+            f"第 {label} 题的答案是 {key}，但高分学生更多选 {rival}。若答案有误，请改正后重新导入成绩。",
             about=about,
         )
 
@@ -58,7 +58,7 @@ def _limits(results: Results) -> Iterator[Problem]:
             "small_class",
             f"Only {count} pupils sat it. With fewer than {ENOUGH_PUPILS}, discrimination, "
             "item_rest_correlation and alpha mean little: one pupil can turn them.",
-            f"只有 {count} 人参加。不足 {ENOUGH_PUPILS} 人时，区分度、相关系数和信度容易被个别学生左右，仅供参考。",
+            f"只有 {count} 人参加。不足 {ENOUGH_PUPILS} 人时，区分度、相关和信度都不可靠。",
         )
     if count and not results.papers[0].head.marked_by:
         message = "Only right and wrong were recorded, so each question counts as one mark."
@@ -66,21 +66,21 @@ def _limits(results: Results) -> Iterator[Problem]:
     if 0 < marked < printed:
         yield Problem(
             "questions_unmarked",
-            f"Only {marked} of the paper's {printed} questions have marks. Totals are out of {results.full:g}.",
+            f"Only {marked} of the paper's {printed} questions have marks. Full marks: {results.full:g}.",
             f"试卷有 {printed} 题，其中 {marked} 题有分数。总分只算这些题，满分 {results.full:g}。",
         )
     if blocks := some_of(unit.label for unit in results.units if unit.is_block):
         yield Problem(
             "blocks",
-            f"Questions {blocks} have one mark together. Which of them a pupil missed is unknown, so they are in "
-            "no review lesson, and in a mistake sheet only if all were missed.",
+            f"Questions {blocks} have one mark together. Which of them a pupil missed is unknown, so they "
+            "are in no review lesson, and in a mistake sheet only if all were missed.",
             f"第 {blocks} 题只有合计分，不知道错的是哪一题，所以不进讲评；除非全错，也不进错题本。",
         )
     if aside := [head for head in results.set_aside if results.holds(head)]:
         names = some_of(head.name for head in aside if head.seen)
         yield Problem(
             "set_aside",
-            f"{len(aside)} pupils have marks for other questions than the rest, and are in no figure. {names}",
+            f"{len(aside)} pupils have marks for other questions than most, and are in no figure. {names}",
             f"有 {len(aside)} 人登记的题目与其他人不一样（多半是没登完），没有计入统计。{names}",
         )
 

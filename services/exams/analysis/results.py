@@ -113,7 +113,7 @@ def load_results(ctx: Context, exam_id: str, class_id: str | None) -> Results:
     heads = marks.list_heads(ctx.db, exam.id, access.teacher_scope(ctx))
     if class_id and not any(head.class_id == class_id and head.seen for head in heads):
         raise NotFound(
-            f"No class of yours with the id {class_id!r} sat this exam. Leave `class_id` out to see which did.",
+            f"No class of yours with the id {class_id!r} sat this exam. Leave `class_id` out.",
             zh="这场考试里没有你的这个班级。",
         )
     stored = marks.list_marks(ctx.db, [head.serial for head in heads])

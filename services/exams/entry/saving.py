@@ -66,7 +66,7 @@ class Saving:
         self._give()
 
     def note(self, problems: Sequence[Problem], scope: str | None) -> None:
-        """Keeps doubts for the exam's page. They replace those of these students, and of an import's `scope`."""
+        """Keeps doubts for the exam's page. They replace those of these students, and of `scope`."""
         ctx, exam_id = self.sitting.ctx, self.sitting.exam.id
         settled = self.after.keys() | {problem.about for problem in problems}
         for note in marks.list_notes(ctx.db, exam_id):

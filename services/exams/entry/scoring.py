@@ -52,7 +52,7 @@ class Scored:
 
 
 class Scheme:
-    """How the columns of one table are marked, for one printing. `fulls` are those known from earlier marks."""
+    """How one table's columns are marked, for one printing. `fulls` are known from earlier marks."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class Scheme:
                 raise InvalidInput(
                     f"There are marks for question {column.label}, but the paper has {len(script.asked)} "
                     "questions. Is it the right paper?",
-                    zh=f"有第 {column.label} 题的分数，但这份试卷只有 {len(script.asked)} 题。请核对试卷是否选对。",
+                    zh=f"有第 {column.label} 题的分数，但这份试卷只有 {len(script.asked)} 题。是否选错了试卷？",
                 )
             if not column.answers or script.asked[column.first].letters:
                 grouped[range(column.first, column.last + 1)][at] = column
@@ -90,7 +90,7 @@ class Scheme:
         labels = [(column.part, column.answers) for column in columns.values()]
         if len(set(labels)) < len(labels):
             raise InvalidInput(
-                f"Two columns are headed as question {label}. Number them as on the paper, from 1 throughout.",
+                f"Two columns are headed as question {label}. Number them from 1 through the paper.",
                 zh=f"有两列都是第 {label} 题。请按试卷上的题号，从 1 起连续编号。",
             )
         full = (
@@ -100,8 +100,8 @@ class Scheme:
         )
         if not full:
             raise InvalidInput(
-                f"Question {label} has no full mark. Give the paper its scores with update_paper, or head the "
-                f"column as 第{label}题（4分）.",
+                f"Question {label} has no full mark. Give the paper its scores with update_paper, or head "
+                f"the column as 第{label}题（4分）.",
                 zh=f"第 {label} 题没有分值。请先给试卷设定分值，或把表头写成“第{label}题（4分）”。",
             )
         return Item(asked, full, whole, parts)

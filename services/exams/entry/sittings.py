@@ -119,7 +119,10 @@ class Sitting:
                 f"Numbers and letters were read as those of printing {printing.code}. Others were printed in "
                 f"another order: {named}. If pupils held one of those, send its `version` or `printing`."
             )
-            zh = f"题号和选项是按印次 {printing.code} 读的。另有顺序不同的印次：{named}。如果学生用的是那些，请指明卷别或印次后重新导入。"
+            zh = (
+                f"题号和选项是按印次 {printing.code} 读的。另有顺序不同的印次：{named}。"
+                "如果学生用的是那些，请指明卷别或印次后重新导入。"
+            )
             self.warnings.append(Problem("other_printings", message, zh))
 
 
@@ -165,8 +168,8 @@ def open_sitting(
     sitting = Sitting(ctx, exam)
     if sat_before:
         message = (
-            f"These students also sat this paper in {sat_before}. The name or date differs, so this is a second "
-            "exam. To correct the first, send its exam_id, and remove this one with rename_or_delete."
+            f"These students also sat this paper in {sat_before}. The name or date differs, so this is "
+            "a second exam. To correct the first one instead, send its exam_id."
         )
         zh = f"这些学生在“{sat_before}”里已有这份试卷的成绩。名称或日期不同，所以算作另一场考试。"
         sitting.warnings.append(Problem("second_sitting", message, zh))

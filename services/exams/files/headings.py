@@ -13,14 +13,14 @@ from services.core.names import fold
 Role = Literal["name", "number", "group", "version", "total", "remark"]
 # Of several columns with one role, the earliest heading here wins.
 ROLES: dict[Role, tuple[str, ...]] = {
-    "name": ("姓名", "学生姓名", "考生姓名", "学员姓名", "名字", "学生", "学员", "考生", "name", "studentname", "student"),
-    "number": (
-        *("学号", "学生学号", "学员编号", "学生编号", "studentno", "studentnumber", "studentid", "学籍号"),
-        *("考号", "准考证号", "考生号", "自定义考号", "座号", "座位号", "id"),
-    ),
+    "name": ("姓名", "学生姓名", "考生姓名", "学员姓名", "名字", "学生", "学员", "考生",
+             "name", "studentname", "student"),
+    "number": ("学号", "学生学号", "学员编号", "学生编号", "studentno", "studentnumber", "studentid",
+               "考号", "准考证号", "考生号", "自定义考号", "学籍号", "座号", "座位号", "id"),
     "group": ("班级", "行政班级", "行政班", "班级名称", "教学班", "班别", "班", "class"),
     "version": ("卷别", "卷型", "版本", "试卷类型", "ab卷", "version"),
-    "total": ("总分", "总成绩", "总得分", "卷面分", "全卷", "合计", "总计", "成绩", "得分", "分数", "total", "score"),
+    "total": ("总分", "总成绩", "总得分", "卷面分", "全卷", "合计", "总计", "成绩", "得分", "分数",
+              "total", "score"),
     "remark": ("备注", "状态", "考试状态", "remark", "note"),
 }  # fmt: skip
 _LONGEST = 60
@@ -30,7 +30,10 @@ _FULL = re.compile(
     rf"|/{_POINTS}分?$|\((\d+\.\d+)\)|^{_POINTS}分$"
 )
 _KIND = re.compile(r"[_:(-]?(?:(得分|分数|成绩|score)|(答案|作答|选项|所选|answer))\)?")
-_TYPE = r"(?:[一二三四五六七八九十]+[、.])?(?:(?:单选|多选|选择|判断|填空|解答|计算|简答|客观|主观|小)题?|题目?|题号|question|no\.?|[qtp#])?[_:.-]?"
+_TYPE = (
+    r"(?:[一二三四五六七八九十]+[、.])?(?:(?:单选|多选|选择|判断|填空|解答|计算|简答|客观|主观|小)题?"
+    r"|题目?|题号|question|no\.?|[qtp#])?[_:.-]?"
+)
 _PART = r"(?:\((?:\d{1,2}|[a-z]|[ivx]+)\))+|[._]\d{1,2}(?:[._]\d{1,2})*|第?\d{1,2}(?:小问|小题|问|空)|[a-h]"
 _QUESTION = re.compile(rf"{_TYPE}第?(\d{{1,3}})题?(?:[-~—–至到]+第?(\d{{1,3}})题?|[.、]?({_PART}))?[.、]?")
 # Excel takes 1-10 for a date.
@@ -97,7 +100,7 @@ def read_label(label: str) -> Column | None:
 
 
 def settled(columns: dict[int, Column]) -> dict[int, Column]:
-    """What only the neighbours tell: 1-2 beside 1-1 is a part, and where every 3(5) is alone, 5 is its marks."""
+    """What neighbours tell: 1-2 beside 1-1 is a part, and where every 3(5) is alone, 5 is its marks."""
     divided = {column.first for column in columns.values() if column.part}
     columns = {
         at: replace(c, last=c.first, part=f"({c.last})") if c.last > c.first and c.first in divided else c

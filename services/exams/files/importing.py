@@ -104,7 +104,8 @@ def _read(source: InputFile) -> tuple[list[Table], list[Problem]]:
         raise InvalidInput(
             f"{source.name} has no table of marks. It needs a header with 姓名 or 学号 and a column for each "
             "question, such as 1, 第2题 or 17(1); then a row for each pupil. Totals alone are not enough.",
-            zh="没有找到小题分。表头要有“姓名”或“学号”，每题一列（如 1、第2题、17(1)），每个学生一行；只有总分不行。",
+            zh="没有找到小题分。表头要有“姓名”或“学号”，每题一列（如 1、第2题、17(1)），"
+            "每个学生一行；只有总分不行。",
         )
     if sum(len(table.rows) for table in tables) > MOST_PUPILS:
         raise TooLarge(
@@ -151,7 +152,7 @@ class _Reading:
                         f"{place}（{called}）：{match.zh}{fate[1]}。",
                     )
                     self.problems.append(
-                        Problem("doubtful_row", *said, about=match.student and match.student.id)
+                        Problem("doubtful_row", *said, about=match.student.id if match.student else None)
                     )
         return lines
 

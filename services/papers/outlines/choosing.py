@@ -10,6 +10,7 @@ from services.bank.matching import search_terms
 from services.bank.origin import Origin, origin_of
 from services.bank.questions import viewer_id
 from services.bank.schemas import Difficulty, QuestionType
+from services.bank.score_rates import LeastRate, MostRate
 from services.core.context import Context
 from services.core.problems import Problem
 from services.core.schemas import Id
@@ -34,6 +35,8 @@ class OutlineRow(Origin):
     keyword: Annotated[str, Field(max_length=200, description="Words that must occur.")] = ""
     type: Annotated[QuestionType | None, Field(description="The question type.")] = None
     difficulty: Annotated[Difficulty | None, Field(description="1 基础, 2 中等, 3 较难, 4 压轴.")] = None
+    min_score_rate: LeastRate = None
+    max_score_rate: MostRate = None
     count: Annotated[int, Field(ge=1, description="How many questions.")]
     score: Annotated[Score | None, Field(description="The score of each.")] = None
 
@@ -89,6 +92,7 @@ def _candidates(ctx: Context, row: OutlineRow, seed: str, wanted: int, had: Had 
         type=row.type,
         difficulty=row.difficulty,
         origin=origin_of(row),
+        rates=(row.min_score_rate, row.max_score_rate),
     )
     found = sample(ctx.db, filters, seed, wanted, had)
     # Shuffled by passage, so that a row takes a passage's questions together.

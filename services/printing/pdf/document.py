@@ -54,6 +54,7 @@ def _source(printouts: Sequence[Printout], markup: Markup) -> str:
         seal = f"seal({markup.literal(out.seal_line)},{string(SEAL_WORDS)})" if out.seal else "none"
         head = _head(out, markup)
         body = "\n".join(_block(block, markup) for block in out.blocks)
+        parts += ['#pagebreak(weak:true,to:"odd")'] * (out.own_sheet and index > 0)
         parts.append(
             f"#page(footer:footer(<end{index}>,{string(out.code)}),background:{seal})"
             f"[#counter(page).update(1)\n{head}\n{body}\n#metadata(none)<end{index}>]"

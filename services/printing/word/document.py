@@ -3,6 +3,8 @@
 import io
 from collections.abc import Sequence
 
+from docx.enum.section import WD_SECTION
+
 from services.core.text import xml_text
 from services.printing.layouts import LAYOUTS
 from services.printing.lines import one_line
@@ -21,7 +23,8 @@ def write_word(printouts: Sequence[Printout], pictures: dict[str, bytes]) -> Pri
     document = blank_document(xml_text(printouts[0].title), layout)
     content = Content(document, Supplies(pictures, layout), layout.text_width)
     for index, out in enumerate(printouts):
-        add_margins(document.add_section() if index else document.sections[0], out, layout, total)
+        start = WD_SECTION.ODD_PAGE if out.own_sheet else WD_SECTION.NEW_PAGE
+        add_margins(document.add_section(start) if index else document.sections[0], out, layout, total)
         add_head(content, out)
         for block in out.blocks:
             _block(content, block)
