@@ -135,8 +135,8 @@ def cautions(found: Sequence[Similar], missing: int) -> list[PrintWarning]:
         warnings.append(PrintWarning(code="similar_by_text", message=message, zh=zh))
     if missing:
         message = (
-            f"The bank lacks {missing} of the practice questions: nothing unseen is alike. Add questions, give "
-            "them topics with label_question, or make some with make_variants."
+            f"The bank lacks {missing} of the practice questions: nothing unseen is alike. Add questions, "
+            "give them topics with label_question, or make some with make_variants."
         )
         zh = f"有 {missing} 处找不到没做过的相似题。可以补充题库、标上知识点，或生成变式。"
         warnings.append(PrintWarning(code="similar_missing", message=message, zh=zh))

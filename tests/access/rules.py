@@ -25,6 +25,9 @@ HOUR = {"date": "2027-03-01", "start": "10:00", "end": "11:00"}
 MEMBER = {"teacher_ref": FACULTY_MEMBER}
 LECTURE = {"knowledge_id": "{topic}", "book": "讲义", "owner_id": "{teacher}"}
 SHEETS = [{"student_id": "{student}", "wrong": [1]}]
+EXAM = {"exam_id": "{exam}"}
+SAT = {"paper_id": "{paper}", "class_id": "{group}"}
+MARKS_FILE = {"file": "upload:{marks_file}"}
 ITEM = {"thread_id": "{thread}", "item_id": "{item}"}
 
 # fmt: off
@@ -133,6 +136,15 @@ TOOLS = {
                              {"paper_id": "{paper}", "students": SHEETS}),
     "get_student_profile": (OWNER, {"target_id": "{student}"}, {"target_id": "{group}"}),
     "build_mistake_paper": (OWNER, {"target_id": "{student}", "format": "docx"}),
+
+    "import_marks": (OWNER, SAT | MARKS_FILE, EXAM | MARKS_FILE),
+    "record_marks": (OWNER, EXAM | {"students": [{"student_id": "{student}", "marks": {"1": 1}}]}),
+    "export_marks_sheet": (OWNER, SAT),
+    "list_exams": (STAFF, {}),
+    "get_exam_report": (OWNER, EXAM, EXAM | {"class_id": "{group}"}),
+    "export_exam_report": (OWNER, EXAM),
+    "build_review_lesson": (OWNER, EXAM | {"format": "docx"}),
+    "build_parent_reports": (OWNER, EXAM | {"format": "docx"}),
 
     "make_variants": (OWNER, {"question_id": "{question}"}, {"stem": PICTURED},
                              {"stem": "解方程：$x+1=2$", "image": "upload:{picture}"}),
@@ -300,6 +312,20 @@ PAGES = {
     "POST /profiles/{target_id}/mistakes": (OWNER, STUDENT),
 
     "POST /papers/{paper_id}/keys": (OWNER, {"paper_id": "{paper}"}),
+    "GET /exams": (STAFF, {}),
+    "POST /marks/start": (OWNER, SAT | {"act": "grid"}),
+    "GET /marks/preview": (OWNER, SAT | MARKS_FILE),
+    "POST /marks/confirm": (OWNER, SAT | MARKS_FILE),
+    "GET /marks": (OWNER, SAT),
+    "POST /marks": (OWNER, SAT),
+    "GET /exams/{exam_id}": (OWNER, EXAM),
+    "GET /exams/{exam_id}/{chart}.png": (OWNER, EXAM | {"chart": "bands"}),
+    "POST /exams/{exam_id}/export": (OWNER, EXAM),
+    "POST /exams/{exam_id}/lesson": (OWNER, EXAM | {"format": "docx"}),
+    "GET /exams/{exam_id}/lesson": (OWNER, EXAM),
+    "GET /exams/{exam_id}/parents": (OWNER, EXAM),
+    "POST /exams/{exam_id}/parents": (OWNER, EXAM),
+
     "GET /variants": (STAFF, {}),
     "GET /variants/{thread_id}": (OWNER, {"thread_id": "{thread}"}),
     "POST /variants/{thread_id}/chapter": (OWNER, {"thread_id": "{thread}", "knowledge_id": "{topic}"}),

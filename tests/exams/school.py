@@ -3,8 +3,6 @@
 import csv
 import io
 
-from tests.schedule.office import new_class
-
 ABSOLUTE, OPPOSITE = "jm-1-1-4", "jm-1-1-3"
 COLOURS = ["红色", "黄色", "蓝色", "绿色"]
 # Out of 4, 4, 6, 6 and 10.
@@ -34,9 +32,9 @@ def as_csv(rows):
     return text.getvalue().encode()
 
 
-def enrol(desk, class_name, *pupils, **more):
+def enrol(desk, class_name, *pupils):
     """A pupil is a name, or a number and a name. Gives the class's id, and the ids by name."""
-    class_id = new_class(desk, class_name, **more)
+    class_id = desk.call("create_teach_target", kind="class", name=class_name)["target_id"]
     rows = [("学号", "姓名"), *(pupil if isinstance(pupil, tuple) else ("", pupil) for pupil in pupils)]
     found = desk.call("import_roster", file=desk.upload(f"{class_name}.csv", as_csv(rows)), class_id=class_id)
     return class_id, {student["name"]: student["target_id"] for student in found["students"]}

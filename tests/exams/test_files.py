@@ -14,6 +14,7 @@ from services.exams.files.headings import read_columns
 from tests.exams.school import QUESTIONS, by_number, enrol, import_rows, new_paper, scores
 from tests.schedule.office import new_student
 from tests.support.desk import ToolFailed
+from tests.support.docx import docx
 
 HEADER = "姓名,1,2,3,4,5"
 
@@ -146,7 +147,8 @@ def test_a_header_that_fits_no_paper_is_refused(desk, paper, header, cause):
 def test_a_partly_right_answer_follows_the_rule(desk, paper, rule, score):
     result = import_rows(desk, paper, ["姓名,3", "张三,BA", "李四,ABC", "王五,DAB"], partial_credit=rule)
     assert scores(result) == {"张三": score, "李四": 0, "王五": 6}
-    assert len(result["warnings"]) == (rule is None)
+    assert ("school's rule" in result["warnings"][0]) == (rule is None)
+    assert "questions 1、2、4、5" in result["warnings"][-1]
 
 
 def test_namesakes_are_told_apart_by_number_or_class_and_never_guessed(desk, paper):
@@ -211,7 +213,10 @@ def test_another_name_or_day_is_another_exam(desk, paper):
 
 def test_full_marks_come_from_the_file_where_the_paper_has_none(desk):
     enrol(desk, "一班", "张三")
-    paper = new_paper(desk, fulls=[None] * 5)
+    paper = desk.call(
+        "import_paper",
+        file=desk.upload("卷.docx", docx("1．甲是（  ）", "A．对  B．否", "【答案】B", "2．乙")),
+    )["paper_id"]
     with pytest.raises(ToolFailed, match="no full mark"):
         import_rows(desk, paper, ["姓名,1", "张三,3"])
     exam_id = import_rows(desk, paper, ["姓名,1,2", "满分,3,5", "正确答案,B,C", "张三,B,2"])["exam_id"]
@@ -257,4 +262,4 @@ def test_two_versions_in_one_class_are_lined_up_by_question_and_option(desk, pap
     assert [{x for x, n in q["options"].items() if n == 3} for q in report["questions"][:3]] == [
         set(key) for key in keys["A"][:3]
     ]
-    assert "another order" in import_rows(desk, paper, ["姓名,1", "张三,4"], name="补考")["warnings"][-2]
+    assert "another order" in import_rows(desk, paper, ["姓名,1", "张三,4"], name="补考")["warnings"][1]

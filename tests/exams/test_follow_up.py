@@ -58,7 +58,7 @@ def test_from_a_sheet_of_45_to_every_next_step_in_six_calls(desk):
     }
     assert (set(starts), {at % 2 for at in starts.values()}) == (set(NAMES), {1})
     assert "（期中，第5题）" in pages(desk, book["url"])[0]
-    assert [each["name"] for each in desk.call("get_paper")["papers"]] == ["期中"]
+    assert [each["name"] for each in desk.call("get_paper")["items"]] == ["期中"]
 
     for sent, page in zip(parents["messages"], pages(desk, parents["url"]), strict=True):
         for text in (sent["message"], page):
@@ -105,7 +105,7 @@ def test_a_mistake_sheet_says_what_it_leaves_out_and_in_word_starts_on_an_odd_pa
 
 
 def test_similar_questions_come_from_the_surest_source_first_and_say_which(desk):
-    tree = desk.call("import_kg_tree", name="校本", nodes=["第一章->绝对值"])["root_id"]
+    desk.call("import_kg_tree", name="校本", nodes=["第一章->绝对值"])
     stem = "甲乙两地相距三百千米，两车同时出发相向而行，"
     missed = add(desk, stem + "几小时后相遇？", ABSOLUTE)
     expected = {
@@ -133,7 +133,7 @@ def test_similar_questions_come_from_the_surest_source_first_and_say_which(desk)
         )
         book = desk.call("build_mistake_paper", target_id=ids["张三"], similar=3, format="docx")
         found |= {each["question_id"]: each["basis"] for each in book["papers"][0]["similar"]}
-    assert (list(found.items()), bool(tree)) == (list(expected.items()), True)
+    assert list(found.items()) == list(expected.items())
     assert [warning["code"] for warning in book["warnings"]][-2:] == ["similar_by_text", "similar_missing"]
     with pytest.raises(ToolFailed, match="fits several topics"):
         desk.call("label_question", items=[{"question_id": missed, "knowledge_ids": ["绝对值"]}])

@@ -58,6 +58,11 @@ OVERWRITES_NOTHING = {
     "/packs/{pack_id}/render": "a download",
     "/profiles/{target_id}/mistakes": "a download",
     "/classics/pieces/export": "a download",
+    "/marks/start": "leads to a preview, the grid or a download",
+    "/marks/confirm": "importing corrects, and the preview says how many",
+    "/exams/{exam_id}/export": "a download",
+    "/exams/{exam_id}/lesson": "a download",
+    "/exams/{exam_id}/parents": "a download",
     "/literature/references": "stores nothing",
     "/literature/{search_id}/export": "a download",
 }

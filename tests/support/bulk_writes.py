@@ -128,6 +128,16 @@ def marks(desk, size):
     return "submit_review", {"paper_id": paper_id, "students": results}
 
 
+def marks_file(desk, size):
+    paper_id = desk.call("ingest_items", items=_items(desk, 25), paper_name="月考")["paper_id"]
+    _students(desk, size)
+    rows = [
+        "姓名" + "".join(f",{n}(4分)" for n in range(1, 26)),
+        *(f"学生{n}" + ",3" * 25 for n in range(size)),
+    ]
+    return "import_marks", {"paper_id": paper_id, "file": desk.upload("成绩.csv", "\n".join(rows).encode())}
+
+
 def ingesting(desk, size):
     return "ingest_items", {"items": _items(desk, size), "paper_name": "题集"}
 
@@ -187,6 +197,7 @@ BULK_WRITES = {
     moving: 200,
     roll_call: 200,
     marks: 500,
+    marks_file: 500,
     ingesting: 2000,
     ingesting_answers: 2000,
     importing: 2000,

@@ -251,6 +251,11 @@ class Stock:
             "submit_review", session_id=ids["session"], students=[sheet], teacher_note=private("小结")
         )
         ids["review"] = review["review_id"]
+        rows = f"姓名,1,总分\n{ids['student_name']},0,1\n{private('生人')},0,0\n"
+        file = self.upload("marks_file", ".csv", rows.encode())
+        sat = {"paper_id": ids["paper"], "class_id": ids["group"], "name": private("月考")}
+        ids["exam"] = self.call("import_marks", file=file, **sat)["exam_id"]
+        self.call("build_review_lesson", exam_id=ids["exam"], format="docx")
 
     def research(self):
         rows = f"Journal Title,AJG 2024,Field\n{JOURNAL},4*,FINANCE\nReview{self.secret},3,ECON\n"

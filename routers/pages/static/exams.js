@@ -1,7 +1,7 @@
 // The marks grid by keyboard, and the review lesson as slides.
 "use strict";
 
-const rows = [...document.querySelectorAll(".marks tbody tr")].map((row) => [...row.querySelectorAll("[data-full]")]);
+const rows = [...document.querySelectorAll(".mark-grid tbody tr")].map((row) => [...row.querySelectorAll("[data-full]")]);
 
 function placeOf(input) {
   const row = rows.findIndex((cells) => cells.includes(input));
@@ -15,7 +15,7 @@ function go(input) {
 
 function flagExcess(input) {
   const sum = input.value.split("+").reduce((total, part) => total + Number(part), 0);
-  input.classList.toggle("over", input.dataset.full !== "" && sum > Number(input.dataset.full));
+  input.classList.toggle("excess", input.dataset.full !== "" && sum > Number(input.dataset.full));
 }
 
 function moveInGrid(event) {

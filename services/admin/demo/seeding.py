@@ -6,7 +6,7 @@ from filelock import FileLock
 
 from services.accounts.identity import BUILT_IN_ADMIN
 from services.admin.backup import Restored, replace_data
-from services.admin.demo import bank, office, prep, school, variants
+from services.admin.demo import bank, exams, office, prep, school, variants
 from services.admin.scratch import draft_in
 from services.core.context import Context
 from services.core.operation import operation
@@ -15,7 +15,7 @@ from storage import backups
 from storage.engine import Database
 from storage.errors import Forbidden
 
-_AREAS = (school, office, bank, prep, variants)  # each builds on those before it
+_AREAS = (school, office, bank, prep, exams, variants)  # each builds on those before it
 
 
 def ensure_demo(service: Service) -> None:

@@ -42,6 +42,14 @@ class Saving:
         """The students who had a mark that is now another."""
         return [key for key, old in self.before.items() if any(mark not in self.after[key] for mark in old)]
 
+    @property
+    def unmarked(self) -> list[int]:
+        """The questions, electives apart, for which none of these students has a mark."""
+        marked = {mark.number for own in self.after.values() for mark in own}
+        scripts = self.sitting.scripts.values() if marked else ()
+        free = {at + 1 for script in scripts for choice in script.electives for at in choice.rows}
+        return sorted({number for script in scripts for number in script.asked} - marked - free)
+
     def save(self, name: str | None, day: date | None) -> None:
         ctx, exam, heads = self.sitting.ctx, self.sitting.exam, self.sitting.heads
         if ctx.actor.is_admin or exam.owner_id == ctx.actor.id:

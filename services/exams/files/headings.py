@@ -27,7 +27,7 @@ _LONGEST = 60
 _POINTS = r"(\d{1,3}(?:\.\d+)?)"
 _FULL = re.compile(
     rf"[(\[【](?:满分|分值|共)?:?{_POINTS}(?:分|'|pts?|marks?|points?)[)\]】]|[(\[【]?(?:满分|分值|max):?{_POINTS}分?[)\]】]?"
-    rf"|/{_POINTS}分?$|\((\d+\.\d+)\)|^{_POINTS}分$"
+    rf"|/{_POINTS}分?$|\((\d+\.\d+)\)|(?:^|(?<=[)题])){_POINTS}分$"
 )
 _KIND = re.compile(r"[_:(-]?(?:(得分|分数|成绩|score)|(答案|作答|选项|所选|answer))\)?")
 _TYPE = (

@@ -1,5 +1,6 @@
 """Importing a spreadsheet of marks by question (小题分)."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,6 +30,7 @@ from storage.errors import InvalidInput, TooLarge
 from storage.schedule.tables import TeachTarget
 
 _MOST_PROBLEMS = 200
+_NUMBERED = re.compile(r"^\W*(?!\d{4})\d|\d题|题\d|^第.{1,3}题")
 
 
 class LeftOut(Model):
@@ -83,7 +85,7 @@ def import_marks(
         saving = Saving(sitting, reading.mark(lines, Marker(sitting, version, printing, partial_credit)))
         others = reading.register.members({line.class_id for line in lines if line.class_id})
         not_listed = [s for s in others if s.id not in listed and s.id not in sitting.heads]
-        problems = _capped([*reading.problems, *_gaps(saving.entries, not_listed)])
+        problems = _capped([*reading.problems, *_gaps(saving, tables, not_listed)])
         result = record(saving, problems, name=name, day=date, scope=class_id or "", save=not dry_run)
     return ImportedMarks(
         **dict(result),
@@ -229,9 +231,17 @@ def _together(first: Entered, second: Entered, earlier: Line, line: Line) -> Ent
     return replace(first, marks=first.marks | second.marks, class_id=first.class_id or second.class_id)
 
 
-def _gaps(entries: Sequence[Entered], not_listed: Sequence[TeachTarget]) -> list[Problem]:
+def _gaps(saving: Saving, tables: Sequence[Table], not_listed: Sequence[TeachTarget]) -> list[Problem]:
     found = []
-    if not entries:
+    if odd := some_of(h for table in tables for h in table.ignored if _NUMBERED.search(h)):
+        message = f"These headings have a number, but were not understood as questions: {odd}."
+        found.append(Problem("column_unread", message, f"没有看懂“{odd}”是哪一题，这些列没有导入。"))
+    if numbers := some_of(map(str, saving.unmarked), 30):
+        message = f"None of these students has a mark for questions {numbers}. Another file may add them."
+        found.append(
+            Problem("questions_unmarked", message, f"第 {numbers} 题还没有分数，可以再导入一个文件补上。")
+        )
+    if not saving.entries:
         message = "No row could be stored. If the pupils are new here, give this file to import_roster first."
         found.append(
             Problem("nothing_stored", message, "没有可以导入的行。学生如果还不在名单里，请先导入名单。")

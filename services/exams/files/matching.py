@@ -68,8 +68,8 @@ class Register:
     def numbers_are_ours(self, rows: Sequence[Who]) -> bool:
         """An exam's own seat numbers look like student numbers, and belong to other names."""
         named = ((who.number, self._named(who)) for who in rows if who.number)
-        pairs = [(typed, found[0].student_no) for typed, found in named if len(found) == 1]
-        agree = [_number(typed) == _number(own) for typed, own in pairs if own]
+        pairs = [(typed, {_number(s.student_no) for s in found if s.student_no}) for typed, found in named]
+        agree = [_number(typed) in own for typed, own in pairs if own]
         return 2 * sum(agree) >= len(agree)
 
     def match(self, who: Who, *, by_number: bool) -> Match:
