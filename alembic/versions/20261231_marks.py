@@ -44,14 +44,14 @@ def _add_columns() -> None:
         ],
         "review_sheets": [sa.Column("absent", sa.Boolean(), nullable=False, server_default=sa.false())],
         "review_answers": [
-            sa.Column("score", sa.Float(), nullable=False, server_default="0"),
-            sa.Column("full", sa.Float(), nullable=False, server_default="1"),
+            sa.Column("score", sa.Double(), nullable=False, server_default="0"),
+            sa.Column("full", sa.Double(), nullable=False, server_default="1"),
             sa.Column("choice", sa.String(), nullable=False, server_default=""),
             sa.Column("parts", sa.JSON()),
             sa.Column("block", sa.Integer()),
         ],
         "questions": [
-            sa.Column("score_rate", sa.Float()),
+            sa.Column("score_rate", sa.Double()),
             sa.Column("times_marked", sa.Integer(), nullable=False, server_default="0"),
         ],
     }

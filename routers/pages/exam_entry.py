@@ -38,10 +38,15 @@ class Occasion(BaseModel):
 
 
 class Import(Occasion):
-    file: str = ""
+    handle: str = ""
     version: str = ""
     printing: str = ""
     partial_credit: str = ""
+
+    def run(self, visit: Visit, *, dry_run: bool) -> Any:
+        """The pages that follow draw its warnings themselves."""
+        given = self.given()
+        return visit.call_quietly(import_marks, file=given.pop("handle", ""), **given, dry_run=dry_run)
 
 
 def _sent(visit: Visit) -> Import:
@@ -75,9 +80,9 @@ def start(visit: TeacherVisit, file: UploadFile | None = None, act: Annotated[st
     if act not in ("grid", "blank"):
         if file is None or not file.filename:
             raise BadField("file", "请选择成绩文件。")
-        sent.file = upload(visit, file)
+        sent.handle = upload(visit, file)
         # A file that cannot be read is refused here, at its form.
-        visit.call_quietly(import_marks, **sent.given(), dry_run=True)
+        sent.run(visit, dry_run=True)
         return visit.redirect("/marks/preview?" + urlencode(sent.given()))
     if not sent.class_id:
         raise BadField("class_id", "请选择班级。")
@@ -91,13 +96,13 @@ def start(visit: TeacherVisit, file: UploadFile | None = None, act: Annotated[st
 
 @router.get("/marks/preview")
 def preview(visit: TeacherVisit, asked: Annotated[Import, Query()]) -> Response:
-    result = visit.call_quietly(import_marks, **asked.given(), dry_run=True)
+    result = asked.run(visit, dry_run=True)
     return visit.render("exams/preview.html", result=result, given=asked.given())
 
 
 @router.post("/marks/confirm")
 def confirm(visit: TeacherVisit) -> Response:
-    result = visit.call_quietly(import_marks, **_sent(visit).given())
+    result = _sent(visit).run(visit, dry_run=False)
     return done(
         visit, f"已导入 {len(result.matched)} 人的成绩，缺考 {len(result.absent)} 人。", result.view_url
     )

@@ -98,7 +98,8 @@ class Context:
         What is `rehearsed` is undone at the end, and leaves no row.
         """
         if rehearsed:
-            with self.transaction(write=write, audited=False) as tx, tx.db.begin_nested() as attempt:
+            with self.transaction(write=write, audited=False) as tx:
+                attempt = tx.db.begin_nested() if self.session else tx.db
                 yield replace(tx, notes=[])
                 attempt.rollback()
             return

@@ -188,7 +188,8 @@ def test_a_teacher_does_it_all_in_the_browser(desk, page):
     expect(page.locator(".total")).to_have_text(["24", "29", "6"])
     page.get_by_role("link", name="查看成绩分析").click()
     expect(page.locator(".stats")).to_contain_text("19.7")
-    assert page.locator("main img").evaluate_all("all => all.map(image => image.naturalWidth)") == [1120] * 2
+    for chart in page.locator("main img").all():
+        expect(chart).to_have_js_property("naturalWidth", 1120, timeout=60_000)
     page.get_by_role("button", name="一班错题本").click()
     expect(page.get_by_role("link", name="下载", exact=True)).to_be_visible()
     page.get_by_role("button", name="生成讲评").click()

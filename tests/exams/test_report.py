@@ -151,7 +151,7 @@ def test_a_teacher_sees_their_own_pupils_and_other_classes_only_as_figures(any_d
     enrol(wang, "三班", "丙一")
     rows = [[name, 4, 4, 6, 6, n] for n, name in enumerate(["甲一", "甲二", "乙一", "乙二", "乙三", "丙一"])]
     exam_id = import_rows(
-        desk, new_paper(desk), [HEADER + ["总分"], *rows[:-1], [*rows[-1], 1], ["丁一", 4]]
+        desk, new_paper(desk), [[*HEADER, "总分"], *rows[:-1], [*rows[-1], 1], ["丁一", 4]]
     )["exam_id"]
 
     report = li.call("get_exam_report", exam_id=exam_id)

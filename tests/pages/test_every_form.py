@@ -70,6 +70,7 @@ OVERWRITES_NOTHING = {
 QUOTED = {"a_b", "Journal of the Academy of"}
 FILES = {"/knowledge": ("树.md", "# 章\n## 节".encode()), "/papers": ("卷.docx", docx("1．一加一是几？"))}
 FILES["/imports/roster"] = ("名单.csv", "姓名,电话,民族\n王五,1111,汉\n,2222,".encode())
+FILES["/marks/start"] = ("成绩.csv", "姓名,1(2分),2x,民族\n没有的人,1,1,汉".encode())
 FILES["/imports/timetable"] = ("课表.csv", "班级,时间\n夜班,周三 22:00-23:00\n早班,待定".encode())
 
 

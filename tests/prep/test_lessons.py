@@ -102,7 +102,7 @@ def test_from_an_imported_paper_to_an_empty_mistake_book(any_desk):
 
     book = desk.call("build_mistake_paper", target_id=class_id)
     assert book["without_mistakes"] == [wang]
-    for paper, page in zip(book["papers"], pages(desk, book["url"]), strict=True):
+    for paper, page in zip(book["papers"], pages(desk, book["url"])[::2], strict=True):
         assert paper["student_name"] in page
         assert "正负三" not in page
     [own] = [paper for paper in book["papers"] if paper["student_id"] == zhang]

@@ -44,7 +44,7 @@ def key_doubts(unit: Unit, papers: Sequence[Paper]) -> Iterator[Problem]:
     if strong[rival] > strong[key] and strong[rival] >= _ENOUGH_TO_DOUBT:
         yield Problem(
             "doubtful_key",
-            f"In question {label} the strongest pupils prefer {rival} to the key, {key}. If the key is wrong, "
+            f"In question {label} the best pupils prefer {rival} to the key, {key}. If the key is wrong, "
             "correct it with update_question, and import the marks again.",
             f"第 {label} 题的答案是 {key}，但高分学生更多选 {rival}。若答案有误，请改正后重新导入成绩。",
             about=about,

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from services.core.schemas import labelled
 
@@ -12,6 +12,7 @@ Rule = Literal["none", "half", "proportional"] | Annotated[float, Field(ge=0)]
 PartialCredit = Annotated[
     Rule | None,
     labelled({"不得分": "none", "一半": "half", "按比例": "proportional"}),
+    WithJsonSchema({"type": "string"}),
     Field(
         description="What a partly right 多选 earns: none, half, proportional (to the options chosen), or a "
         "number of marks. By default what the paper's heading says, else the school's setting."

@@ -69,7 +69,7 @@ class Scheme:
                 raise InvalidInput(
                     f"There are marks for question {column.label}, but the paper has {len(script.asked)} "
                     "questions. Is it the right paper?",
-                    zh=f"有第 {column.label} 题的分数，但这份试卷只有 {len(script.asked)} 题。是否选错了试卷？",
+                    zh=f"有第 {column.label} 题的分数，但试卷只有 {len(script.asked)} 题。是否选错了试卷？",
                 )
             if not column.answers or script.asked[column.first].letters:
                 grouped[range(column.first, column.last + 1)][at] = column
