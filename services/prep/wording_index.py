@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from services.bank.matching import wording
 
 # Chosen on half of TAL's questions; docs/figures.md has the other half.
-LEAST_ALIKE = 0.15
+LEAST_ALIKE = 0.1
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
@@ -37,7 +37,7 @@ class WordingIndex:
         return [(key, score) for key, score in Counter(scores).most_common(limit) if score >= LEAST_ALIKE]
 
     def _weight(self, holders: int) -> float:
-        return math.log(self._size / holders) ** 2
+        return math.log(self._size / holders)
 
 
 def _pairs(text: str) -> set[str]:

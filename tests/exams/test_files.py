@@ -272,3 +272,24 @@ def test_two_versions_in_one_class_are_lined_up_by_question_and_option(desk, pap
         set(key) for key in keys["A"][:3]
     ]
     assert "another order" in import_rows(desk, paper, ["姓名,1", "张三,4"], name="补考")["warnings"][1]
+
+
+def test_the_files_key_scores_only_what_the_paper_has_no_key_for(desk):
+    enrol(desk, "一班", "张三")
+    paper = new_paper(desk, [QUESTIONS[0], QUESTIONS[1] | {"answer": ""}], [4, 5])
+    with pytest.raises(ToolFailed, match="Question 2 has no key"):
+        import_rows(desk, paper, ["姓名,1,2", "张三,A,D"])
+    result = import_rows(desk, paper, ["姓名,1,2", "正确答案,A,d", "张三,A,D"])
+    assert (scores(result), "key differs from the paper's in questions 1." in result["warnings"][0]) == (
+        {"张三": 5},
+        True,
+    )
+
+
+def test_the_numbers_of_the_schools_own_file_may_begin_anew_in_each_section(desk):
+    enrol(desk, "一班", "张三")
+    lines = "一、填空题（每题2分）", "1．甲是____。", "2．乙是____。", "二、解答题（每题5分）", "1．求丙。"
+    paper = desk.call("import_paper", file=desk.upload("卷.docx", docx(*lines)))["paper_id"]
+    result = import_rows(desk, paper, [",填空题,,解答题", "姓名,1,2,1", "张三,2,0,4"])
+    report = desk.call("get_exam_report", exam_id=result["exam_id"])
+    assert [question["score_rate"] for question in report["questions"]] == [1, 0, 0.8]

@@ -79,6 +79,7 @@ def test_a_message_gives_the_trend_the_topics_by_marks_lost_and_a_rank_if_asked(
         "失分较多的知识点：相反数（失 6 分）、绝对值（失 3 分）。",
         "请让孩子先订正第 5、3 题，谢谢您的配合！",
     ]
+    assert [warning["code"] for warning in made["warnings"]] == ["topics_missing"]
     assert "李四" not in pages(desk, made["url"])[0]
 
 
@@ -198,6 +199,7 @@ def test_a_teacher_does_it_all_in_the_browser(desk, page):
     page.get_by_role("link", name="成绩分析").click()
     page.get_by_role("link", name="给家长的话").click()
     expect(page.locator("#message-2")).to_contain_text("得 29 分")
+    page.get_by_role("button", name="打印每人一页的报告").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="打印每人一页的报告").click()
+        page.get_by_role("link", name="下载", exact=True).click()
     assert download.value.path().read_bytes().startswith(b"%PDF")

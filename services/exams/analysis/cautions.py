@@ -18,7 +18,7 @@ _ENOUGH_TO_DOUBT = 2
 
 def cautions(ctx: Context, results: Results) -> list[Problem]:
     keys = [doubt for unit in results.units for doubt in key_doubts(unit, results.everyone)]
-    return [*keys, *_limits(results), *_notes(ctx, results)]
+    return [*keys, *limits(results), *_notes(ctx, results)]
 
 
 def key_doubts(unit: Unit, papers: Sequence[Paper]) -> Iterator[Problem]:
@@ -51,7 +51,7 @@ def key_doubts(unit: Unit, papers: Sequence[Paper]) -> Iterator[Problem]:
         )
 
 
-def _limits(results: Results) -> Iterator[Problem]:
+def limits(results: Results) -> Iterator[Problem]:
     count, (printed, marked) = len(results.papers), results.coverage
     if 0 < count < ENOUGH_PUPILS:
         yield Problem(

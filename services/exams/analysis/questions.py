@@ -32,9 +32,7 @@ def question_figures(unit: Unit, papers: Sequence[Paper]) -> QuestionFigures | N
     totals, scores = [paper.total for paper in own], [mark.score for mark in marks]
     shares = [mark.score / mark.full for mark in marks]
     choices = Counter({unit.printed(c): n for c, n in Counter(m.choice for m in marks if m.choice).items()})
-    wrong = [
-        choice for choice, _ in sorted(choices.items(), key=lambda c: (-c[1], c[0])) if choice != unit.answer
-    ]
+    wrong = Counter(unit.printed(mark.choice) for mark in marks if mark.choice and mark.outcome != "right")
     lost = [
         (mark.score, paper.head) for paper, mark in zip(own, marks, strict=True) if mark.outcome != "right"
     ]
@@ -50,7 +48,7 @@ def question_figures(unit: Unit, papers: Sequence[Paper]) -> QuestionFigures | N
         item_rest_correlation=rounded(statistics.item_rest_correlation(scores, totals)),
         key=unit.answer,
         options={x: sum(n for c, n in choices.items() if x in c) for x in unit.letters} if choices else {},
-        common_wrong=wrong[0] if wrong and unit.answer else "",
+        common_wrong=max(sorted(wrong), key=wrong.__getitem__, default=""),
         parts=_parts(unit, marks),
         lost_count=len(lost),
         lost_marks=[head.student_id for _, head in sorted(lost, key=lambda each: each[0]) if head.seen],

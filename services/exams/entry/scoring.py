@@ -147,8 +147,9 @@ class Scheme:
         if not asked.key:
             raise InvalidInput(
                 f"Question {asked.number} has no key, so chosen options cannot be scored. Give it its answer "
-                "with update_question.",
-                zh=f"第 {asked.number} 题还没有答案，无法按所选选项判分。请先在试卷里补上答案。",
+                "with update_question, or put a row 正确答案 in the file.",
+                zh=f"第 {asked.number} 题还没有答案，无法按所选选项判分。请在试卷里补上答案，"
+                "或在表里加一行“正确答案”。",
             )
         if not set(choice) < set(asked.key):
             return full if choice == asked.key else 0

@@ -10,7 +10,7 @@ from services.exams.entry.partial_credit import Rule
 from services.exams.entry.recording import by_setting, some_of, stored_fulls
 from services.exams.entry.saving import Entered
 from services.exams.entry.scoring import NEARLY, Fault, Remark, Scheme, Scored, settle_electives
-from services.exams.entry.sittings import Script, Sitting
+from services.exams.entry.sittings import Script, Sitting, key_of
 from services.exams.entry.values import Value, read_value
 from services.exams.files.headings import Column
 from services.exams.files.tables import Table, cell
@@ -89,9 +89,12 @@ class Marker:
         key = (id(table), script.printing.id)
         if key not in self._schemes:
             usual = self.sitting.ctx.settings.partial_credit
-            scheme = Scheme(script, _renumbered(table.columns, script), self._fulls, self.rule, usual)
+            columns = _renumbered(table.columns, script)
+            keys = _keys(table, columns, script)
+            asked = {n: replace(a, key=a.key or keys.get(n, "")) for n, a in script.asked.items()}
+            scheme = Scheme(replace(script, asked=asked), columns, self._fulls, self.rule, usual)
             self._schemes[key] = scheme
-            self.problems += [p for p in _against_paper(table, scheme) if p not in self.problems]
+            self.problems += [p for p in _against_paper(scheme, keys) if p not in self.problems]
         return self._schemes[key]
 
 
@@ -101,6 +104,15 @@ def _renumbered(columns: dict[int, Column], script: Script) -> dict[int, Column]
     if [str(first) for first, _ in runs] != [asked.source_number for asked in script.asked.values()]:
         return columns
     return {at: replace(columns[at], first=n, last=n) for n, (_, run) in enumerate(runs, 1) for at in run}
+
+
+def _keys(table: Table, columns: dict[int, Column], script: Script) -> dict[int, str]:
+    """What the file's own row of right answers says, by question."""
+    if table.key is None or "version" in table.roles:
+        return {}
+    typed = {c.first: cell(table.key, at) for at, c in columns.items() if cell(table.key, at)}
+    keys = {n: key_of(fold(typed[n]).upper(), a.letters) for n, a in script.asked.items() if n in typed}
+    return {number: key for number, key in keys.items() if key}
 
 
 def _doubts(line: Line, scheme: Scheme, scored: Scored, dropped: list[int]) -> list[Remark]:
@@ -123,16 +135,10 @@ def _doubts(line: Line, scheme: Scheme, scored: Scored, dropped: list[int]) -> l
     return found
 
 
-def _against_paper(table: Table, scheme: Scheme) -> list[Problem]:
+def _against_paper(scheme: Scheme, keys: dict[int, str]) -> list[Problem]:
     singles = [(item, item.asked[0]) for item in scheme.items if len(item.asked) == 1]
     other_fulls = [str(asked.number) for item, asked in singles if asked.full not in (None, item.full)]
-    other_keys = [
-        str(asked.number)
-        for item, asked in singles
-        for at in item.whole
-        if table.key and asked.key.isascii() and asked.key
-        if (read_value(cell(table.key, at)) or Value()).letters not in ("", asked.key)
-    ]
+    other_keys = [str(number) for number, key in keys.items() if key != scheme.script.asked[number].key]
     found = []
     if numbers := some_of(other_fulls):
         message = (

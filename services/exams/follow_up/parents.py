@@ -8,12 +8,15 @@ from pydantic import Field
 
 from services.core.context import Context
 from services.core.operation import operation
+from services.core.problems import Problem
 from services.core.schemas import Id, Written
+from services.exams.analysis.cautions import key_doubts, limits
 from services.exams.analysis.pupils import by_class, student_figures
 from services.exams.analysis.questions import topic_figures
 from services.exams.analysis.reporting import page_of
 from services.exams.analysis.results import ExamId, OneClass, Results, load_results
 from services.exams.analysis.schemas import Earlier, StudentFigures, TopicFigures
+from services.exams.entry.recording import some_of
 from services.exams.entry.schemas import Pupil
 from services.exams.wording import day_in_words, table
 from services.files import store
@@ -60,6 +63,7 @@ class Messages:
     report_url: str
     items: list[ParentMessage]
     without_marks: list[str]
+    doubts: list[str]
 
 
 class ParentReports(Written):
@@ -91,6 +95,7 @@ def build_parent_reports(
     with ctx.transaction() as tx:
         results = load_results(tx, exam_id, class_id)
         standings = _standings(tx, results, student_id, ranks=ranks)
+    doubts = [PrintWarning(code=d.code, message=d.message, zh=d.zh) for d in _doubts(results)]
     outs = [
         Printout(
             f"{s.student.name}的成绩报告",
@@ -113,7 +118,7 @@ def build_parent_reports(
         without_marks=[] if student_id else _without_marks(results),
         **dict(exported),
         pages=printed.pages,
-        warnings=printed.warnings,
+        warnings=doubts + printed.warnings,
         view_url=page_of(ctx, results, "/parents") + ("&" if class_id else "?") * ranks + "ranks=1" * ranks,
     )
 
@@ -129,7 +134,19 @@ def load_messages(
         page_of(ctx, results),
         list(map(_message, _standings(ctx, results, None, ranks=ranks))),
         [pupil.name for pupil in _without_marks(results)],
+        [doubt.zh for doubt in _doubts(results)],
     )
+
+
+def _doubts(results: Results) -> list[Problem]:
+    """What would make a message untrue."""
+    found = [doubt for unit in results.units for doubt in key_doubts(unit, results.everyone)]
+    found += [limit for limit in limits(results) if limit.code in ("right_and_wrong", "questions_unmarked")]
+    if numbers := some_of(unit.label for unit in results.units if not unit.topics):
+        message = f"Questions {numbers} have no topic, so the topics told to parents leave their marks out."
+        zh = f"第 {numbers} 题没有知识点，所以告诉家长的知识点里不含这些题的失分。"
+        found.append(Problem("topics_missing", message, zh))
+    return found
 
 
 def _without_marks(results: Results) -> list[Pupil]:
