@@ -293,3 +293,11 @@ def test_the_numbers_of_the_schools_own_file_may_begin_anew_in_each_section(desk
     result = import_rows(desk, paper, [",填空题,,解答题", "姓名,1,2,1", "张三,2,0,4"])
     report = desk.call("get_exam_report", exam_id=result["exam_id"])
     assert [question["score_rate"] for question in report["questions"]] == [1, 0, 0.8]
+
+
+def test_a_dry_run_names_who_has_no_row_and_no_pupil_is_taken_for_a_summary(desk):
+    enrol(desk, "一班", "Max", "Min", "张三")
+    rows = ["评语,Name,Q1", ",Max,3", "低于平均,Min,1", "平均,,2", ",最高分,3"]
+    result = import_rows(desk, new_paper(desk), rows, dry_run=True)
+    assert (scores(result), result["unknown"]) == ({"Max": 3, "Min": 1}, [])
+    assert [pupil["name"] for pupil in result["not_listed"]] == ["张三"]

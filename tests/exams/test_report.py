@@ -196,3 +196,15 @@ def test_a_teacher_sees_their_own_pupils_and_other_classes_only_as_figures(any_d
     with pytest.raises(ToolFailed, match="FORBIDDEN"):
         li.call("rename_or_delete", id=exam_id, action="delete")
     assert stranger.call("list_exams")["total"] == 0
+
+
+def test_a_pupil_of_two_classes_has_marks_only_for_the_teacher_of_the_one_that_sat(desk):
+    li, wang = desk.user("李老师"), desk.user("王老师")
+    (own, _), (_, ids) = enrol(li, "一班", "甲"), enrol(wang, "二班", "乙")
+    paper = new_paper(desk)
+    exam_id = import_rows(desk, paper, ["姓名,1", "甲,4", "乙,3"])["exam_id"]
+    desk.call("enroll_students", class_id=own, student_ids=[ids["乙"]])
+    with pytest.raises(ToolFailed, match="colleague"):
+        li.call("record_marks", exam_id=exam_id, students=[{"student_id": ids["乙"], "marks": {"2": 0}}])
+    assert li.call("get_student_profile", target_id=ids["乙"])["trend"] == []
+    assert "乙" not in li.http.get(f"/marks?exam_id={exam_id}&class_id={own}").raise_for_status().text

@@ -83,7 +83,7 @@ def load_grid(
         handed_out = {p.version for p in printings.list_of_paper(tx.db, sitting.paper_id) if p.issued_at}
         usual = min(handed_out, default="")
         rows = []
-        for student in students:
+        for student in (s for s in students if s.id not in sitting.heads or sitting.heads[s.id].seen):
             head = heads.get(student.id)
             script, own = (
                 sitting.script(student.id, None if head else usual),

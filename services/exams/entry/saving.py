@@ -110,7 +110,7 @@ class Saving:
             "serial": head.serial if head else serial,
             "review_id": self.sitting.exam.id,
             "student_id": entry.student.id,
-            "class_id": entry.class_id or (head and head.class_id),
+            "class_id": (head and head.class_id) or entry.class_id,
             "printing_id": entry.script.printing.id,
             "marked_by": (head and head.marked_by) or ctx.actor.id,
             "absent": entry.absent,

@@ -22,7 +22,7 @@ from services.schedule import access
 from services.schedule.deadlines import lock_calendar
 from storage import marks, printings
 from storage.base import new_id
-from storage.errors import InvalidInput
+from storage.errors import Forbidden, InvalidInput
 from storage.marks import Head
 from storage.papers import Paper
 from storage.prep import Review
@@ -78,6 +78,11 @@ class Sitting:
     def script(self, student_id: str, version: str | None, code: str | None = None) -> Script:
         """A correction stays with the pupil's printing, unless it names another."""
         head = self.heads.get(student_id)
+        if head and not head.seen:
+            raise Forbidden(
+                f"{head.name} sat this exam in a colleague's class. Leave them out.",
+                zh=f"{head.name}是在别的老师的班里考的，请去掉这位学生。",
+            )
         own = self._known.get(head.printing_id or "") if head else None
         if code:
             printing = recording.named(list(self._known.values()), code, version)

@@ -17,8 +17,8 @@ from services.exams.entry.schemas import Recorded
 from services.exams.entry.scoring import Fault, Scheme
 from services.exams.entry.sittings import Script, Sitting, lock_marks, open_sitting
 from services.exams.files.headings import Column, read_label
+from services.exams.files.matching import Register
 from services.schedule import access
-from services.schedule.people.enrolment import members
 from storage.errors import InvalidInput
 from storage.schedule.tables import TeachTarget
 
@@ -73,11 +73,17 @@ def record_marks(
         raise InvalidInput(f"{repeated[0]} is in `students` twice. Give each student one entry.")
     found = access.get_students(ctx, named)
     sitting = open_sitting(ctx, paper_id=paper_id, exam_id=exam_id, name=name, day=date, student_ids=named)
-    in_class = {s.id for s in members(ctx, access.get_target(ctx, class_id, "class"))} if class_id else set()
+    register = Register(ctx)
+    in_class = set(register.members({access.get_target(ctx, class_id, "class").id}) if class_id else ())
     typist, entries = _Typist(sitting, partial_credit), []
     for student, typed in zip(found, students, strict=True):
         script = sitting.script(student.id, version if typed.version is None else typed.version, printing)
-        entry = Entered(student, class_id if student.id in in_class else None, script, absent=typed.absent)
+        entry = Entered(
+            student,
+            class_id if student in in_class else register.only_class(student),
+            script,
+            absent=typed.absent,
+        )
         if typed.absent and any(typed.marks.values()):
             raise BadMark(
                 student, min(typed.marks), "an absent student has no marks", "勾了缺考，就不能再填分数"

@@ -87,15 +87,17 @@ def import_marks(
         not_listed = [s for s in others if s.id not in listed and s.id not in sitting.heads]
         problems = _capped([*reading.problems, *_gaps(saving, tables, not_listed)])
         result = record(saving, problems, name=name, day=date, scope=class_id or "", save=not dry_run)
-    return ImportedMarks(
-        **dict(result),
-        dry_run=dry_run,
-        unknown=reading.unknown,
-        skipped=reading.skipped,
-        not_listed=[Pupil(student_id=student.id, name=student.name) for student in not_listed],
-        questions=list(dict.fromkeys(column.label for table in tables for column in table.columns.values())),
-        ignored_columns=list(dict.fromkeys(heading for table in tables for heading in table.ignored)),
-    )
+        return ImportedMarks(
+            **dict(result),
+            dry_run=dry_run,
+            unknown=reading.unknown,
+            skipped=reading.skipped,
+            not_listed=[Pupil(student_id=student.id, name=student.name) for student in not_listed],
+            questions=list(
+                dict.fromkeys(column.label for table in tables for column in table.columns.values())
+            ),
+            ignored_columns=list(dict.fromkeys(heading for table in tables for heading in table.ignored)),
+        )
 
 
 def _read(source: InputFile) -> tuple[list[Table], list[Problem]]:

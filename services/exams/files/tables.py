@@ -10,11 +10,13 @@ from services.exams.files.headings import Column, Role, names_a_question, plain,
 from services.sheets import Row, Sheet, column_letters
 
 _HEADER_ROWS_BELOW = 2
-_FULL_MARKS = re.compile(r"(?:各题|每题|小题|题目)?(?:满分|分值|满分值)|(?:full|max)\w*")
+_FULL_MARKS = re.compile(
+    r"(?:各题|每题|小题|题目)?(?:满分|分值|满分值)|(?:full|max)(?:marks?|score|points)|outof"
+)
 _KEY = re.compile(r"(?:正确|标准|参考)?答案|key")
 _SUMMARY = re.compile(
     r"平均|均分|最高|最低|[分确错格秀]率|合计|总计|小计|总分|难度|区分度|标准差|方差|中位|众数|人数|人次|知识点|题型"
-    r"|^(?:mean|average|avg|median|total|sum|max|min|sd|stdev)$"
+    r"|^(?:mean|average|avg|median|total|highest|lowest|sd|stdev)$"
 )
 
 
@@ -82,11 +84,16 @@ def _header(rows: Sequence[Row], at: int, taken: Sequence[Row]) -> list[Row]:
         return all(cell(row, i) in ("", cell(rows[at], i)) or plain(cell(row, i)) == "题号" for i in who)
 
     for row in rows[at + 1 : at + 1 + _HEADER_ROWS_BELOW]:
-        if not names_nobody(row) or _kind_of(row):
+        if not names_nobody(row) or _kind_of(row.cells[: max(who) + 2]):
             break
         header.append(row)
     above = rows[at - 1] if at else None
-    if above and above not in taken[:-1] and names_nobody(above) and not _kind_of(above):
+    if (
+        above
+        and above not in taken[:-1]
+        and names_nobody(above)
+        and not _kind_of(above.cells[: max(who) + 1])
+    ):
         header[:0] = [above] * any(map(names_a_question, above.cells))
     return header
 
@@ -114,9 +121,9 @@ def _role(stack: Sequence[str]) -> tuple[Role, int] | None:
     return known[0] if known and (known[0][0] != "total" or len(known) == len(roles)) else None
 
 
-def _kind_of(row: Row, within: int = 6) -> str:
-    """What a row is, if its first cells say that it is no pupil's."""
-    for text in map(plain, filter(None, row.cells[:within])):
+def _kind_of(labels: Sequence[str]) -> str:
+    """What a row is, if these cells say that it is no pupil's."""
+    for text in map(plain, filter(None, labels)):
         if _FULL_MARKS.fullmatch(text):
             return "full marks"
         if _KEY.fullmatch(text):
@@ -127,9 +134,8 @@ def _kind_of(row: Row, within: int = 6) -> str:
 
 
 def _add(table: Table, row: Row) -> None:
-    first_mark = min(table.columns, default=0)
-    labels = [text for at, text in enumerate(row.cells[:first_mark]) if at != table.roles.get("remark")]
-    kind = _kind_of(Row(row.number, labels or [table.text(row, "name")]), first_mark or 1)
+    name = table.text(row, "name")
+    kind = _kind_of([name] if name else row.cells[: min(table.columns, default=0)])
     if kind == "full marks":
         for at, column in table.columns.items():
             if stated := re.fullmatch(r"(\d+(?:\.\d+)?)分?", fold(cell(row, at))):
