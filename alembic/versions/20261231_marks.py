@@ -1,7 +1,5 @@
 """Marks with partial credit, measured score rates, review lessons, and five more knowledge trees."""
 
-import unicodedata
-
 import sqlalchemy as sa
 from alembic import op
 
@@ -73,7 +71,7 @@ def _add_trees() -> None:
     names = ("id", "root_id", "parent_id", "name", "number", "position", "external_key")
     topics = sa.table("knowledge_nodes", *map(sa.column, names))
     stored = op.get_bind().scalars(sa.select(topics.c.name).where(topics.c.parent_id.is_(None)))
-    taken = {unicodedata.normalize("NFKC", name).strip() for name in stored}
+    taken = set(stored)
     lines = data_path("subject_trees.tsv").read_text(encoding="utf-8").splitlines()[1:]
     titles = dict(line.split("\t") for line in lines)
     rows = [

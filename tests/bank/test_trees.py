@@ -129,3 +129,16 @@ def test_a_real_textbook_gives_every_candidate_for_a_repeated_number(desk, share
     assert len(paths) == 3
     assert "人教版->七年级上册->有理数->正数和负数" in paths
     assert len(ids(desk, "七年级上册->1.1")) == 1
+
+
+def test_the_shipped_trees_leave_teachers_their_own_names_and_take_paths(desk):
+    teacher = desk.user("李老师")
+    own = teacher.call("import_kg_tree", name="高中数学", nodes=["数列->等差数列"])["root_id"]
+    names = [tree["name"][:4] for tree in teacher.call("list_kg_tree", depth=1)["nodes"]]
+    assert names == ["初中数学", "高中数学", "高中数学", "初中物理", "高中物理", "初中化学", "高中化学"]
+    key = teacher.call("ingest_question", stem="求公差。")["question_id"]
+    paths = ["高中数学->数列->等差数列", "高中物理->动能定理", "盖斯定律"]
+    teacher.call("label_question", items=[{"question_id": key, "knowledge_ids": paths}])
+    [mine] = teacher.call("resolve_kg", query="等差数列", root_id=own)["nodes"]
+    labelled = teacher.call("get_question", ids=[key])["items"][0]["knowledge_ids"]
+    assert labelled == [mine["id"], "sp-1-6-2", "sc-4-1-2"]
