@@ -18,31 +18,41 @@ _FILLERS = re.compile(
     r"帮我|帮忙|麻烦|一下|请问|我想|我要|给我|我的|我们|这个|那个|这份|这些|[的了把吗呢吧]"
     r"|\b(an?|the|of|to|for|in|on|at|is|are|it|me|my|i|this|that|and|or|with|please|can|you|do)\b"
 )
-# A tool's name and its words count for this many mentions in its description.
-_WEIGHT = 4
+# One weekday, number, title or quotation says as much as another.
+_ALIKE = {
+    re.compile(r"(?:周|星期|礼拜)[一二三四五六日天]"): "周几",
+    re.compile(r"[\d.]*\d|[一二两三四五六七八九十]+(?=[道题节讲次班月点分])"): "几",
+    re.compile(r"《(.*?)》"): r" 书名 \1 ",
+    re.compile(r"[“「](.*?)[”」]"): r" 引语 \1 ",
+}
+# A tool's name, its words and its sayings count for this many mentions in its description.
+_WEIGHTS = (4, 4, 3)
 _SATURATION, _LENGTH_SHARE = 3.0, 0.5
 
 
 @cache
-def teachers_words() -> dict[str, str]:
-    """How teachers ask for each tool."""
+def teachers_words() -> dict[str, list[str]]:
+    """The words for each tool's job, then ways in which it is asked for."""
     lines = data_path("tool_words.tsv").read_text(encoding="utf-8").splitlines()
-    return dict(line.split("\t") for line in lines if not line.startswith("#"))
+    return {name: words for name, *words in (line.split("\t") for line in lines if not line.startswith("#"))}
 
 
 def rank(query: str) -> list[str]:
-    """The tools that share a term with the query, the best first. Those that it names lead."""
-    asked = Counter(dict.fromkeys(_terms(query), 1))
+    """The tools that share a term with the query, the best first. Those that it names, or is a word for, lead."""
     scores: Counter[str] = Counter()
-    for term in asked:
+    for term in dict.fromkeys(_terms(query)):
         scores.update(_index().get(term, {}))
     named = [word for word in re.findall(r"[a-z]+(?:_[a-z]+)+", fold(query)) if word in routed_operations()]
+    named += [name for name, words in teachers_words().items() if fold(query) in fold(words[0]).split()]
     return list(dict.fromkeys([*named, *(name for name, _ in scores.most_common())]))
 
 
 def _terms(text: str) -> Iterator[str]:
     """English stems, and Chinese characters singly and in pairs."""
-    for word in re.findall(r"[a-z]+|[\u3400-\u9fff]+", _FILLERS.sub(" ", fold(text).replace("_", " "))):
+    text = fold(text).replace("_", " ")
+    for pattern, standing_for in _ALIKE.items():
+        text = pattern.sub(standing_for, text)
+    for word in re.findall(r"[a-z]+|[\u3400-\u9fff]+", _FILLERS.sub(" ", text)):
         if word.isascii():
             yield _ENDINGS.sub("", word)
         else:
@@ -53,12 +63,10 @@ def _terms(text: str) -> Iterator[str]:
 @cache
 def _index() -> dict[str, dict[str, float]]:
     """What each term adds to each tool's score."""
-    counts = {
-        name: Counter(
-            [*_terms(op.description), *list(_terms(f"{name} {teachers_words().get(name, '')}")) * _WEIGHT]
-        )
-        for name, op in routed_operations().items()
-    }
+    counts = {name: Counter(_terms(op.description)) for name, op in routed_operations().items()}
+    for name, terms in counts.items():
+        for text, weight in zip([name, *teachers_words().get(name, ())], _WEIGHTS, strict=False):
+            terms.update(list(_terms(text)) * weight)
     usual = sum(terms.total() for terms in counts.values()) / len(counts)
     tools_with = Counter(term for terms in counts.values() for term in terms)
     index: dict[str, dict[str, float]] = {term: {} for term in tools_with}

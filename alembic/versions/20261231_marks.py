@@ -6,7 +6,7 @@ from alembic import op
 from storage.resources import data_path
 
 revision = "marks"
-down_revision = "agents"
+down_revision = "key_findings"
 
 # The trees that users imported keep their places at the top.
 _FIRST_POSITION = 10_000

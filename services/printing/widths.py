@@ -1,5 +1,6 @@
 """Estimates of how wide things print, for choosing columns before a typesetter has seen them."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -12,6 +13,9 @@ from services.richtext import Node
 _UNSIZED_PICTURE = 120
 _BLANK = 4.5
 _SCRIPT = 0.7
+# Typesetters leave a quarter of a character where Chinese meets a letter or a digit.
+_BESIDE_HAN = 0.25
+_HAN_MEETS_LATIN = re.compile(r"[\u4e00-\u9fff](?=[A-Za-z\d])|[A-Za-z\d](?=[\u4e00-\u9fff])")
 _BRACKETS = "()[]{}|,;"
 
 
@@ -55,7 +59,10 @@ def _latex_ems(latex: str) -> float:
 @lru_cache(maxsize=256)
 def _text_ems(text: str) -> float:
     wide = (unicodedata.east_asian_width(character) in "WFA" for character in text)
-    return sum(1 if is_wide else 0.75 if c.isupper() else 0.52 for c, is_wide in zip(text, wide, strict=True))
+    spacing = _BESIDE_HAN * len(_HAN_MEETS_LATIN.findall(text))
+    return spacing + sum(
+        1 if is_wide else 0.75 if c.isupper() else 0.52 for c, is_wide in zip(text, wide, strict=True)
+    )
 
 
 def formula_ems(part: Part) -> float:

@@ -99,7 +99,7 @@ def test_a_broken_tree_is_refused_with_its_row_and_stores_nothing(desk):
     for rows, cause in faults.items():
         with pytest.raises(ToolFailed, match=cause):
             send(desk, f"id,parent,title\n{rows}")
-    assert [tree["name"] for tree in desk.call("list_kg_tree")["nodes"]] == ["初中数学"]
+    assert [tree["id"] for tree in desk.call("list_kg_tree")["nodes"]] == ["jm", "sm", "jp", "sp", "jc", "sc"]
 
 
 def test_every_new_database_has_the_junior_maths_tree(any_desk):

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import random
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -13,7 +14,7 @@ from pydantic_core import to_json
 
 from routers import replies
 from routers.api import routed_operations
-from routers.tool_search import teachers_words
+from routers.tool_search import rank, teachers_words
 from services.core.brief import shorten, size_of
 from tests.support.desk import ToolFailed
 from tests.support.docx import docx
@@ -89,6 +90,14 @@ def test_every_tool_is_found_by_its_name_and_only_by_who_may_use_it(desk):
         "query_available_slots",
         "submit_schedule_change",
     }
+
+
+def test_teachers_requests_find_their_tool_among_the_first_three():
+    _, *lines = Path(__file__).with_name("tool_requests.tsv").read_text(encoding="utf-8").splitlines()
+    requests = dict(line.split("\t") for line in lines)
+    missed = [said for said, tools in requests.items() if set(tools.split()).isdisjoint(rank(said)[:3])]
+    assert (len(requests), missed) == (100, [])
+    assert [rank(word)[0] for word in ("点名", "排课")] == ["take_attendance", "schedule_sessions"]
 
 
 def test_an_edit_to_a_session_does_not_repeat_its_roster(desk):
