@@ -30,6 +30,14 @@ def lacking(what):
     (pytest.fail if os.environ.get("TEACHDESK_TEST_EVERYTHING") else pytest.skip)(f"needs {what}")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_clean_up_by_itself():
+    """A server that outlives a minute would write in the middle of some test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cleanup, "FIRST_AFTER", cleanup.INTERVAL)
+        yield
+
+
 @pytest.fixture(scope="session")
 def needs():
     """`needs("soffice")` gives a program's path, or skips."""

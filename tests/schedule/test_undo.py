@@ -190,7 +190,11 @@ def test_merging_carries_results_over_unless_both_sat_the_same_test(any_desk):
 def test_merging_knows_every_column_that_can_name_a_student():
     columns = [column for table in all_tables().tables.values() for column in table.columns]
     naming = {str(c) for c in columns if any(k.column.table.name == "teach_targets" for k in c.foreign_keys)}
-    assert naming == {"enrolments.class_id", *(str(column.expression) for column in REFERENCES)}
+    assert naming == {
+        "enrolments.class_id",
+        "review_sheets.class_id",
+        *(str(c.expression) for c in REFERENCES),
+    }
 
 
 def test_a_teacher_keeps_only_their_own_courses_hours_and_an_archived_debt_shows(any_desk):
