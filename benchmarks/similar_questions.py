@@ -2,8 +2,8 @@
 
     python -m benchmarks.similar_questions QUESTIONS.jsonl [development]
 
-TAL-SCQ5K's questions go into a bank without their topics. Those at even places chose the threshold; by default
-the others are measured: each against the rest of its half, then in a small bank.
+TAL-SCQ5K's questions go into a bank without their topics. Those at even places chose the threshold. By
+default the others are measured: each against the rest of its half, then in a small bank.
 """
 
 import json
@@ -38,9 +38,9 @@ def measure(records):
         return f"{fmean(bool(cut[key] & cut[other]) for key, other in picks):.1%}"
 
     print(
-        f"{len(topics)} questions: {len(pairs) / len(topics):.1%} get one. It shares the topic {sharing(pairs)} "
-        f"(at random {sharing(at_random)}), and the first {CHAPTER_LEVELS} levels "
-        f"{sharing(pairs, CHAPTER_LEVELS)} ({sharing(at_random, CHAPTER_LEVELS)})"
+        f"{len(topics)} questions: {len(pairs) / len(topics):.1%} get one. "
+        f"It shares the topic {sharing(pairs)} (at random {sharing(at_random)}), and the first "
+        f"{CHAPTER_LEVELS} levels {sharing(pairs, CHAPTER_LEVELS)} ({sharing(at_random, CHAPTER_LEVELS)})"
     )
 
 

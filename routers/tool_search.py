@@ -38,7 +38,7 @@ def teachers_words() -> dict[str, list[str]]:
 
 
 def rank(query: str) -> list[str]:
-    """The tools that share a term with the query, the best first. Those that it names, or is a word for, lead."""
+    """The tools that share a term with the query, best first. Any that it names or is a word for leads."""
     scores: Counter[str] = Counter()
     for term in dict.fromkeys(_terms(query)):
         scores.update(_index().get(term, {}))

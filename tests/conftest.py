@@ -9,6 +9,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from sqlalchemy import create_engine, make_url
 
+from services.admin import cleanup
 from settings import Settings, variable_of
 from storage.engine import Database
 from storage.migrations import migrate

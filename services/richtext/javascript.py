@@ -45,6 +45,7 @@ def in_v8(source: str, name: str) -> Function:
         try:
             return str(engine.call(name, text, timeout_sec=_SECONDS))
         except JSEvalException:
+            engine.eval("0")  # lets the stopped call report back before the engine is closed
             return None
 
     weakref.finalize(run, engine.close)

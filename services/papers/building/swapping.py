@@ -36,7 +36,7 @@ def load_substitutes(ctx: Context, *, paper_id: Id, question_id: Id) -> list[Sub
         raise NotFound(f"The paper has no question {question_id!r}.", zh="试卷中没有这道题。")
     old, reasons = used[question_id], _pool(ctx, used[question_id])
     found = questions.by_id(ctx.db, reasons.keys() - used.keys()).values()
-    likeness = {question.id: _likeness(question) for question in (*used.values(), *found)}
+    likeness = {question.id: Likeness.of(Candidate.of(question)) for question in (*used.values(), *found)}
     order: list[Reason] = ["topic", "wording", "type"]
 
     def distance(question: Question) -> tuple[int, int, float, str]:
@@ -66,7 +66,3 @@ def _pool(ctx: Context, old: Question) -> dict[str, Reason]:
     for link in old.knowledge[:1]:
         reasons.update((key, "topic") for key in sampled(replace(alike, knowledge_id=link.knowledge_id)))
     return reasons
-
-
-def _likeness(question: Question) -> Likeness:
-    return Likeness.of(Candidate(*(getattr(question, name) for name in Candidate._fields)))
