@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from math import gcd
 
 import sympy  # type: ignore[import-untyped]
 
 from services.maths.algebra.exact import Builder, Expr
 from services.maths.notation.tree import Node
 from services.maths.problems import Undecided
+
+# From here on a key may leave a power as it is: 2¹⁰.
+_LONG = 1000
 
 
 def in_form(kind: str, answer: Node) -> bool:
@@ -21,8 +25,12 @@ def in_form(kind: str, answer: Node) -> bool:
 
 
 def is_worked_out(answer: Node) -> bool:
-    """No sum, product or fraction of plain numbers is left to do in it, other than 3×10⁵."""
+    """No arithmetic is left to do in it, other than 3×10⁵ or a power too long to write out."""
+    if _is_scientific(answer.unsigned()):
+        return True
     for node in answer.walk():
+        if _is_spelled_long(node) or sum(_is_plain_power(part.unsigned()) for part in node.args) > 1:
+            return False
         plain = sum(part.is_literal() for part in node.args)
         is_idle_power = node.kind == "power" and node.args[1].text in ("0", "1")
         if is_idle_power or (node.marks == ("-",) and node.args[0].bare().marks == ("-",)):
@@ -30,6 +38,44 @@ def is_worked_out(answer: Node) -> bool:
         if plain > 1 and node.kind in ("sum", "product", "fraction") and not node.is_literal():
             return False
     return True
+
+
+def _is_plain_power(node: Node) -> bool:
+    return node.kind == "power" and all(part.is_literal() for part in node.args)
+
+
+def _is_scientific(node: Node) -> bool:
+    if (
+        node.marks != ("*", "*")
+        or node.args[0].unsigned().kind != "number"
+        or not _is_plain_power(node.args[1])
+    ):
+        return False
+    base, exponent = map(_value, node.args[1].args)
+    return bool(base == 10 and exponent.is_Integer and exponent != 0 and 1 <= abs(_value(node.args[0])) < 10)
+
+
+def _is_spelled_long(node: Node) -> bool:
+    """As 2³, 8^(1/2), 80×10⁴, 1又4/6, 1·x, (x+1)(x+1) and π+π are."""
+    if _is_plain_power(node):
+        rational, rest = _value(node).as_coeff_Mul()
+        return max(abs(rational.p), rational.q) < _LONG if rest == 1 else abs(rational.p) > 1
+    if node.kind == "mixed":
+        top, bottom = (int(part.text) for part in node.args[1:])
+        return gcd(top, bottom) > 1
+    if node.kind in ("product", "fraction") and not node.is_literal() and not _is_scientific(node):
+        factors = list(factors_of(node))
+        bases = [_base(factor) for factor, _ in factors if factor.text != "1"]
+        has_tens = any(_is_plain_power(factor) and factor.args[0].text == "10" for factor, _ in factors)
+        is_idle = node.marks[:2] in (("*", "*"), ("*", "")) and node.args[0].text == "1"
+        if is_idle or has_tens or len(set(bases)) < len(bases):
+            return True
+    is_of_pi = node.has("pi") and not node.names() and not node.has("call", "infinity", "degrees")
+    return (
+        is_of_pi
+        and node.kind in ("sum", "product", "fraction")
+        and not (_is_collected(node) and _is_lowest(node))
+    )
 
 
 def leaves_brackets(question: Node, answer: Node) -> bool:

@@ -85,6 +85,8 @@ def _apply(evaluator: "Evaluator", name: str, argument: Expr) -> Expr:
         raise Unreadable(f"the function {name} has no formula; give one as {name}(x)=…")
     function = scene.functions[name]
     inner = evaluator.binding({function.variable: argument})
+    if name in scene.pieces and function.variable in scene.restrictions and argument.free_symbols:
+        raise Undecided(f"the formula of {name} is given for only some values of {function.variable}")
     # The formula of an odd or even function may be given on one side of zero only.
     if name in scene.parities and not all(map(inner.holds, scene.restrictions.get(function.variable, []))):
         inner = evaluator.binding({function.variable: -argument})

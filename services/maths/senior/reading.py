@@ -11,8 +11,13 @@ from services.maths.notation.senior import parse_senior
 from services.maths.notation.tree import Node, call, relation
 from services.maths.problems import Unreadable
 from services.maths.senior import wordings
-from services.maths.senior.ambiguities import require_one_meaning, require_use_of_equations
-from services.maths.senior.scene import is_definition_of_function, sequence_name
+from services.maths.senior.ambiguities import (
+    require_named_steps,
+    require_one_meaning,
+    require_symmetric_domains,
+    require_use_of_equations,
+)
+from services.maths.senior.scene import PIECE, is_definition_of_function, sequence_name
 from services.maths.senior.skeleton import skeleton_of
 from services.maths.senior.wordings import COUNTER, IS, Phrase
 from services.maths.tasks import Task
@@ -32,6 +37,7 @@ _ASK = re.compile(
 )
 _JUDGE = re.compile(r"(?:下列(?:结论|关系式?|各式|选项|说法)中?,?(?:正确|成立)的是|有)?,?\??$")
 _STATISTICS = ("mean", "median", "mode", "variance", "std", "spread")
+_NAMING = ("complex", "vector", "sequence", "sums")
 _X, _REALS = Node("name", text="x"), Node("name", text="R")
 
 
@@ -53,6 +59,8 @@ class _State:
     is_asking: bool = False
     solves: bool = False
     after_noun: bool = False
+    # 当…时 or a bare 函数 f(x) came before, so a formula with a range may be only a piece of its function.
+    expects_piece: bool = False
 
     def about(self, subject: Node | None) -> "_State":
         return replace(self, subject=subject, earlier=(), within=_REALS if self.within == _REALS else None)
@@ -64,6 +72,8 @@ def read_senior(stem: str) -> Task:
     for state in islice(reader.readings(_State()), _MAX_STEPS):
         if task := reader.finished(state):
             require_use_of_equations(task)
+            require_named_steps(task)
+            require_symmetric_domains(task)
             return task
     unread = re.sub("F", "…", reader.words[reader.furthest :])[:12]
     raise Unreadable(
@@ -100,7 +110,8 @@ class _Reader:
             following = step(replace(state, place=found.end(), after_noun=False), found)
             has_moved = found.end() > state.place or len(following.asked) > len(state.asked)
             # What is given after one thing was asked may hold for the next alone.
-            adds_condition = any(given.kind != "call" for given in following.givens[len(state.givens) :])
+            added = set(following.givens) - set(state.givens)
+            adds_condition = any(given.kind != "call" or given.text not in _NAMING for given in added)
             if has_moved and not (state.asked and adds_condition):
                 return following
         return None
@@ -160,6 +171,9 @@ class _Reader:
                 subject = _filled(phrase.subject, slots)
                 earlier = (*state.earlier, slots["s"]) if "s" in _meaning(phrase.subject).names() else ()
                 state = replace(state, subject=subject, earlier=earlier, within=slots.get("w"), is_open=True)
+            if changes.get("is_open") is False and state.earlier:
+                # In 实部为 1，虚部为…, the second is not said of the first.
+                state = state.about(None)
             return replace(state, **changes)  # type: ignore[arg-type]
 
         return step
@@ -226,7 +240,14 @@ class _Reader:
             and not subject
         ):
             subject = state.subject
-        return replace(state.about(subject), givens=(*state.givens, node))
+        return replace(state.about(subject), givens=(*state.givens, *self.stated(state, node)))
+
+    def stated(self, state: _State, node: Node) -> list[Node]:
+        """In 当 x>0 时，f(x)=…的最小值 the condition is the question's, and leaves the formula whole."""
+        is_asked_of = self.words.startswith(("的", "在"), state.place)
+        if state.expects_piece and is_definition_of_function(node) and not is_asked_of:
+            return [node, call(PIECE, node.args[0])]
+        return [node]
 
     def names(self, state: _State, found: re.Match[str]) -> _State:
         if any(node.kind != "name" for node in self.group(found, "each")):
@@ -237,7 +258,7 @@ class _Reader:
         conditions = self.group(found, "each")
         if not all(node.is_statement() for node in conditions):
             raise Unreadable("conditions were expected")
-        return replace(state, givens=(*state.givens, *conditions), subject=None)
+        return replace(state, givens=(*state.givens, *conditions), subject=None, expects_piece=True)
 
     def function(self, state: _State, found: re.Match[str]) -> _State:
         (node,) = self.group(found, "p")
@@ -247,7 +268,8 @@ class _Reader:
         subject = node.args[0] if is_definition_of_function(node) else node
         if subject.kind != "apply" or subject.args[0].kind != "name":
             raise Unreadable("a function was expected")
-        givens = [node] if node is not subject else []
+        givens = self.stated(state, node) if node is not subject else []
+        state = replace(state, expects_piece=state.expects_piece or node is subject)
         if parity := found["parity"]:
             givens.append(call("odd" if parity == "奇" else "even", subject))
         return replace(state.about(subject), givens=(*state.givens, *givens))
@@ -264,6 +286,10 @@ class _Reader:
         if not re.search("[解根]", found[0]) or (found["inequality"] and "个" in found[0]):
             raise Unreadable("nothing is asked of the equation")
         statements += [relation(unknown, "∈", within) for within in self.group(found, "w")]
+        if "实数" in found[0] and any(
+            given.text == "complex" or "i" in given.names() for given in state.givens
+        ):
+            raise Unreadable("real roots are asked for among complex numbers")
         state = replace(state, is_open=True, earlier=(), is_asking=state.is_asking or "解" in found[0][:2])
         described = Node("builder", (unknown, *statements))
         if found["inequality"] or "个" in found[0]:
@@ -280,7 +306,9 @@ class _Reader:
             raise Unreadable("a question goes on without a blank")
         asked = replace(state, asked=(*state.asked, state.subject), earlier=(), is_open=False, is_asking=True)
         if not found["more"]:
-            return replace(asked.about(None), is_listing=False)
+            # The range in a 当…时 may or may not hold for the next blank.
+            within = None if "当" in self.words[: state.place] else asked.about(None).within
+            return replace(asked.about(None), is_listing=False, within=within)
         if len(state.earlier) > 1:
             raise Unreadable("what follows 和 may be asked of either thing before it")
         return replace(asked, subject=next(iter(state.earlier), None), is_listing=not state.earlier)

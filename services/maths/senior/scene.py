@@ -12,6 +12,8 @@ _STUDIES = {name for name, given in SIGNATURES.items() if given.startswith("expr
 DECLARATIONS = (
     "arithmetic", "geometric", "sequence", "positive", "sums", "odd", "even", "vector", "complex", "universe",
 )  # fmt: skip
+# Declares that a function may go on outside the range of its formula.
+PIECE = "piece"
 _CONSTANTS = {"e", *NUMBER_SETS}
 
 
@@ -36,6 +38,7 @@ class Scene:
     definitions: dict[str, Node] = field(default_factory=dict)
     functions: dict[str, Function] = field(default_factory=dict)
     parities: dict[str, int] = field(default_factory=dict)
+    pieces: set[str] = field(default_factory=set)
     # The range of a function's variable, by its letter.
     restrictions: dict[str, list[Node]] = field(default_factory=dict)
     sequences: dict[str, Progression] = field(default_factory=dict)
@@ -95,8 +98,12 @@ def set_scene(givens: Sequence[Node], asked: Sequence[Node], unknowns: Sequence[
         is_range = "=" not in given.marks and not given.has("apply", "slope")
         if is_range and len(letters) == 1 and letters <= scene.variables() | studied:
             scene.restrictions.setdefault(letters.pop(), []).append(given)
+        elif is_range and scene.parities and letters & scene.variables():
+            raise Undecided("the domain of an odd or even function is not known to be symmetric")
         else:
             scene.facts.append(given)
+    if both := scene.functions.keys() & {node.text for node in nodes if node.kind == "name"}:
+        raise Undecided(f"{min(both)} is both a function and a number")
     if scene.restrictions and len(scene.functions) > 1:
         raise Undecided("a range may belong to either function")
     if set(scene.parities) - set(scene.functions):
@@ -147,6 +154,8 @@ def _declare(scene: Scene, given: Node) -> bool:
         parity = -1 if given.text == "odd" else 1
         if scene.parities.setdefault(first.text, parity) != parity:
             raise Undecided("a function is said to be both odd and even")
+    elif given.text == PIECE:
+        scene.pieces.add(first.text)
     elif given.text == "vector":
         scene.vectors |= {first.text} if first.kind == "name" else set()
     elif given.text == "universe":

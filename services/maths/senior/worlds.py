@@ -12,6 +12,7 @@ from services.maths.algebra.solving import all_of
 from services.maths.notation.tree import Node
 from services.maths.problems import Undecided, Undefined
 from services.maths.senior import binding
+from services.maths.senior.calculus import solutions
 from services.maths.senior.evaluating import Evaluator
 from services.maths.senior.scene import Scene
 from services.maths.senior.sets import NumberSet
@@ -111,6 +112,7 @@ def _checked(scene: Scene, case: Case) -> World:
         and not any(f.has("apply", "slope") for f in scene.facts)
     ):
         raise Undecided("a range may belong to the function or to the unknown")
+    _require_positive_bases(evaluator)
     # A definition may have no value, although nothing uses it.
     defined = [evaluator.thing(Node("name", text=name)) for name in scene.definitions]
     # And it may have one for only some values of its letters, as y=√(x-1) has.
@@ -126,6 +128,19 @@ def _checked(scene: Scene, case: Case) -> World:
     return World(scene, case, unknowns)
 
 
+def _require_positive_bases(evaluator: Evaluator) -> None:
+    """The a of f(x)=a^x is by custom positive and not 1, although (-3)² is 9 too."""
+    for function in evaluator.scene.functions.values():
+        for base, exponent in (node.args for node in function.body.walk() if node.kind == "power"):
+            letters = base.names() - {"e"}
+            if letters and function.variable in exponent.names() - letters:
+                value = Evaluator(scene=evaluator.scene, point=evaluator.point).real(base)
+                if value.is_nonpositive or value == 1:
+                    raise Undecided(
+                        "the base of an exponential function may be meant to be positive and not 1"
+                    )
+
+
 def _whole_line_parities(scene: Scene) -> dict[str, int]:
     return {
         name: parity
@@ -139,6 +154,7 @@ def _parity_conditions(evaluator: Evaluator) -> list[Claim]:
     conditions, scene = [], evaluator.scene
     for name in scene.parities.keys() - _whole_line_parities(scene).keys():
         variable = scene.functions[name].variable
+        _require_one_side(evaluator, variable)
         at_zero = evaluator.binding({variable: sympy.S.Zero})
         if scene.parities[name] < 0 and all(map(at_zero.holds, scene.restrictions[variable])):
             conditions.append(Condition(at_zero.real(scene.functions[name].body), "="))
@@ -150,6 +166,14 @@ def _parity_conditions(evaluator: Evaluator) -> list[Claim]:
         places: list[Point] = [{variable: sympy.Integer(place)} for place in (1, 2, 3)]
         conditions += [Condition(gap.xreplace(place), "=") for place in places]
     return [all_of(conditions)]
+
+
+def _require_one_side(evaluator: Evaluator, letter: str) -> None:
+    """Only then is the rest of an odd or even function the mirror image of its formula."""
+    inner, variable = evaluator.inner(letter)
+    stated = [inner.claim(node) for node in evaluator.scene.restrictions[letter]]
+    if not any(solutions(variable, all_of([*stated, Condition(variable, mark)])).is_empty() for mark in "<>"):
+        raise Undecided("the range of an odd or even function's formula lies on both sides of zero")
 
 
 def _spares_all_but_zero(condition: Condition, variable: Expr) -> bool:

@@ -11,8 +11,10 @@ from services.maths.notation.tree import Node
 from services.maths.problems import Undecided
 from services.maths.schemas import Check
 from services.maths.science.quantities import require_stem_units
+from services.maths.senior.scene import is_definition_of_function
 from services.maths.tasks import Task
 from services.maths.verifying.computing import JUNIOR_KINDS
+from services.maths.verifying.padding import without_padding
 from services.maths.verifying.stems import is_assignment
 
 _KEEP_A_NUMBER = ("re", "conj", "mean", "median", "mode")
@@ -26,13 +28,17 @@ def require_work(task: Task, *, from_template: bool) -> None:
     """A template's `a*x+b=0` is no restating just because it drew a 1."""
     if task.kind == "balance" or (from_template and any(node.has("product") for node in task.formulas)):
         return
+    bare = (lambda node: node) if from_template else without_padding
     if task.kind in JUNIOR_KINDS:
         given = {node.args[0].text: node.args[1] for node in task.assumptions if is_assignment(node)}
-        restates = all(says_outright(formula.bind(given)) for formula in task.formulas)
+        restates = all(says_outright(bare(formula.bind(given))) for formula in task.formulas)
     else:
         # An equation that is asked for is a curve, and its sides spell it.
         asked = [side for node in task.formulas for side in (node.args if node.marks == ("=",) else [node])]
-        restates = not any(map(_is_work, (*asked, *task.assumptions)))
+        restates = not any(_is_work(bare(node)) for node in (*asked, *task.assumptions))
+        restates |= any(
+            is_definition_of_function(n) and n.args[1] == n.args[0].args[0] for n in task.assumptions
+        )
     if restates:
         raise Ungrounded("the check only restates an answer; give the computation that the stem describes")
 

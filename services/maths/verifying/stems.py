@@ -1,6 +1,7 @@
 """Reading a stem that is only an instruction and formulas. One unknown word, and it is not read."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 from services.maths.notation.parser import parse
@@ -165,6 +166,14 @@ def _parse_all(text: str) -> tuple[Node, ...]:
     return trees
 
 
+def require_real_z(trees: Sequence[Node]) -> None:
+    """Without an x or y beside it, z is by custom complex, and z²=-4 has roots."""
+    names = {name for tree in trees for name in tree.names()}
+    raised = [n for tree in trees for n in tree.walk() if n.kind == "power" or n.text == "abs"]
+    if not names & {"x", "y"} and any("z" in node.names() for node in raised):
+        raise Unreadable("z may be real or complex")
+
+
 def require_degree_signs(tree: Node) -> None:
     for node in (node for node in tree.walk() if node.text in ("sin", "cos", "tan")):
         if node.args[0].unsigned().is_whole() and int(node.args[0].unsigned().text) >= 10:
@@ -179,6 +188,7 @@ def _has_loose_degrees(node: Node) -> bool:
 
 def _solving(kind: str, main: tuple[Node, ...], about: tuple[Node, ...], wanted: tuple[Node, ...]) -> Task:
     letters = set().union(*(formula.names() for formula in main))
+    require_real_z(main)
     for formula in main:
         directions = {mark[0] for mark in formula.marks}
         fits = formula.marks == ("=",) if kind == "solve" else directions in ({"<"}, {">"})

@@ -21,6 +21,8 @@ _UNIT = rf"((?:{_ONE})(?:/(?:{_ONE}))?)(?![A-Za-z^/])"
 _ASKED = re.compile(rf"(?:多少|几|__|\(\s*\)|单位[:是为]?)\s*{_UNIT}")
 _MENTIONED = re.compile(rf"[\d}}]\s*{_UNIT}")
 _CARRIED = re.compile(rf"(?<=[\d}})iπ])\s*\(?{_UNIT}\)?(?=\s*(?:$|[,;、或和]))")
+_PER_CENT = re.compile(r"(\d+(?:\.\d+)?)[\s})]*\\?[%％]")
+_RATE = re.compile("(?<![斜速功心])率|百分|浓度|质量分数|可能性|占|[增涨降跌]幅")
 _COUNTED = re.compile(r"(\d+)\s*([\u4e00-\u9fff])")
 
 
@@ -67,6 +69,13 @@ def strip_counter(answer: str, stem: str) -> str:
         re.search("法|方[案式]", stem)
     )
     return found[1] if is_asked or is_implied else answer
+
+
+def require_rate(answer: str, stem: str) -> None:
+    """71 is not written 7100%, unless a rate is asked for."""
+    shares = [float(number) for number in _PER_CENT.findall(answer)]
+    if max(shares, default=0) >= 100 and not _RATE.search(stem):
+        raise Unreadable("the answer has the right value but is a per cent, where no rate is asked for")
 
 
 def _plain(text: str) -> str:

@@ -29,6 +29,7 @@ from services.maths.verifying.computing import (
     solve_stem,
 )
 from services.maths.verifying.excuses import excuse_rounding
+from services.maths.verifying.padding import without_padding
 from services.maths.verifying.results import Result, Value
 from services.maths.verifying.stems import is_assignment
 
@@ -170,6 +171,8 @@ class _Marker:
             )
             return Finding("fail", "The answer differs from the computed result.", "答案与算得的结果不同。")
         self.refuse_restating(answer)
+        if self.task.kind != "quantity" and not self.exercise.options:
+            units.require_rate(answer, self.exercise.stem)
         if self.basis == "stem":
             return Finding(
                 "pass", "The answer equals the result computed from the stem.", "按题干算得的结果与答案相同。"
@@ -239,9 +242,11 @@ class _Marker:
         if not isinstance(self.result, Value):
             return
         stated, formula = answers.read_values(answer)[0], self.result.formula
+        if self.basis == "check" and not self.exercise.from_template:
+            formula = without_padding(formula)
         if source(stated) == source(formula) and not (self.basis == "stem" and stated.is_literal()):
             raise grounding.Ungrounded(f"the {self.basis} only restates the answer")
-        if self.task.kind == "value" and not self.exercise.options and not is_worked_out(stated):
+        if not self.exercise.options and not is_worked_out(stated):
             raise Undecided("the answer has the right value but is not worked out")
 
 
