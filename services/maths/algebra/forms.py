@@ -56,13 +56,15 @@ def _is_scientific(node: Node) -> bool:
 
 
 def _is_spelled_long(node: Node) -> bool:
-    """As 2³, 8^(1/2), 80×10⁴, 1又4/6, 1·x, (x+1)(x+1) and π+π are."""
+    """As 2³, 8^(1/2), 80×10⁴, 1又4/6, 3/(-4), 1·x, (x+1)(x+1) and π+π are."""
     if _is_plain_power(node):
         rational, rest = _value(node).as_coeff_Mul()
         return max(abs(rational.p), rational.q) < _LONG if rest == 1 else abs(rational.p) > 1
     if node.kind == "mixed":
         top, bottom = (int(part.text) for part in node.args[1:])
-        return gcd(top, bottom) > 1
+        return gcd(top, bottom) > 1 or node.args[0].text == "0"
+    if (node.kind == "fraction" or node.marks == ("*", "/")) and node.args[1].bare().marks == ("-",):
+        return True
     if node.kind in ("product", "fraction") and not node.is_literal() and not _is_scientific(node):
         factors = list(factors_of(node))
         bases = [_base(factor) for factor, _ in factors if factor.text != "1"]

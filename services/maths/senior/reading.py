@@ -59,7 +59,7 @@ class _State:
     is_asking: bool = False
     solves: bool = False
     after_noun: bool = False
-    # 当…时 or a bare 函数 f(x) came before, so a formula with a range may be only a piece of its function.
+    # A function was named without a formula, so one that comes later with a range may be only a piece of it.
     expects_piece: bool = False
 
     def about(self, subject: Node | None) -> "_State":
@@ -225,6 +225,7 @@ class _Reader:
 
     def formula(self, state: _State, found: re.Match[str]) -> _State:
         node = self.formulas[found.start()]
+        state = replace(state, expects_piece=state.expects_piece or node.kind == "apply")
         if node.kind == "point":
             return replace(state, givens=(*state.givens, node), subject=None)
         if not node.is_statement():
@@ -244,8 +245,11 @@ class _Reader:
 
     def stated(self, state: _State, node: Node) -> list[Node]:
         """In 当 x>0 时，f(x)=…的最小值 the condition is the question's, and leaves the formula whole."""
-        is_asked_of = self.words.startswith(("的", "在"), state.place)
-        if state.expects_piece and is_definition_of_function(node) and not is_asked_of:
+        before, after = self.words[: state.place - 1], self.words[state.place :]
+        is_piece = (
+            state.expects_piece or re.search("当|若F|如果F", before) or re.match(",当F时,[则那]", after)
+        )
+        if is_piece and is_definition_of_function(node) and not after.startswith(("的", "在")):
             return [node, call(PIECE, node.args[0])]
         return [node]
 
@@ -258,7 +262,7 @@ class _Reader:
         conditions = self.group(found, "each")
         if not all(node.is_statement() for node in conditions):
             raise Unreadable("conditions were expected")
-        return replace(state, givens=(*state.givens, *conditions), subject=None, expects_piece=True)
+        return replace(state, givens=(*state.givens, *conditions), subject=None)
 
     def function(self, state: _State, found: re.Match[str]) -> _State:
         (node,) = self.group(found, "p")

@@ -187,6 +187,8 @@ class Numbers(_Found):
         return False
 
     def require_form(self, node: Node, thing: Thing) -> None:
+        if isinstance(thing, Vector) and node.kind != "tuple":
+            raise Undecided("the answer has the right value but is not worked out")
         for part in node.args if node.kind == "tuple" else [node]:
             self.finish.number(part)
 

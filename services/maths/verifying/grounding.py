@@ -85,7 +85,8 @@ def require_stem_numbers(task: Task, check: Check, stem: str) -> None:
     if foreign := (used | assumed) - printed - declared:
         listed = ", ".join(f"{float(value):g}" for value in sorted(foreign))
         raise Ungrounded(f"the check uses {listed}, found in neither the stem nor `constants`")
-    if printed and (used or (assumed and task.kind not in JUNIOR_KINDS)) and not (used | assumed) & printed:
+    working = {n for node in (*task.formulas, *task.assumptions) for n in _numbers(without_padding(node))}
+    if printed and (used or (assumed and task.kind not in JUNIOR_KINDS)) and not working & printed:
         raise Ungrounded("the check uses none of the stem's numbers, so it only restates an answer")
 
 
@@ -95,7 +96,9 @@ def says_outright(node: Node) -> bool:
     if node.kind == "relation" and node.args[-1].text == "0" and node.args[0].kind == "sum":
         return sorted(term.kind for term in node.args[0].args) == ["name", "number"]
     if node.is_statement():
-        return all(part.bare().kind == "name" or says_outright(part) for part in node.args)
+        return all(
+            part.bare().kind == "name" or part.is_literal() or says_outright(part) for part in node.args
+        )
     return _is_padded_literal(node)
 
 

@@ -16,6 +16,7 @@ _ASKS = re.compile("求|证明|判断|是否|多少|[画写]出|[?？]|__")
 _ASIDE = re.compile(
     "[(（][^()（）]*[\u4e00-\u9fff]|规定|定义(?!域|在)|保留|精确|以上|上述|各[小题式]|[果案][均都]"
 )
+_CONDITION = re.compile("当|若|设|已知|如果|其中")
 _ZH = {"pass": "通过", "fail": "未通过", "degrade": "无法判定"}
 
 
@@ -70,6 +71,10 @@ def separate_blanks(exercise: Exercise) -> list[Exercise]:
         or exercise.options
         or any(len(_BLANK.findall(c)) != 1 for c in clauses)
     ):
+        return []
+    # A condition may still hold in a later clause that has none of its own.
+    has_condition = [bool(_CONDITION.search(clause)) for clause in clauses]
+    if has_condition != sorted(has_condition):
         return []
     answers = split_answer(exercise.answer, len(clauses))
     return [Exercise(stem, answer) for stem, answer in zip(clauses, answers, strict=True)]

@@ -171,7 +171,7 @@ class _Marker:
             )
             return Finding("fail", "The answer differs from the computed result.", "答案与算得的结果不同。")
         self.refuse_restating(answer)
-        if self.task.kind != "quantity" and not self.exercise.options:
+        if not self.exercise.options:
             units.require_rate(answer, self.exercise.stem)
         if self.basis == "stem":
             return Finding(
