@@ -170,6 +170,7 @@ UNDECIDED = [
     ("等比数列 {a_n} 中，a_1=1，a_3=4，q=2，则 a_2=", "2"),
     ("等比数列 {a_n} 中，a_1=1，a_3=4，则 a_2=____；在正项等比数列 {a_n} 中，a_5=____", "±2；16"),
     ("已知 i 是虚数单位，则方程 x³=1 的实数根是", "1"),
+    ("等比数列 {a_n} 中，a_1=1，a_5=4a_3，则 a_n=", "2^(n-1)"),
     ("若 z²+4=0，则 z=", "无解"),
     ("当 a<0 时 |a| 可化简为____，√(a²) 可化简为____", "-a；-a"),
 ]
@@ -254,6 +255,12 @@ def test_options_that_are_statements_are_judged():
     assert verdict(stem, "A", ["a 最大，且是正数", "b<c"]) == "degrade"
     assert verdict("已知 a 是实数，则", "A", ["(√a)²=a", "a+1=a"]) == "degrade"
     assert verdict("已知 x²=4，则", "B", ["x=2", "x=2，x=-2"]) == "degrade"
+
+
+def test_one_of_several_intervals_is_wrong_only_beside_an_option_with_all():
+    stem, options = "函数 f(x)=x³-12x 的单调递增区间是（　）", ["(2,+∞)", "(-2,2)"]
+    assert [verdict(stem, letter, options) for letter in "AB"] == ["degrade", "fail"]
+    assert verdict(stem, "A", [*options, "(-∞,-2)和(2,+∞)"]) == "fail"
 
 
 def test_two_lines_answer_a_check_that_gives_them_in_one_equation():

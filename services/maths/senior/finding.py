@@ -68,7 +68,9 @@ def _result(task: Task, scene: Scene, found: list[World]) -> SeniorResult:
         return OneSet(task, scene, things)
     if isinstance(first, Stretches | Curve):
         return (Intervals if isinstance(first, Stretches) else Curves)(task, scene, things)
-    if letters and len(things) == 1:
+    if letters and len(things) > 1:
+        raise Undecided("the conditions allow more than one formula")
+    if letters:
         return Formula(task, scene, things, domain)
     return Numbers(task, scene, things, lists_roots=task.kind == "roots")
 

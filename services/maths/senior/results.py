@@ -325,6 +325,11 @@ class Intervals(_Found):
                 raise Undecided("the answer joins intervals of monotonicity with ∪ or 或")
         return [(node, self.members(node)) for node in nodes]
 
+    def is_part(self, answer: str) -> bool:
+        """Whether each stated interval lies within one of the result's."""
+        closures = [interval(*ends, "[]") & self.things[0].domain for ends in self.things[0].ends]
+        return all(any((members - one).is_empty() for one in closures) for _, members in self.read(answer))
+
     def is_right(self, stated: list[Thing]) -> bool:
         (stretches,) = self.things
 

@@ -15,6 +15,7 @@ from services.maths.notation.source import source
 from services.maths.notation.tokens import respell
 from services.maths.problems import Undecided, Undefined, Unreadable, WrongForm
 from services.maths.schemas import Check, Exercise, Finding
+from services.maths.senior.results import Intervals
 from services.maths.tasks import Task
 from services.maths.verifying import answers, checks, grounding, hints, parts, units
 from services.maths.verifying.agreement import require_agreement
@@ -150,6 +151,10 @@ class _Marker:
         if answer not in options:
             return Finding("fail", f"There is no option {answer}.", f"没有选项 {answer}。")
         stated = self.mark_answer(options[answer])
+        if stated.verdict == "fail" and isinstance(self.result, Intervals):
+            is_offered = any(self.mark_answer(text).verdict == "pass" for text in options.values())
+            if not is_offered and self.result.is_part(self.read(options[answer])):
+                raise Undecided("no option gives every interval, so any one of them may be meant")
         return self.mark_others(answer) or stated if stated.verdict == "pass" else stated
 
     def mark_answer(self, printed: str) -> Finding:
