@@ -102,7 +102,9 @@ def set_scene(givens: Sequence[Node], asked: Sequence[Node], unknowns: Sequence[
             raise Undecided("the domain of an odd or even function is not known to be symmetric")
         else:
             scene.facts.append(given)
-    if both := scene.functions.keys() & {node.text for node in nodes if node.kind == "name"}:
+    # The y of a line's equation is its own.
+    plain = [tree for tree in (*statements, *asked) if not any(node.text == "curve" for node in tree.walk())]
+    if both := scene.functions.keys() & {name for tree in plain for name in tree.names()}:
         raise Undecided(f"{min(both)} is both a function and a number")
     if scene.restrictions and len(scene.functions) > 1:
         raise Undecided("a range may belong to either function")
