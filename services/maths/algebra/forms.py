@@ -59,7 +59,7 @@ def _is_spelled_long(node: Node) -> bool:
     """As 2³, 8^(1/2), 80×10⁴, 1又4/6, 3/(-4), 1·x, (x+1)(x+1) and π+π are."""
     if _is_plain_power(node):
         rational, rest = _value(node).as_coeff_Mul()
-        return max(abs(rational.p), rational.q) < _LONG if rest == 1 else abs(rational.p) > 1
+        return bool(max(abs(rational.p), rational.q) < _LONG if rest == 1 else abs(rational.p) > 1)
     if node.kind == "mixed":
         top, bottom = (int(part.text) for part in node.args[1:])
         return gcd(top, bottom) > 1 or node.args[0].text == "0"

@@ -327,7 +327,8 @@ class Intervals(_Found):
 
     def is_part(self, answer: str) -> bool:
         """Whether each stated interval lies within one of the result's."""
-        closures = [interval(*ends, "[]") & self.things[0].domain for ends in self.things[0].ends]
+        (stretches,) = self.things
+        closures = [interval(low, high, "[]") & stretches.domain for low, high in stretches.ends]
         return all(any((members - one).is_empty() for one in closures) for _, members in self.read(answer))
 
     def is_right(self, stated: list[Thing]) -> bool:
