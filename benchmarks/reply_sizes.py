@@ -52,7 +52,7 @@ def large_replies(desk, sizes):
 def main():
     sizes = {}
     for view in TOOLSETS:
-        options = {"demo": True, "corpus_auto_build": False}
+        options = {"demo": True}
         with tempfile.TemporaryDirectory() as home, in_process(options | {"home": home}) as desk:
             results = {}
             for tool, arguments in re.findall(r"```call\n(\w+)\s*(.*?)```", read_manual(view), re.DOTALL):

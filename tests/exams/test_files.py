@@ -38,6 +38,8 @@ def labels(*rows):
         (["17(1),17（2）(4分),18.1,18.2,19-1,19-2"], "17(1) 17(2)/4 18(1) 18(2) 19(1) 19(2)"),
         (["20①,20②3分,第21题第1问,21(2)(3),第22题5分"], "20(1) 20(2)/3 21(1) 21(2)(3) 22/5"),
         (["1-10,11～14(12分),15—16题,2027-01-10,1月10日"], "1-10 11-14/12 15-16 1-10 1-10"),
+        (["客-1,二2,单项选择题3,4(BD),填空题(5-8),9_10,主-11-(1),11-(2),12.作文(60分)"],
+         "1 2 3 4 5-8 9-10 11(1) 11(2) 12/60"),
         (["1-1,1-2,2-4"], "1(1) 1(2) 2-4"),
         (["1(4),2(4),3(12)"], "1/4 2/4 3/12"),
         (["1答案,1得分,第2题作答,第2题(得分)"], "1? 1 2? 2"),
@@ -301,3 +303,10 @@ def test_a_dry_run_names_who_has_no_row_and_no_pupil_is_taken_for_a_summary(desk
     result = import_rows(desk, new_paper(desk), rows, dry_run=True)
     assert (scores(result), result["unknown"]) == ({"Max": 3, "Min": 1}, [])
     assert [pupil["name"] for pupil in result["not_listed"]] == ["张三"]
+
+
+def test_zeros_are_an_absence_only_where_the_row_says_so(desk, paper):
+    rows = [[*HEADER.split(","), "总分"], ["张三", *[0] * 5, "未扫，不计排名"], ["李四", *[0] * 6]]
+    result = import_rows(desk, paper, rows)
+    assert (scores(result), result["absent"][0]["name"]) == ({"李四": 0}, "张三")
+    assert "every mark is 0" in result["warnings"][0]

@@ -80,3 +80,19 @@ def test_a_database_is_copied_before_it_is_migrated(tmp_path):
         == before
         == rows(file, like=tmp_path / "school.db.at-core.bak")
     )
+
+
+def test_right_and_wrong_become_marks_of_one_and_nought(tmp_path, make_desk):
+    (file := tmp_path / "old.db").write_bytes(
+        gzip.decompress((FOLDER / "schema-variants.backup.gz").read_bytes())
+    )
+    with closing(sqlite3.connect(file)) as old, old:
+        old.execute(
+            "INSERT INTO review_answers SELECT sheet_serial, 2, question_id, 'right' FROM review_answers"
+        )
+        [(review_id, student_id)] = old.execute("SELECT review_id, student_id FROM review_sheets")
+    desk = make_desk(database_url=f"sqlite:///{file}")
+    admin = desk.user("新校长", "admin")
+    [topic] = admin.call("get_student_profile", target_id=student_id)["mastery"]
+    assert (topic["right"], topic["wrong"], topic["rate"]) == (1, 1, 0.5)
+    assert [q["score_rate"] for q in admin.call("get_exam_report", exam_id=review_id)["questions"]] == [0, 1]

@@ -146,7 +146,7 @@ def _questions(report: ExamReport) -> list[list[object]]:
 
 
 def _options(question: QuestionFigures) -> str:
-    return "，".join(f"{letter}：{count}" for letter, count in question.options.items())
+    return " ".join(f"{letter}:{count}" for letter, count in question.options.items())
 
 
 def _topics(report: ExamReport) -> Rows:

@@ -12,7 +12,7 @@ _LETTERS = r"([a-z](?:[,、]?[a-z]){0,7})"
 _BOTH = re.compile(rf"{_NUMBER}(?:[(/\[]{_LETTERS}[)\]]?)?|{_LETTERS}(?:[(/\[]{_NUMBER}[)\]]?)?")
 _SUM = re.compile(rf"{_NUMBER}(?:\+{_NUMBER})+")
 _ABSENT = re.compile(
-    r"[(\[]?(?:缺考?|缺席|未考|未参考|未参加|免考|缓考|请假|[病事]假|未扫描?|未交|absent|abs)[)\]]?"
+    r"0?[(\[]?(?:缺考?|缺席|未考|未参考|未参加|免考|缓考|请假|[病事]假|未扫描?|未交|absent|abs)(?:[)\]]|[,;(].*)?"
 )
 _UNANSWERED = re.compile(r"[-—–_/\\#*]+|未作答|未答|未做|未选做?|未填涂?|空白?|n/a")
 

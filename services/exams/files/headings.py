@@ -30,12 +30,19 @@ _FULL = re.compile(
     rf"|/{_POINTS}分?$|\((\d+\.\d+)\)|(?:^|(?<=[)题])){_POINTS}分$"
 )
 _KIND = re.compile(r"[_:(-]?(?:(得分|分数|成绩|score)|(答案|作答|选项|所选|answer))\)?")
-_TYPE = (
-    r"(?:[一二三四五六七八九十]+[、.])?(?:(?:单选|多选|选择|判断|填空|解答|计算|简答|客观|主观|小)题?"
-    r"|题目?|题号|question|no\.?|[qtp#])?[_:.-]?"
+_SECTION = (
+    r"(?:[\u4e00-\u9fff]{0,5}题|(?:[单多]项|非)?选择|[单多]选|判断|填空|解答|计算|简答|实验|[客主]观?"
+    r"|听力|完形(?:填空)?|阅读(?:理解)?|默写|作文|写作|书面表达)"
 )
-_PART = r"(?:\((?:\d{1,2}|[a-z]|[ivx]+)\))+|[._]\d{1,2}(?:[._]\d{1,2})*|第?\d{1,2}(?:小问|小题|问|空)|[a-h]"
-_QUESTION = re.compile(rf"{_TYPE}第?(\d{{1,3}})题?(?:[-~—–至到]+第?(\d{{1,3}})题?|[.、]?({_PART}))?[.、]?")
+_TYPE = rf"(?:[一二三四五六七八九十]+[、.-]?)?(?:{_SECTION}|题[目号]|question|no\.?|[qtp#])?[_:.-]?"
+_PART = (
+    r"(?:\((?:\d{1,2}|[a-h]{1,4}|[ivx]+)\))+|\.\d{1,2}(?:[._]\d{1,2})*|第?\d{1,2}(?:小问|小题|问|空)|[a-h]"
+)
+_QUESTION = re.compile(
+    rf"{_TYPE}第?(\d{{1,3}})题?(?:[-~—–至到_]+第?(\d{{1,3}})题?|[.、-]?({_PART}))?[.、]?{_SECTION}?"
+)
+_RANGE_IN_BRACKETS = re.compile(r"\((\d+[-~—–]\d+题?)\)")
+_MOST_PARTS = 9
 # Excel takes 1-10 for a date.
 _AS_DATE = re.compile(r"\d{4}[-/]0?(\d{1,2})[-/]0?(\d{1,2})|(\d{1,2})月(\d{1,2})日")
 _CIRCLED = {ord("①") + at: f"({at + 1})" for at in range(20)}
@@ -92,31 +99,31 @@ def read_columns(rows: Sequence[Sequence[str]]) -> dict[int, Column]:
         left = found.get(at - 1) if not rows[0][at : at + 1] or not rows[0][at] else None
         if column := _read_stack([_said(text) for text in stack], left, has_parts=has_parts):
             found[at] = column
-    return settled(found)
+    return _settled(found)
 
 
 def read_label(label: str) -> Column | None:
     return _question(_said(label))
 
 
-def settled(columns: dict[int, Column]) -> dict[int, Column]:
-    """What neighbours tell: 1-2 beside 1-1 is a part, and where every 3(5) is alone, 5 is its marks."""
+def _settled(columns: dict[int, Column]) -> dict[int, Column]:
+    """What neighbours tell. 1-2 beside 1-1 is a part. A part that is alone is none: 3(B) states the key,
+    and where no question has several, 3(5) states the marks."""
     divided = {column.first for column in columns.values() if column.part}
-    columns = {
-        at: replace(c, last=c.first, part=f"({c.last})") if c.last > c.first and c.first in divided else c
-        for at, c in columns.items()
-    }
+    for at, c in columns.items():
+        if c.first in divided and c.first < c.last <= _MOST_PARTS:
+            columns[at] = replace(c, last=c.first, part=f"({c.last})")
     parts = Counter(column.first for column in {c.label: c for c in columns.values() if c.part}.values())
-    if max(parts.values(), default=0) > 1:
-        return columns
-    return {
-        at: replace(c, part="", full=float(c.part[1:-1])) if c.part[1:-1].isdecimal() and not c.full else c
-        for at, c in columns.items()
-    }
+    for at, c in columns.items():
+        if parts[c.first] == 1 and c.part[1:-1].isalpha():
+            columns[at] = replace(c, part="")
+        elif max(parts.values(), default=0) == 1 and c.part[1:-1].isdecimal() and not c.full:
+            columns[at] = replace(c, part="", full=float(c.part[1:-1]))
+    return columns
 
 
 def _said(heading: str) -> _Said:
-    text = plain(heading)
+    text = _RANGE_IN_BRACKETS.sub(r"\1", plain(heading))
     if as_date := _AS_DATE.fullmatch(text):
         text = "-".join(filter(None, as_date.groups()))
     full, kind = _FULL.search(text), _KIND.search(text)

@@ -129,6 +129,9 @@ def _doubts(line: Line, scheme: Scheme, scored: Scored, dropped: list[int]) -> l
     for number, at in scored.blanks.items():
         if number in scored.marks and not agrees:
             found.append(Remark(at, "the cell is empty, and counts as 0", "这一格是空的，已按 0 分计"))
+    if has_all and not earned:
+        message = "every mark is 0, and the pupil counts as present. If absent, write 缺考"
+        found.append(Remark(min(table.columns), message, "每题都是 0 分，已计入统计。如果是缺考，请写“缺考”"))
     for number in dropped:
         message = f"more electives have marks than are to be answered, so question {number} does not count"
         found.append(Remark(min(table.columns), message, f"选做题多做了，第 {number} 题不计分"))
