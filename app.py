@@ -21,7 +21,7 @@ from routers.pages.site import add_pages
 from routers.request_log import RequestLog, configure_logging
 from routers.service import PLAIN_ROUTES
 from services.admin import cleanup
-from services.admin.startup import load_settings, prepare
+from services.admin.startup import FIRST_CLEAN_UP, load_settings, prepare
 from services.core.service import Service
 from storage.errors import AppError
 
@@ -61,7 +61,7 @@ def create_app(service: Service | None = None, *, with_rest: bool = True, with_m
 
 
 async def _keep_tidy(service: Service) -> None:
-    await sleep(cleanup.FIRST_AFTER.total_seconds())
+    await sleep(FIRST_CLEAN_UP.total_seconds())
     while True:
         await to_thread.run_sync(cleanup.clean_up_unattended, service)
         await sleep(cleanup.INTERVAL.total_seconds())

@@ -18,7 +18,7 @@ import typer
 
 from routers.commands.base import Commands, open_service
 from services.accounts.identity import local_actor, single_teacher
-from services.admin import cleanup
+from services.admin.startup import FIRST_CLEAN_UP
 from services.core.context import NOBODY, Actor, Context
 from services.core.service import Service
 from services.core.version import VERSION
@@ -154,8 +154,10 @@ def _serve_pages_on_demand(service: Service, listener: socket.socket) -> None:
 
 def _tidy_up_once(service: Service) -> None:
     """Someone who only ever uses stdio has no server to do it."""
-    time.sleep(cleanup.FIRST_AFTER.total_seconds())
-    cleanup.clean_up_unattended(service)
+    time.sleep(FIRST_CLEAN_UP.total_seconds())
+    from services.admin.cleanup import clean_up_unattended  # which loads half of the service
+
+    clean_up_unattended(service)
 
 
 def _serve_without_rest(service: Service, listener: socket.socket, *, with_mcp: bool) -> None:

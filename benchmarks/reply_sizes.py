@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 from mcp_server import TOOLSETS
-from routers.api import routed_operations
 from routers.replies import reply
+from routers.routed import routed_operations
 from services.admin.manuals import read_manual
 from services.core.operation import invoke
 from tests.access.rules import TOOLS

@@ -8,8 +8,9 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from mcp_server import TOOLSETS, VIEWS
-from routers.api import BINDINGS, routed_operations
+from routers.api import BINDINGS
 from routers.json_schemas import input_schema, output_schema
+from routers.routed import routed_operations
 from services.core.operation import Operation
 from settings import Settings, variable_of
 

@@ -1,7 +1,5 @@
 """Every REST route. The MCP tools and the API's description are made from this list too."""
 
-from functools import cache
-
 from routers import (
     bank,
     classics,
@@ -18,7 +16,6 @@ from routers import (
     service,
     variants,
 )
-from services.core.operation import Operation
 
 BINDINGS = [
     *bank.router,
@@ -36,9 +33,3 @@ BINDINGS = [
     *service.router,
     *variants.router,
 ]
-
-
-@cache
-def routed_operations() -> dict[str, Operation]:
-    """Tools are found through their REST routes, so none can lack one."""
-    return {binding.op.name: binding.op for binding in BINDINGS}

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from routers import tool_search
-from routers.api import routed_operations
 from routers.json_schemas import input_schema
+from routers.routed import routed_operations
 from services.core.context import Context
 from services.core.operation import OPERATIONS, Operation, operation, permits
 from services.core.schemas import Model

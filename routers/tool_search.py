@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from routers.api import routed_operations
+from routers.routed import routed_operations
 from services.core.names import fold
 from storage.resources import data_path
 

@@ -15,11 +15,10 @@ from mcp_types import ToolAnnotations
 from pydantic import Field
 
 from routers import prompts, replies
-from routers.api import routed_operations
 from routers.desk import DESK, OWN_TOOLS, RUNNERS, runner_of
 from routers.json_schemas import input_schema, output_schema
+from routers.routed import routed_operations
 from routers.threads import in_thread
-from services.admin.health import health_check, without_database
 from services.core.context import Context, Reporter
 from services.core.operation import Operation, invoke, permits
 from storage.errors import AppError, NotFound, Unavailable
@@ -84,6 +83,8 @@ class Toolbox(Provider):
         try:
             ctx = await self.caller()
         except Unavailable as error:
+            from services.admin.health import health_check, without_database
+
             if name == health_check.__name__:
                 return replies.plain(without_database(error))
             raise

@@ -35,7 +35,7 @@ def lacking(what):
 def no_clean_up_by_itself():
     """A server that outlives a minute would write in the middle of some test."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cleanup, "FIRST_AFTER", cleanup.INTERVAL)
+        patch.setattr("app.FIRST_CLEAN_UP", cleanup.INTERVAL)
         yield
 
 

@@ -16,7 +16,6 @@ from storage import expiry, files, oauth
 from storage.errors import AppError
 
 UNUSED_FILE_LIFE = timedelta(days=30)
-FIRST_AFTER = timedelta(minutes=1)  # a start has better things to do
 INTERVAL = timedelta(hours=6)
 
 

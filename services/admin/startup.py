@@ -1,6 +1,7 @@
 """Makes a service ready for its first call."""
 
 import gc
+from datetime import timedelta
 
 from pydantic import ValidationError
 
@@ -8,6 +9,8 @@ from services.core.service import Service
 from settings import Settings, variable_of
 from storage.errors import InvalidInput, NotFound
 from storage.migrations import is_set_up, migrate
+
+FIRST_CLEAN_UP = timedelta(minutes=1)  # a start has better things to do
 
 
 def load_settings() -> Settings:

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from routers.api import routed_operations
 from routers.desk import runner_of
 from routers.rest import BODY_METHODS
+from routers.routed import routed_operations
 from tests.access.school import readable
 
 _CODES = {401: "UNAUTHENTICATED", 403: "FORBIDDEN", 404: "NOT_FOUND"}

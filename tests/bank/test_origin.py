@@ -1,6 +1,6 @@
 import pytest
 
-from routers.api import routed_operations
+from routers.routed import routed_operations
 from services.bank.origin import Origin, origin_of, read_origin
 from services.importing.lists.columns import COLUMNS
 from storage.bank import Question

@@ -112,3 +112,12 @@ def test_without_the_drawing_library_a_drawing_is_reported(desk, monkeypatch):
         metafiles.to_png(bytes(40) + b" EMF", None)
     assert metafiles.lettering(bytes(40) + b" EMF") == []
     assert desk.call("health_check")["parts"]["drawings"]["status"] == "missing"
+
+
+def test_the_stdio_handshake_waits_for_no_area_to_load():
+    code = "import sys, cli, mcp_server; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    areas = {name.split(".")[1] for name in loaded if name.startswith("services.")}
+    assert areas == {"accounts", "admin", "core"}

@@ -13,7 +13,7 @@ from PIL import Image
 from pydantic_core import to_json
 
 from routers import replies
-from routers.api import routed_operations
+from routers.routed import routed_operations
 from routers.tool_search import rank, teachers_words
 from services.core.brief import shorten, size_of
 from tests.support.desk import ToolFailed

@@ -6,9 +6,10 @@ After a deliberate addition, run `python -m tests.service.snapshot`. A line that
 from pathlib import Path
 
 from mcp_server import TOOLSETS, VIEWS
-from routers.api import BINDINGS, routed_operations
+from routers.api import BINDINGS
 from routers.desk import DESK, OWN_TOOLS, RUNNERS
 from routers.json_schemas import input_schema, output_schema
+from routers.routed import routed_operations
 
 FILE = Path(__file__).with_name("interface.txt")
 

@@ -8,8 +8,8 @@ import pytest
 
 from docs.generate import generated
 from mcp_server import TOOLSETS, VIEWS
-from routers.api import routed_operations
 from routers.json_schemas import input_schema
+from routers.routed import routed_operations
 from services.admin.manuals import manual_names, read_manual
 from tests.service import snapshot
 

@@ -22,7 +22,7 @@ from pydantic_core import to_jsonable_python
 
 from app import create_app
 from mcp_server import VIEWS, resolve_view
-from routers.api import routed_operations
+from routers.routed import routed_operations
 from services.accounts.identity import holder_of, local_actor, single_teacher
 from services.accounts.users import add_user
 from services.admin.startup import prepare
