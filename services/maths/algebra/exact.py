@@ -115,7 +115,7 @@ class Builder:
             return Claim("and", (Condition(value - sympy.floor(value), "="),))
         return Claim(node.kind, tuple(map(self.claim, node.args)))
 
-    def _require(self, expression: Expr, mark: str, otherwise: str) -> None:
+    def require(self, expression: Expr, mark: str, otherwise: str) -> None:
         condition = Condition(expression, mark)
         if expression.free_symbols:
             self.domain.append(condition)
@@ -161,7 +161,7 @@ class Builder:
         return total
 
     def _divide(self, top: Expr, bottom: Expr) -> Expr:
-        self._require(bottom, "!=", "it divides by zero")
+        self.require(bottom, "!=", "it divides by zero")
         return top / bottom
 
     def _power(self, base: Expr, exponent: Expr) -> Expr:
@@ -176,12 +176,12 @@ class Builder:
         if not exponent.is_Rational:
             if base.is_number and sign(base) <= 0:
                 raise Undecided("a power of a number that is not positive has an unknown exponent")
-            self._require(base, ">", "")
+            self.require(base, ">", "")
             return base**exponent
         if exponent <= 0:
-            self._require(base, "!=", "zero has no zeroth or negative power")
+            self.require(base, "!=", "zero has no zeroth or negative power")
         if exponent.q % 2 == 0:
-            self._require(base, ">=", "it takes an even root of a negative number")
+            self.require(base, ">=", "it takes an even root of a negative number")
         elif exponent.q > 1:
             direction = sympy.Integer(sign(base)) if base.is_number else sympy.sign(base)
             return direction ** (exponent.p % 2) * abs(base) ** exponent
@@ -196,16 +196,16 @@ class Builder:
             return self._power(first, 1 / index)
         if name in ("log", "lg", "ln"):
             base = parts[1] if len(parts) > 1 else sympy.Integer(10) if name == "lg" else sympy.E
-            self._require(first, ">", "it takes the logarithm of a number that is not positive")
-            self._require(base, ">", "a logarithm's base is not positive")
-            self._require(base - 1, "!=", "a logarithm's base is 1")
+            self.require(first, ">", "it takes the logarithm of a number that is not positive")
+            self.require(base, ">", "a logarithm's base is not positive")
+            self.require(base - 1, "!=", "a logarithm's base is 1")
             return sympy.log(first, base)
         if name == "tan":
-            self._require(sympy.cos(first), "!=", "it takes the tangent of a right angle")
+            self.require(sympy.cos(first), "!=", "it takes the tangent of a right angle")
         if name in ("gcd", "lcm", "mod") and not all(part.is_Integer for part in parts):
             raise Undecided(f"{name} takes whole numbers")
         if name == "mod":
-            self._require(parts[1], "!=", "it divides by zero")
+            self.require(parts[1], "!=", "it divides by zero")
         functions = {
             "abs": sympy.Abs, "gcd": sympy.igcd, "lcm": sympy.ilcm, "mod": sympy.Mod, "min": sympy.Min,
             "max": sympy.Max, "floor": sympy.floor, "sin": sympy.sin, "cos": sympy.cos, "tan": sympy.tan,

@@ -68,9 +68,6 @@ class Evaluator(Builder):
             raise Undecided(f"a condition, or the piece of a function, depends on {min(map(str, letters))}")
         return stated.holds({})
 
-    def require(self, expression: Expr, mark: str, otherwise: str) -> None:
-        self._require(expression, mark, otherwise)
-
     def unknown(self, name: str) -> Expr:
         letter = INDEX if name == "n" and self.scene.sequences else symbol(name)
         return self.point.get(letter, letter)
@@ -215,7 +212,7 @@ class Evaluator(Builder):
     def _power(self, base: Expr, exponent: Expr) -> Expr:
         exponent = as_real(exponent)
         if base.has(sympy.I) and exponent.is_Integer:
-            self._require(
+            self.require(
                 sum(half**2 for half in halves(base)), "!=" if exponent <= 0 else ">=", "it divides by zero"
             )
             raised = sympy.expand(super()._power(base, abs(exponent))) if exponent else sympy.S.One
@@ -240,8 +237,8 @@ class Evaluator(Builder):
             return sympy.acos(tidy(cosine))
         if name in ("comb", "perm"):
             ways, among = arrangements(*parts), as_real(first)
-            self._require(among - parts[1], ">=", "it chooses more than there are")
-            self._require(among - sympy.floor(among), "=", "it chooses among a number that is not whole")
+            self.require(among - parts[1], ">=", "it chooses more than there are")
+            self.require(among - sympy.floor(among), "=", "it chooses among a number that is not whole")
             return ways / sympy.factorial(natural(parts[1])) if name == "comb" else ways
         if name in DECLARATIONS:
             raise Unreadable(f"{name}(…) declares something, and belongs in `assume`")
