@@ -1,9 +1,8 @@
 import pytest
 
-from services.maths.schemas import Check, Exercise
+from services.maths.schemas import Check
 from services.maths.science.units import _NAMES, size_of
-from services.maths.verifying.verifier import verify
-from tests.maths.test_verdicts import verdict
+from tests.maths.test_verdicts import assert_decided_from_stem, verdict
 
 # A stem, an answer that is proved, and answers that are disproved.
 READ = [
@@ -29,11 +28,7 @@ SPEED = {"exprs": ["s/t"], "assume": ["s=100[m]", "t=13[s]"]}
 
 @pytest.mark.parametrize("case", READ, ids=range(len(READ)))
 def test_right_answers_pass_and_wrong_ones_fail(case):
-    stem, right, *wrong = case
-    finding = verify(Exercise(stem, right))
-    assert (finding.verdict, finding.basis) == ("pass", "stem"), (stem, finding)
-    assert [verdict(stem, answer) for answer in wrong] == ["fail"] * len(wrong), stem
-    assert verdict(stem, finding.computed) == "pass", (stem, finding.computed)
+    assert_decided_from_stem(*case)
 
 
 @pytest.mark.parametrize(

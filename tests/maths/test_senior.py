@@ -6,7 +6,7 @@ import pytest
 from services.maths.notation.senior import SIGNATURES
 from services.maths.schemas import Check, Exercise
 from services.maths.verifying.verifier import verify
-from tests.maths.test_verdicts import verdict
+from tests.maths.test_verdicts import assert_decided_from_stem, verdict
 
 ARITHMETIC = "等差数列 {a_n} 的前 n 项和为 S_n，"
 # A stem, an answer that is proved, and answers that are disproved.
@@ -216,11 +216,7 @@ CHECKED = [
 
 @pytest.mark.parametrize("case", DECIDED, ids=range(len(DECIDED)))
 def test_right_answers_pass_and_wrong_ones_fail(case):
-    stem, right, *wrong = case
-    finding = verify(Exercise(stem, right))
-    assert (finding.verdict, finding.basis) == ("pass", "stem"), (stem, finding)
-    assert [verdict(stem, answer) for answer in wrong] == ["fail"] * len(wrong), stem
-    assert verdict(stem, finding.computed) == "pass", (stem, finding.computed)
+    assert_decided_from_stem(*case)
 
 
 @pytest.mark.parametrize(("stem", "answer"), UNDECIDED, ids=range(len(UNDECIDED)))

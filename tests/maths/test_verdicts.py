@@ -155,6 +155,13 @@ def verdict(stem, answer, options=(), check=None):
     return verify(Exercise(stem, answer, dict(zip("ABCDE", options, strict=False)), check)).verdict
 
 
+def assert_decided_from_stem(stem, right, *wrong):
+    finding = verify(Exercise(stem, right))
+    assert (finding.verdict, finding.basis) == ("pass", "stem"), (stem, finding)
+    assert [verdict(stem, answer) for answer in wrong] == ["fail"] * len(wrong), stem
+    assert verdict(stem, finding.computed) == "pass", (stem, finding.computed)
+
+
 @pytest.mark.parametrize("case", DECIDED, ids=range(len(DECIDED)))
 def test_right_answers_pass_and_wrong_ones_fail(case):
     stem, right, *wrong = case
