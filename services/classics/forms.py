@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from services.classics.folding import fold
 from storage.resources import data_path
 
 
@@ -20,6 +21,11 @@ def _table() -> tuple[dict[int, str], frozenset[str]]:
 def usual_forms(key: str) -> str:
     """Folded text, character for character."""
     return key.translate(_table()[0])
+
+
+def usual_key(text: str) -> str:
+    """What two editions are compared by."""
+    return usual_forms(fold(text))
 
 
 def same_character(one: str, other: str) -> bool:

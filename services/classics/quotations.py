@@ -12,7 +12,7 @@ from services.classics.alignment import Alignment, align
 from services.classics.books import book_slug, cite
 from services.classics.editions import Edition, in_second_edition
 from services.classics.folding import around, fold, opening_of, unfold
-from services.classics.forms import same_words, usual_forms
+from services.classics.forms import same_words, usual_key
 from services.classics.schemas import Difference, Excerpt, Reply, absent, clamped
 from services.classics.tracing import is_stock
 from services.classics.variants import variants_in
@@ -228,7 +228,7 @@ def _unattributed(found: _Found, speaker: str, said: str) -> _Found:
 def _match(ctx: Context, corpus: Corpus, given: str, found: _Found) -> Match:
     source = "\n".join(paragraph.text for paragraph in found.paragraphs)
     score, start, end, changes = found.alignment
-    key, ours = usual_forms(fold(given)), "".join(paragraph.key for paragraph in found.paragraphs)
+    key, ours = usual_key(given), "".join(paragraph.key for paragraph in found.paragraphs)
     theirs = corpus.second_edition([paragraph.id for paragraph in found.paragraphs])
     changes = [(a, b, c, d) for a, b, c, d in changes if not same_words(key[a:b], ours[c:d])]
     span = unfold(source, start, end)

@@ -9,7 +9,7 @@ from rapidfuzz.distance import LCSseq
 
 from services.classics.chains import longest_chain
 from services.classics.folding import fold
-from services.classics.forms import usual_forms
+from services.classics.forms import usual_forms, usual_key
 from storage.classics.corpus import Corpus, Paragraph
 
 # Dates, ages and deaths are worded alike in every history, so they show nothing.
@@ -35,7 +35,7 @@ def is_stock(key: str) -> bool:
 
 def trace(corpus: Corpus, text: str) -> list[Trace]:
     """One for each book that shares words with it, the closest first."""
-    key, traces = usual_forms(fold(text)), []
+    key, traces = usual_key(text), []
     for paragraphs in _candidates(corpus, text):
         source = usual_forms("".join(paragraph.key for paragraph in paragraphs))
         traces.append(Trace(paragraphs, _places(key, source, _blocks(key, source))))

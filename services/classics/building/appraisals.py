@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from services.classics.building.text import Shelf
-from services.classics.folding import fold, sentences
-from services.classics.forms import usual_forms
+from services.classics.folding import sentences
+from services.classics.forms import usual_key
 from storage.classics.corpus import Paragraph
 
 _OPENERS = {
@@ -29,7 +29,7 @@ class Verdict(NamedTuple):
 
 def find_verdicts(shelf: Shelf, indented: Iterable[str]) -> list[Verdict]:
     """`indented` are the second edition's verdicts in 资治通鉴, where ours run on into the narrative."""
-    verdicts, endings = [], {key[:_FIRST_WORDS]: key[-_LAST_WORDS:] for key in map(_key, indented)}
+    verdicts, endings = [], {key[:_FIRST_WORDS]: key[-_LAST_WORDS:] for key in map(usual_key, indented)}
     for paragraph in shelf.paragraphs:
         if paragraph.book in _OPENERS:
             pattern, speaker = _OPENERS[paragraph.book]
@@ -38,16 +38,12 @@ def find_verdicts(shelf: Shelf, indented: Iterable[str]) -> list[Verdict]:
                 if paragraph.book == "zuozhuan":  # the narrative goes on after the quotation
                     text = "".join(text.partition("」")[:2])
                 elif paragraph.book == "zizhitongjian":
-                    text = _through(text, endings.get(_key(text)[:_FIRST_WORDS], ""))
+                    text = _through(text, endings.get(usual_key(text)[:_FIRST_WORDS], ""))
                 verdicts.append(Verdict(paragraph, found[0], speaker, text))
     return verdicts
 
 
 def _through(text: str, ending: str) -> str:
     """As far as the last sentence that ends so; all of it, if none does."""
-    closing = [sentence for sentence in sentences(text) if _key(sentence).endswith(ending)]
+    closing = [sentence for sentence in sentences(text) if usual_key(sentence).endswith(ending)]
     return "".join(text.rpartition(closing[-1])[:2]) if closing else text
-
-
-def _key(text: str) -> str:
-    return usual_forms(fold(text))

@@ -13,7 +13,7 @@ from services.classics.building.sources import Pinned
 from services.classics.building.text import Chapter, Shelf
 from services.classics.building.witnesses import Witness, kanseki_text, originals_of
 from services.classics.folding import fold
-from services.classics.forms import usual_forms
+from services.classics.forms import usual_forms, usual_key
 from storage.classics.corpus import Paragraph
 from storage.classics.writing import CorpusWriter
 
@@ -48,7 +48,7 @@ def collate(
         if source != _TRANSLATION_LAYER:
             return annals() if source == TITLES["zizhitongjian"] else ""
         path = bitext_of[paragraph.book, paragraph.seq]
-        return usual_forms(fold(originals_of(read(path)))) if path in bitexts else None
+        return usual_key(originals_of(read(path))) if path in bitexts else None
 
     corrector, collation, chapters = Corrector(rows, elsewhere), Collation(shelf), []
     for book in TITLES:
@@ -74,7 +74,7 @@ def _collated(
         collation.corrections += len(corrections)
         notes: list[tuple[object, ...]] = [*corrections]
         if stretch:
-            collation.seconds[paragraph.id] = edition, usual_forms(fold(stretch))
+            collation.seconds[paragraph.id] = edition, usual_key(stretch)
             notes += find_differences(text, stretch)
         stored = json.dumps(sorted(notes), ensure_ascii=False) if notes else None
         paragraphs.append(paragraph._replace(text=text, key=fold(text), notes=stored))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from services.classics.building.sources import BuildFailed
 from services.classics.building.witnesses import UNREADABLE
-from services.classics.folding import fold, modern
-from services.classics.forms import usual_forms
+from services.classics.folding import modern
+from services.classics.forms import usual_forms, usual_key
 from storage.classics.corpus import Paragraph
 
 SECOND_EDITION = "第二版本"
@@ -51,13 +51,13 @@ class Corrector:
         return text + paragraph.text[done:], made
 
     def _at_its_place(self, row: Row, paragraph: Paragraph, stretch: str) -> Correction:
-        wrong, right, evidence = row["wrong"], row["right"], usual_forms(fold(row["evidence"]))
+        wrong, right, evidence = row["wrong"], row["right"], usual_key(row["evidence"])
         is_second = row["source"] == SECOND_EDITION
-        source = usual_forms(fold(stretch)) if is_second else self._elsewhere(row["source"], paragraph)
+        source = usual_key(stretch) if is_second else self._elsewhere(row["source"], paragraph)
         place = f"{wrong!r} in {paragraph.chapter} 段 {paragraph.para}"
         if paragraph.text.count(wrong) != 1:
             raise BuildFailed(f"The corrections name {place}, which is not there exactly once.")
-        if usual_forms(fold(right)) not in evidence or (source is not None and evidence not in source):
+        if usual_key(right) not in evidence or (source is not None and evidence not in source):
             raise BuildFailed(f"{row['source']} does not support the correction of {place}.")
         lead = _shared_start(wrong, right)
         tail = _shared_start(wrong[lead:][::-1], right[lead:][::-1])
@@ -69,7 +69,7 @@ class Corrector:
         text, key = paragraph.text, None
         for row, pattern in self._patterns:
             for found in pattern.finditer(text) if row["book"] in ("", paragraph.book) else ():
-                key = key or usual_forms(fold(stretch))
+                key = key or usual_key(stretch)
                 if place := _place_in(key, text, found, row["right"]):
                     words = row["right"] or modern(usual_forms(stretch[place.start(1)]))
                     yield Correction(*found.span(), words, SECOND_EDITION, stretch[slice(*place.span())])
@@ -77,9 +77,9 @@ class Corrector:
 
 def _place_in(key: str, text: str, wrong: re.Match[str], right: str) -> re.Match[str] | None:
     """Where the second edition has `right`, or any one character, between the neighbours of `wrong`."""
-    ours, sought = usual_forms(fold(wrong[0])), usual_forms(fold(right)) or f"[^{UNREADABLE}]"
-    left = usual_forms(fold(text[max(0, wrong.start() - 16) : wrong.start()]))
-    rest = usual_forms(fold(text[wrong.end() : wrong.end() + 16]))
+    ours, sought = usual_key(wrong[0]), usual_key(right) or f"[^{UNREADABLE}]"
+    left = usual_key(text[max(0, wrong.start() - 16) : wrong.start()])
+    rest = usual_key(text[wrong.end() : wrong.end() + 16])
     for before, after in ((left[-a:], rest[:b]) for a, b in _CONTEXTS):
         if before + ours + after in key:
             return None

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from rapidfuzz.distance import Levenshtein
 
 from services.classics.building.witnesses import UNREADABLE
-from services.classics.folding import fold, offsets_of
-from services.classics.forms import same_character, usual_forms
+from services.classics.folding import offsets_of
+from services.classics.forms import same_character, usual_key
 
 
 def find_differences(text: str, stretch: str) -> list[tuple[int, int, str]]:
     """Each as a span of `text`, which is empty where only the second edition has words, and its reading."""
-    ours, theirs = usual_forms(fold(text)), usual_forms(fold(stretch))
+    ours, theirs = usual_key(text), usual_key(stretch)
     runs: list[list[int]] = []
     for a, b, c, d in _edits(ours, theirs):
         if runs and runs[-1][1] == a:

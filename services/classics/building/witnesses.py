@@ -8,8 +8,8 @@ from rapidfuzz.distance import Indel
 
 from services.classics.building.text import Chapter
 from services.classics.chains import longest_chain
-from services.classics.folding import fold, letters
-from services.classics.forms import usual_forms
+from services.classics.folding import letters
+from services.classics.forms import usual_forms, usual_key
 
 UNREADABLE = "□"
 _MARKUP = re.compile(r"(?m)^[#*].*|<[^>\n]*>|^[A-Z]?\d[\d.]*(?:《.*》)?")
@@ -40,7 +40,7 @@ def originals_of(bitext: str) -> str:
 class Witness:
     def __init__(self, texts: Iterable[str]) -> None:
         self.text = "".join(texts)
-        self.key = usual_forms(fold(self.text))
+        self.key = usual_key(self.text)
         self._landmarks: dict[str, int] = {}
         for at in range(0, len(self.key) - _RUN, _STRIDE):
             run = self.key[at : at + _RUN]
