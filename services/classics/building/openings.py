@@ -70,9 +70,8 @@ def find_openings(chapter: Chapter, surnames: set[str]) -> Iterator[Opening]:
         return
     family, before = None, ""
     met: set[str] = set()
-    heirs: set[str] = (
-        set()
-    )  # 野王字君卿 is a given name, since his father's life names him; 平当字子思 is not
+    # 野王字君卿 is a given name, since his father's life names him; 平当字子思 is not.
+    heirs: set[str] = set()
     for paragraph in takewhile(lambda p: not _closes(p), chapter.paragraphs):
         head = paragraph.text[:40]
         if stranger := _STRANGER.match(head):

@@ -37,9 +37,8 @@ class Person:
     disputed: set[str] = field(default_factory=set)  # names that find the person, but are not asserted
     openings: list[Paragraph] = field(default_factory=list)
     offsets: dict[int, int] = field(default_factory=dict)  # of openings inside a paragraph
-    stretches: dict[int, tuple[tuple[int, int], ...]] = field(
-        default_factory=dict
-    )  # where a table gives them
+    # Where a table gives them.
+    stretches: dict[int, tuple[tuple[int, int], ...]] = field(default_factory=dict)
     asides: set[int] = field(default_factory=set)  # openings that do not end the life around them
     biographies: list[list[Paragraph]] = field(default_factory=list)
 
