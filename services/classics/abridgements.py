@@ -49,15 +49,15 @@ def passage_in(text: str) -> str:
 
 def find_abridgement(ctx: Context, corpus: Corpus, passage: str) -> Abridgement | None:
     length = len(fold(passage))
-    traces = trace(corpus, passage) if length >= SHORTEST else []
-    if not traces or len(traces[0].places) < min(SHORTEST, _ENOUGH * length):
+    traced = trace(corpus, passage) if length >= SHORTEST else None
+    if not traced or len(traced.places) < min(SHORTEST, _ENOUGH * length):
         return None
-    share, source = len(traces[0].places) / length, _Source(traces[0])
+    share, source = len(traced.places) / length, _Source(traced)
     return Abridgement(
         is_source=share >= _ENOUGH,
         share=round(share, 3),
         citations=source.citations(ctx),
-        segments=_segments(passage, traces[0].places, source),
+        segments=_segments(passage, traced.places, source),
     )
 
 

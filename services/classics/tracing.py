@@ -33,13 +33,13 @@ def is_stock(key: str) -> bool:
     return len(_STOCK.sub("", key)) < _LEAST_TELLING < len(key)
 
 
-def trace(corpus: Corpus, text: str) -> list[Trace]:
-    """One for each book that shares words with it, the closest first."""
+def trace(corpus: Corpus, text: str) -> Trace | None:
+    """In the book that shares most words with it."""
     key, traces = usual_key(text), []
     for paragraphs in _candidates(corpus, text):
         source = usual_forms("".join(paragraph.key for paragraph in paragraphs))
         traces.append(Trace(paragraphs, _places(key, source, _blocks(key, source))))
-    return sorted(traces, key=lambda one: -len(one.places))
+    return max(traces, key=lambda one: len(one.places), default=None)
 
 
 def _candidates(corpus: Corpus, text: str) -> list[list[Paragraph]]:
