@@ -19,6 +19,7 @@ from services.printing.lines import is_title, with_room_to_answer
 from services.printing.supplies import MISSING_PICTURE, Supplies
 from services.printing.tables import KEPT_ROWS, column_widths, placed_cells
 from services.printing.word.equations import omml, pieces
+from services.printing.word.markup import W, twips
 from services.richtext import Node
 
 _FONT_SWITCHES = {
@@ -108,11 +109,11 @@ class Content:
         table = self.holder.add_table(len(node.children), len(widths))
         table._tbl.tblStyle_val = "TableGrid"
         table.autofit = False
-        shift = f'<w:tblInd {nsdecls("w")} w:w="{round(indent * 20)}" w:type="dxa"/>'
+        shift = f'<w:tblInd {W} w:w="{twips(indent)}" w:type="dxa"/>'
         table._tbl.tblPr.insert_element_before(parse_xml(shift), "w:tblLayout", "w:tblLook")
         grid = [row.cells for row in table.rows]
         for line in table.rows:
-            line._tr.get_or_add_trPr().append(parse_xml(f"<w:cantSplit {nsdecls('w')}/>"))
+            line._tr.get_or_add_trPr().append(parse_xml(f"<w:cantSplit {W}/>"))
         for column, width in enumerate(widths):
             table.columns[column].width = Pt(width)
             for row in grid:
@@ -168,4 +169,4 @@ def _run(paragraph: Paragraph, text: str, styles: tuple[str, ...]) -> None:
         if style in _FONT_SWITCHES:
             setattr(run.font, _FONT_SWITCHES[style], True)
     if "dots" in styles:
-        run._r.get_or_add_rPr().append(parse_xml(f'<w:em {nsdecls("w")} w:val="dot"/>'))
+        run._r.get_or_add_rPr().append(parse_xml(f'<w:em {W} w:val="dot"/>'))
