@@ -18,15 +18,15 @@ from services.core.schemas import Id, Model, Written
 from services.files.schemas import FileRef
 from services.schedule import access, clashes
 from services.schedule.deadlines import lock_calendar
-from services.schedule.ledger import entries
 from services.schedule.people.admissions import Admissions
 from services.schedule.people.courses import ensure_among, ensure_course
+from services.schedule.people.roster_balances import OpeningBalances
 from services.schedule.people.roster_file import Pupil, Roster, RosterRow
 from services.schedule.people.roster_upload import discard_unread, open_roster
 from services.schedule.people.targets import new_target
 from services.schedule.phones import vouches_for
 from storage.errors import Conflict
-from storage.schedule import ledger, people
+from storage.schedule import people
 from storage.schedule.tables import Course, TeachTarget
 
 WARNINGS_SHOWN = 50
@@ -116,12 +116,7 @@ class RosterMerge:
         self.course = cache(lambda name: ensure_course(ctx, name))
         self.admissions = Admissions(ctx, stored)
         self.departures = people.list_departures(ctx.db, ids)
-        self.openings = ledger.openings_of(ctx.db, ids)
-        self.credited = {pair for pair, _, _ in ledger.list_writers(ctx.db, ledger.among(ids))}
-        taken = {(e.student_id, e.course_id) for some in self.admissions.enrolments.values() for e in some}
-        taken |= self.credited
-        self.foreign = taken - access.own_accounts(ctx, ledger.among(ids), taken)
-        self.new_openings: dict[ledger.Pair, tuple[Decimal, int | None]] = {}
+        self.balances = OpeningBalances(ctx, ids, self.admissions, self.warnings)
         self.created: set[TeachTarget] = set()
         self.updated: set[TeachTarget] = set()
         self.met: set[TeachTarget] = set()
@@ -158,7 +153,7 @@ class RosterMerge:
                 )
             )
         self.admissions.save()
-        entries.add_openings(self.ctx, self.new_openings)
+        self.balances.save()
         warnings = list(dict.fromkeys(self.warnings))
         if (more := len(warnings) - WARNINGS_SHOWN) > 0:
             warnings[WARNINGS_SHOWN:] = [
@@ -206,7 +201,7 @@ class RosterMerge:
         if course and course not in taught:
             changes.append(self._enrol_apart(pupil, student, course, groups if taught else []))
         if course and pupil.hours is not None:
-            changes.append(self._open_account(row, student, course, pupil.hours, pupil.fen))
+            changes.append(self.balances.open(row, student, course, pupil.hours, pupil.fen))
         elif pupil.fen:
             self.warnings.append(
                 Problem(
@@ -389,44 +384,6 @@ class RosterMerge:
                 )
             )
         return ensure_among(self.ctx, self.admissions.enrolments[student], student, course)
-
-    def _open_account(
-        self, row: RosterRow, student: TeachTarget, course: Course, hours: Decimal, fen: int | None
-    ) -> bool:
-        pair = student.id, course.id
-        opening = self.openings.get(pair)
-        if pair in self.foreign or (opening is None and pair in self.credited):
-            why = "are another teacher's" if pair in self.foreign else "were entered already"
-            self.warnings.append(
-                Problem(
-                    "hours_kept",
-                    f"Row {row.number}: {student.name}'s hours in {course.name} {why}, so the row's were not "
-                    "added. To change them, use add_hours.",
-                    f"第 {row.number} 行：{student.name}的{course.name}课时已另行登记，不按表里的数添加。",
-                )
-            )
-            return False
-        if opening is None:
-            self.openings[pair], self.new_openings[pair] = hours, (hours, fen)
-            if fen:
-                self.warnings.append(
-                    Problem(
-                        "amount_is_price",
-                        "Each amount is taken as the price of its row's 剩余课时, for refunds too.",
-                        "实收金额按该行剩余课时的价钱记账，退费也照此计算。",
-                    )
-                )
-        elif opening != hours:
-            self.warnings.append(
-                Problem(
-                    "opening_kept",
-                    f"Row {row.number}: {student.name} keeps the opening balance of {float(opening):g} in "
-                    f"{course.name}. To change the hours, use add_hours.",
-                    f"第 {row.number} 行："
-                    f"{student.name}的{course.name}期初课时仍是 {float(opening):g}，要改请到学员页面登记。",
-                )
-            )
-        return opening is None
 
 
 def _by_name(targets: Iterable[TeachTarget]) -> dict[str, list[TeachTarget]]:
