@@ -6,7 +6,6 @@ from fastapi import APIRouter, Form
 from mcp.server.auth.provider import construct_redirect_uri
 from starlette.responses import RedirectResponse, Response
 
-from routers.pages.notes import Note
 from routers.pages.rendering import BASIC_POLICY, POLICY
 from routers.pages.visit import AccountVisit
 from services.accounts.connections import decide_consent, end_connection, list_connections, load_consent
@@ -41,5 +40,4 @@ def connections(visit: AccountVisit) -> Response:
 @router.post("/connections/{connection_id}")
 def end(visit: AccountVisit, connection_id: str) -> Response:
     visit.call(end_connection, connection_id=connection_id)
-    visit.notes.append(Note("已断开。", "ok", at_top=True))
-    return visit.redirect("/connections")
+    return visit.done("已断开。", "/connections")

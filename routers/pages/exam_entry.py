@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from routers.pages.bank_forms import upload
 from routers.pages.notes import Note
-from routers.pages.office_parts import BadField, done
+from routers.pages.office_parts import BadField
 from routers.pages.visit import Shown, TeacherVisit, Visit
 from services.exams.analysis.reporting import list_exams
 from services.exams.entry.grid import Grid, export_marks_sheet, load_grid
@@ -103,8 +103,8 @@ def preview(visit: TeacherVisit, asked: Annotated[Import, Query()]) -> Response:
 @router.post("/marks/confirm")
 def confirm(visit: TeacherVisit) -> Response:
     result = _sent(visit).run(visit, dry_run=False)
-    return done(
-        visit, f"已导入 {len(result.matched)} 人的成绩，缺考 {len(result.absent)} 人。", result.view_url
+    return visit.done(
+        f"已导入 {len(result.matched)} 人的成绩，缺考 {len(result.absent)} 人。", result.view_url
     )
 
 
@@ -122,7 +122,7 @@ def save_grid(visit: TeacherVisit) -> Response:
     shown = Shown(CALENDAR_LOCK, lambda now: now.call(load_grid, **occasion).rows)
     result = visit.call_if_current(shown, record_marks, students=students, **occasion)
     same = {"exam_id": result.exam_id, "class_id": occasion["class_id"]}
-    return done(visit, f"已保存 {len(students)} 人。", "/marks?" + urlencode(same))
+    return visit.done(f"已保存 {len(students)} 人。", "/marks?" + urlencode(same))
 
 
 def _changed_rows(visit: Visit, shown: Grid) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from routers.pages.office_parts import Field, done, render
+from routers.pages.office_parts import Field, render
 from routers.pages.visit import OpenVisit, Shown, TeacherVisit, Visit
 from services.schedule import boards
 from services.schedule.choices import load_choices
@@ -83,7 +83,7 @@ def calendar_link(
     link = visit.call(ical.get_calendar_link, target_id=target_id, teacher=teacher, revoke=bool(revoke))
     back = visit.sent.origin.page if visit.sent.origin else "/schedule"
     if revoke:
-        return done(visit, "原来的订阅地址已停用。" if link.revoked else "没有正在使用的订阅地址。", back)
+        return visit.done("原来的订阅地址已停用。" if link.revoked else "没有正在使用的订阅地址。", back)
     return render(visit, "calendar_link", link=link, back=back)
 
 

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Form, Response, UploadFile
 
 from routers.pages.bank_forms import upload
-from routers.pages.office_parts import Field, done, render
+from routers.pages.office_parts import Field, render
 from routers.pages.visit import TeacherVisit
 from services.schedule.choices import load_choices
 from services.schedule.people.roster import import_roster
@@ -39,8 +39,8 @@ def preview_roster(visit: TeacherVisit, handle: str = "", class_id: str = "") ->
 def confirm_roster(visit: TeacherVisit, handle: Field = None, class_id: Field = None) -> Response:
     result = visit.call_quietly(import_roster, file=handle, class_id=class_id)
     left = f"有 {len(result.skipped)} 行没有导入。" if result.skipped else ""
-    return done(
-        visit, f"名单已导入：新增 {result.created} 人，更新 {result.updated} 人。{left}", result.view_url
+    return visit.done(
+        f"名单已导入：新增 {result.created} 人，更新 {result.updated} 人。{left}", result.view_url
     )
 
 
@@ -86,4 +86,4 @@ def confirm_timetable(
     )
     left_out = len(result.skipped) + (0 if force else len(result.conflicts))
     text = f"课表已导入：新建 {len(result.classes_created)} 个班级，排课 {result.created} 节。"
-    return done(visit, text + (f"有 {left_out} 处没有导入。" if left_out else ""), result.view_url)
+    return visit.done(text + (f"有 {left_out} 处没有导入。" if left_out else ""), result.view_url)

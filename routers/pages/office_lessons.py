@@ -7,7 +7,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Response
 
 from routers.pages.notes import Note
-from routers.pages.office_parts import BadField, Field, Fields, changes, done, makeups_owed, render
+from routers.pages.office_parts import BadField, Field, Fields, changes, makeups_owed, render
 from routers.pages.visit import Shown, TeacherVisit, Visit
 from services.core.dates import parse_day, parse_time
 from services.prep.boards import load_session_work
@@ -117,7 +117,7 @@ def schedule(
         text += f"节假日没有排：{'、'.join(off)}。"
     if known := sum(bool(each.session_id) for each in made.skipped):
         text += f"另有 {known} 节已在课表上。"
-    return done(visit, text, f"/targets/{target_id}")
+    return visit.done(text, f"/targets/{target_id}")
 
 
 @router.post("/targets/{target_id}/makeup")
@@ -133,7 +133,7 @@ def book_makeup(visit: TeacherVisit, target_id: str, seat: Field = None) -> Resp
         if asked.result == "FAILED":
             raise Conflict(f"The make-up was refused: {asked.reason}.", zh=asked.message)
         one.call(review_schedule_change, request_id=asked.request_id, decision="approve")
-    return done(visit, "补课已约好。", f"/targets/{target_id}")
+    return visit.done("补课已约好。", f"/targets/{target_id}")
 
 
 @router.post("/sessions/{session_id:path}/roll-call")
@@ -155,7 +155,7 @@ def take_leave(visit: TeacherVisit, session_id: str, student_id: Field = None) -
 @router.post("/sessions/{session_id:path}/undo")
 def undo(visit: TeacherVisit, session_id: str, act: Field = None, student_id: Field = None) -> Response:
     updated = _change(visit, _roll, update_session, session_id, action=act, student_id=student_id)
-    return done(visit, f"{_DONE.get(act or '', '已完成')}。", updated.view_url)
+    return visit.done(f"{_DONE.get(act or '', '已完成')}。", updated.view_url)
 
 
 @router.post("/sessions/{session_id:path}/change")
@@ -167,13 +167,13 @@ def change(
     if "start" in given and (ends := visit.sent.values.get("end")):
         given["end"] = ends[0]
     if act in ("reschedule", "note") and not given:
-        return done(visit, "没有改动。", f"/sessions/{quote(session_id, safe='')}")
+        return visit.done("没有改动。", f"/sessions/{quote(session_id, safe='')}")
     scope = "following" if following else "this"
     updated = _change(
         visit, _facts, update_session, session_id, action=act, scope=scope, force=bool(force), **given
     )
     count = f"，共 {len(updated.session_ids)} 节" if following else ""
-    return done(visit, f"{_DONE.get(act or '', '已完成')}{count}。", updated.view_url)
+    return visit.done(f"{_DONE.get(act or '', '已完成')}{count}。", updated.view_url)
 
 
 @router.get("/sessions/{session_id:path}")

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from routers.pages.office_parts import Field, done, render
+from routers.pages.office_parts import Field, render
 from routers.pages.visit import Shown, TeacherVisit, Visit
 from services.schedule.boards import load_target
 from services.schedule.choices import load_class_names
@@ -53,7 +53,7 @@ def buy(
     added = visit.call(
         add_hours, student_id=target_id, course_name=course_name, hours=hours, note=note, key=key, **money
     )
-    return done(visit, f"已登记，{added.course_name}现有 {added.balance:.10g} 课时。", added.view_url)
+    return visit.done(f"已登记，{added.course_name}现有 {added.balance:.10g} 课时。", added.view_url)
 
 
 def _ledger(visit: Visit, target_id: str) -> object:
@@ -77,4 +77,4 @@ def refund(
     paid = visit.call_if_current(
         shown, refund_hours, student_id=target_id, course_name=course_name, method=method, note=note
     )
-    return done(visit, f"已登记退费 {paid.amount:,.2f} 元。", paid.view_url)
+    return visit.done(f"已登记退费 {paid.amount:,.2f} 元。", paid.view_url)

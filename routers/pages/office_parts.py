@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from fastapi import Form, Response
 
-from routers.pages.notes import Note
 from routers.pages.visit import Visit
 from services.schedule.boards import TargetPage
 from services.schedule.timetable import wording
@@ -28,11 +27,6 @@ def render(visit: Visit, name: str, /, **values: Any) -> Response:
     """A form sends `key` with what it adds, so that a second tap adds nothing."""
     shared = {"words": wording, "unlimited": UNLIMITED, "now": visit.ctx.now(), "key": secrets.token_hex(12)}
     return visit.render(f"office/{name}.html", **shared, **values)
-
-
-def done(visit: Visit, text: str, target: str) -> Response:
-    visit.notes.insert(0, Note(text, "ok", at_top=True))
-    return visit.redirect(target)
 
 
 def changes(visit: Visit, *names: str) -> dict[str, str]:

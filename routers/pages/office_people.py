@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from routers.pages.office_parts import BadField, Field, changes, done, makeups_owed, render
+from routers.pages.office_parts import BadField, Field, changes, makeups_owed, render
 from routers.pages.visit import Shown, TeacherVisit, Visit
 from services.schedule import boards
 from services.schedule.choices import load_choices, load_makeups, load_students
@@ -59,7 +59,7 @@ def create(visit: TeacherVisit, kind: Field = None, class_id: Field = None, key:
         if class_id:
             one.call(enroll_students, class_id=class_id, student_ids=[saved.target_id])
     from_class = visit.sent.origin and visit.sent.origin.page.startswith(f"/targets/{class_id}")
-    return done(visit, f"已添加{saved.name}。", f"/targets/{class_id}" if from_class else saved.view_url)
+    return visit.done(f"已添加{saved.name}。", f"/targets/{class_id}" if from_class else saved.view_url)
 
 
 @router.get("/targets/{target_id}")
@@ -89,7 +89,7 @@ def edit(visit: TeacherVisit, target_id: str, archived: Field = None, force: Fie
     saved = visit.call_if_current(
         shown, update_teach_target, target_id=target_id, archived=archived, force=bool(force), **changed
     )
-    return done(visit, "已归档。" if saved.archived and archived else "已保存。", saved.view_url)
+    return visit.done("已归档。" if saved.archived and archived else "已保存。", saved.view_url)
 
 
 @router.post("/enrolments")
@@ -115,7 +115,7 @@ def enrol(
     booked = f"，排入 {enrolled.seats_booked} 节课" if enrolled.seats_booked else ""
     freed = f"，空出 {enrolled.seats_freed} 节课的名额" if enrolled.seats_freed else ""
     back = visit.sent.origin.page if visit.sent.origin else enrolled.view_url
-    return done(visit, f"{_ENROLLED.get(action, '已保存')}{booked}{freed}。", back)
+    return visit.done(f"{_ENROLLED.get(action, '已保存')}{booked}{freed}。", back)
 
 
 @router.get("/targets/{target_id}/merge")
@@ -133,4 +133,4 @@ def merge(visit: TeacherVisit, target_id: str, duplicate_id: Field = None, force
 
     arguments = {"student_id": target_id, "duplicate_id": duplicate_id, "force": bool(force)}
     merged = visit.call_if_current(Shown(CALENDAR_LOCK, both), merge_students, **arguments)
-    return done(visit, "两条记录已合并。", merged.view_url)
+    return visit.done("两条记录已合并。", merged.view_url)

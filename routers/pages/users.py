@@ -5,7 +5,6 @@ from typing import Annotated
 from fastapi import APIRouter, Form
 from starlette.responses import Response
 
-from routers.pages.notes import Note
 from routers.pages.visit import AdminVisit, Visit
 from services.accounts import users
 from services.core.names import fold
@@ -39,7 +38,7 @@ def password(visit: AdminVisit, name: Typed = "", password: Typed = "") -> Respo
     user = visit.call(users.set_password, name=name, password=password)
     if _is_caller(visit, name):  # and so is signed out
         return visit.render("desk/sign_in.html", username=user.name, back="/accounts")
-    return _done(visit, f"已设置{user.name}的密码。")
+    return visit.done(f"已设置{user.name}的密码。", "/accounts")
 
 
 @router.post("/accounts/state")
@@ -47,7 +46,7 @@ def switch(visit: AdminVisit, name: Typed = "", disabled: Typed = "") -> Respons
     if _is_caller(visit, name):
         raise Conflict("An admin cannot disable their own account here.", zh="不能停用自己的账号。")
     user = visit.call(users.set_disabled, name=name, disabled=bool(disabled))
-    return _done(visit, f"已{'停用' if disabled else '启用'}{user.name}。")
+    return visit.done(f"已{'停用' if disabled else '启用'}{user.name}。", "/accounts")
 
 
 def _is_caller(visit: Visit, name: str) -> bool:
@@ -57,8 +56,3 @@ def _is_caller(visit: Visit, name: str) -> bool:
 def _token_page(visit: Visit, user: users.User) -> Response:
     """Drawn at once: the caller's own sign-in may just have ended."""
     return visit.render("accounts/token.html", user=user)
-
-
-def _done(visit: Visit, text: str) -> Response:
-    visit.notes.append(Note(text, "ok", at_top=True))
-    return visit.redirect("/accounts")

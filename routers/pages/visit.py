@@ -86,6 +86,11 @@ class Visit:
             values |= {"address": self.sent.origin.page, "answers_a_form": True}
         return render(self.request, template, notes=self.notes, **values)
 
+    def done(self, text: str, target: str) -> Response:
+        """Go to `target`, with `text` above the other notes."""
+        self.notes.insert(0, Note(text, "ok", at_top=True))
+        return self.redirect(target)
+
     def redirect(self, target: str) -> Response:
         """Go to a path or a `view_url` of ours, staying on the address that the browser used.
 
