@@ -7,7 +7,7 @@ from services.core.operation import Operation
 
 @cache
 def routed_operations() -> dict[str, Operation]:
+    """Tools are found through their REST routes, so none can lack one."""
     from routers.api import BINDINGS
 
-    """Tools are found through their REST routes, so none can lack one."""
     return {binding.op.name: binding.op for binding in BINDINGS}

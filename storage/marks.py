@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -139,6 +140,11 @@ def list_heads(db: Session, review_id: str, teacher_id: str | None) -> list[Head
         .outerjoin(group, group.id == sheet.class_id)
     )
     return [Head(*row) for row in db.execute(rows.where(Review.id == review_id).order_by(sheet.serial))]
+
+
+def in_blocks(own: Sequence[Mark]) -> list[list[Mark]]:
+    """One pupil's marks: those of a block together, and each other one alone."""
+    return [list(run) for _, run in groupby(own, lambda mark: mark.block or mark.number)]
 
 
 def list_marks(db: Session, serials: Collection[int]) -> dict[int, list[Mark]]:

@@ -58,3 +58,7 @@ def _time(given: object) -> time:
 # No `format` in the schemas: a client that checks it would refuse 2027年1月9日.
 Day = Annotated[date, BeforeValidator(_day), WithJsonSchema({"type": "string", "examples": ["2027-01-09"]})]
 ClockTime = Annotated[time, BeforeValidator(_time), WithJsonSchema({"type": "string", "examples": ["09:30"]})]
+
+
+def day_in_words(day: date) -> str:
+    return f"{day.year}年{day.month}月{day.day}日"

@@ -1,7 +1,6 @@
 """Figures as they are printed."""
 
 from collections.abc import Sequence
-from datetime import date
 
 from services.printing import Text
 from services.richtext import escape
@@ -16,10 +15,6 @@ def in_words(figure: object) -> str:
     if isinstance(figure, float):
         return f"{round(figure, 2) + 0.0:g}"
     return "—" if figure is None else " ".join(str(figure).split())
-
-
-def day_in_words(day: date) -> str:
-    return f"{day.year}年{day.month}月{day.day}日"
 
 
 def table(rows: Rows) -> Text:

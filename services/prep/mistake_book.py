@@ -6,7 +6,7 @@ from pydantic import Field
 
 from services.bank.placing import add_paper
 from services.core.context import Context
-from services.core.dates import Day
+from services.core.dates import Day, day_in_words
 from services.core.operation import operation
 from services.core.schemas import Id, Model, Written, labelled
 from services.files import store
@@ -182,7 +182,7 @@ def _printout(
     numbered = {number: item.question for number, item in enumerate(sheet.items, 1)}
     gaps = {item.question.id: item.number for item in sheet.items}
     day = (printing.issued_at or ctx.now()).astimezone(ctx.zone)
-    subtitle = f"{day.year}年{day.month}月{day.day}日　　共 {len(numbered)} 题"
+    subtitle = f"{day_in_words(day)}　　共 {len(numbered)} 题"
     subtitle += f"　　另有 {left_out} 道错题未印" * bool(left_out)
     blocks = list(question_blocks(numbered, edition, gaps, leads))
     return Printout(

@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints
 from services.bank.questions import detail, figures, viewer_id
 from services.bank.schemas import QuestionDetail
 from services.core.context import Context
+from services.core.dates import day_in_words
 from services.core.operation import operation
 from services.core.schemas import Id, Ids, Model, Written
 from services.files import store
@@ -149,7 +150,7 @@ def load_pack(ctx: Context, *, pack_id: PackId) -> Pack:
         target_id=target.id,
         target_name=target.name,
         session_id=session.id if session else None,
-        when=f"{day.year}年{day.month}月{day.day}日" if day else "",
+        when=day_in_words(day) if day else "",
         goal=pack.lesson.goal if pack.lesson else "",
         ready=pack.ready,
         parts=parts,

@@ -79,11 +79,10 @@ class Practice:
             return list(map(Candidate.of, variants))
         if basis == "similar_text":
             return [other for other in self._worded_alike(ctx, missed) if _fits(other, missed)]
-        own, found = self._likeness(Candidate.of(missed)).pairs, []
+        own, found = self._likeness(Candidate.of(missed)), []
 
         def distance(other: Candidate) -> tuple[bool, int, float]:
-            pairs = self._likeness(other).pairs
-            shared = len(own & pairs) / (len(own | pairs) or 1)
+            shared = own.shared_with(self._likeness(other))
             return other.type != missed.type, abs(other.difficulty - missed.difficulty), -shared
 
         for topic in self._topics(ctx, missed, basis):

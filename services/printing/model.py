@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from pydantic import Field
 
+from services.core.problems import Problem
 from services.core.schemas import Model
 from services.printing.layouts import LAYOUTS, SEAL_FIELDS, LayoutName
 
@@ -102,6 +104,11 @@ class PrintWarning(Model):
     message: str
     number: str | None = Field(None, description="The question's printed number.")
     zh: str = Field(exclude=True)
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        number = None if problem.position is None else str(problem.position)
+        return cls(code=problem.code, message=problem.message, number=number, zh=problem.zh)
 
 
 @dataclass(frozen=True)

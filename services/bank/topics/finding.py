@@ -13,7 +13,7 @@ from pydantic import Field
 from services.bank.questions import viewer_id
 from services.bank.topics.outline import ARROW, MAX_DEPTH, split_path
 from services.core.context import Context
-from services.core.names import fold
+from services.core.names import fold, squeeze
 from services.core.operation import operation
 from services.core.schemas import Id, Model
 from storage.bank import KnowledgeNode, knowledge, questions
@@ -163,7 +163,7 @@ def ids_of(ctx: Context, typed: Collection[str]) -> dict[str, str]:
     for place in load_places(ctx).values() if set(typed) - found.keys() else ():
         titled.setdefault(place.folded, []).append(place)
     for text in (text for text in typed if text not in found):
-        *above, title = [_squeeze(step) for step in split_path(text)] or [""]
+        *above, title = [squeeze(step) for step in split_path(text)] or [""]
         named = titled.get(title, [])
         fitting = [p for p in named if _ends_with(p, above)] or [p for p in named if _lies_under(p, above)]
         if len(fitting) > 1:
@@ -175,7 +175,7 @@ def ids_of(ctx: Context, typed: Collection[str]) -> dict[str, str]:
 
 def load_places(ctx: Context) -> dict[str, Place]:
     nodes = knowledge.list_nodes(ctx.db)
-    places = {node.id: Place(node.id, node.name, _number(node), _squeeze(node.name)) for node in nodes}
+    places = {node.id: Place(node.id, node.name, _number(node), squeeze(node.name)) for node in nodes}
     for node in nodes:
         if node.parent_id:
             places[node.id].parent = places[node.parent_id]
@@ -188,10 +188,6 @@ def _number(node: KnowledgeNode) -> str:
     typed = _NUMBER.match(name := fold(node.name))
     opens = typed and ("." in typed[1] or name[typed.end() :].startswith((" ", ".", "、")))
     return node.number or (typed[1] if typed and opens else "")
-
-
-def _squeeze(text: str) -> str:
-    return "".join(fold(text).split())
 
 
 def _roots(places: dict[str, Place]) -> list[Place]:
@@ -224,7 +220,7 @@ def _question_counts(ctx: Context, places: dict[str, Place]) -> Counter[str]:
 
 
 def _candidates(query: str, scope: Sequence[Place], titled: dict[str, list[Place]]) -> list[Place]:
-    *above, words = [_squeeze(step) for step in split_path(query)] or [_squeeze(query)]
+    *above, words = [squeeze(step) for step in split_path(query)] or [squeeze(query)]
     if above and (exact := [p for p in titled.get(words, []) if _ends_with(p, above)]):
         return sorted(exact, key=lambda place: len(place.lineage()))
     return [place for place in _by_words(words, scope) if _lies_under(place, above)]

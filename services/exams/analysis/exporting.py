@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from services.core.context import Context
+from services.core.dates import day_in_words
 from services.core.operation import operation
 from services.core.schemas import Written, labelled
 from services.exams.analysis.charts import Chart, drawn
 from services.exams.analysis.reporting import ExcellenceLine, Lines, PassLine, report_of
 from services.exams.analysis.results import ExamId, OneClass, Results, load_results
 from services.exams.analysis.schemas import ExamReport, Figures, QuestionFigures
-from services.exams.wording import Rows, day_in_words, table
+from services.exams.wording import Rows, table
 from services.files import store
 from services.files.schemas import Exported
 from services.printing import MEDIA_TYPES, Block, Heading, Note, Printout, PrintWarning, Text, print_out

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import groupby
+from functools import cached_property
 from math import fsum
 from typing import Annotated
 
@@ -76,7 +76,6 @@ class Paper:
 
     head: Head
     marks: dict[Key, Mark]
-    asked: int
     total: float
     full: float
 
@@ -96,7 +95,7 @@ class Results:
     coverage: tuple[int, int]
     class_id: str | None = None
 
-    @property
+    @cached_property
     def papers(self) -> list[Paper]:
         return [paper for paper in self.everyone if self.holds(paper.head)]
 
@@ -142,8 +141,8 @@ def most_common(values: Iterable[float]) -> float:
 
 def _paper(head: Head, own: Sequence[Mark]) -> Paper:
     by_key: dict[Key, Mark] = {}
-    for _, grouped in groupby(own, lambda mark: mark.block or mark.number):
-        mark, *rest = run = list(grouped)
+    for run in marks.in_blocks(own):
+        mark, *rest = run
         if rest:
             score, full = (
                 round(fsum(values), 6) for values in zip(*((m.score, m.full) for m in run), strict=True)
@@ -154,7 +153,7 @@ def _paper(head: Head, own: Sequence[Mark]) -> Paper:
             key = (key[0], key[1] + 1)
         by_key[key] = mark
     total, full = fsum(m.score for m in by_key.values()), fsum(m.full for m in by_key.values())
-    return Paper(head, by_key, len(own), round(total, 6), round(full, 6))
+    return Paper(head, by_key, round(total, 6), round(full, 6))
 
 
 def _units(ctx: Context, papers: Sequence[Paper]) -> tuple[list[Unit], int]:

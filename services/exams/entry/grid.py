@@ -1,9 +1,7 @@
 """A class's marks as a grid: on the page, and as a blank sheet to fill in."""
 
-import datetime
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Annotated
 
 from pydantic import Field
@@ -45,9 +43,7 @@ class GridRow(Model):
 
 class Grid(Model):
     exam_id: str | None
-    paper_id: str
     name: str
-    date: datetime.date | None
     class_name: str
     # Those that were handed out.
     versions: list[str]
@@ -103,9 +99,7 @@ def load_grid(
         exam = sitting.exam
         return Grid(
             exam_id=exam.id if exam in tx.db else None,
-            paper_id=sitting.paper_id,
             name=exam.title if exam in tx.db else name or exam.title,
-            date=exam.held_on or date,
             class_name=group.name,
             versions=sorted(handed_out) if any(handed_out) else [],
             columns=_columns(sitting, usual, list(stored.values())),
@@ -133,8 +127,7 @@ def export_marks_sheet(
 
 
 def _by_label(own: Sequence[Mark]) -> list[tuple[str, list[Mark]]]:
-    runs = [list(run) for _, run in groupby(own, lambda mark: mark.block or mark.number)]
-    return [(Column(run[0].number, run[-1].number).label, run) for run in runs]
+    return [(Column(run[0].number, run[-1].number).label, run) for run in marks.in_blocks(own)]
 
 
 def _typed(run: Sequence[Mark], script: Script) -> str:
@@ -156,7 +149,7 @@ def _columns(sitting: Sitting, version: str, stored: Sequence[Sequence[Mark]]) -
     shapes = Counter(
         tuple(
             (run[0].number, run[-1].number, sum(m.full for m in run))
-            for _, run in _by_label(own)
+            for run in marks.in_blocks(own)
             if run[0].block
         )
         for own in stored

@@ -1,6 +1,5 @@
 """The steps from scored rows to a result, the same for a file and for typed marks."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
 
@@ -62,7 +61,7 @@ def record(
 
 
 def some_of(names: Iterable[str], most: int = 10) -> str:
-    every = list(Counter(names))
+    every = list(dict.fromkeys(names))
     return "、".join(every[:most]) + "…" * (len(every) > most)
 
 

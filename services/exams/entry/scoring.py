@@ -128,12 +128,7 @@ class Scheme:
             score = self._by_key(first, choice, item.full, scored)
         else:
             score = item.full if ticked else 0
-        if score > item.full + NEARLY:
-            raise Fault(
-                at,
-                f"{score:g} is above the full mark, {item.full:g}",
-                f"{score:g} 分超过了满分 {item.full:g} 分",
-            )
+        _refuse_above(at, score, item.full)
         unanswered = not (parts or stated or choice) and ticked is None
         if unanswered and all(_value(cells, i).blank for i in (*whole, *item.parts)):
             scored.blanks[first.number] = at
@@ -199,6 +194,11 @@ def _value(cells: Sequence[str], at: int) -> Value:
     return value
 
 
+def _refuse_above(at: int, score: float, full: float) -> None:
+    if score > full + NEARLY:
+        raise Fault(at, f"{score:g} is above the full mark, {full:g}", f"{score:g} 分超过了满分 {full:g} 分")
+
+
 def _choice(item: Item, at: int, value: Value) -> str:
     letters = item.asked[0].letters if len(item.asked) == 1 else {}
     if "对" in letters and value.verdict is not None:
@@ -223,12 +223,8 @@ def _parts(item: Item, cells: Sequence[str], scored: Scored) -> list[list[Any]] 
         column = item.parts[at]
         if value.number is None and not value.is_empty:
             raise Fault(at, f"{column.label} needs a mark", f"第 {column.label} 题要填分数")
-        if column.full and (value.number or 0) > column.full + NEARLY:
-            raise Fault(
-                at,
-                f"{value.number:g} is above the full mark, {column.full:g}",
-                f"{value.number:g} 分超过了满分 {column.full:g} 分",
-            )
+        if column.full:
+            _refuse_above(at, value.number or 0, column.full)
         if value.blank:
             scored.blanks.setdefault(column.first, at)
         parts.append([column.part, value.number or 0, column.full])

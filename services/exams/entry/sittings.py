@@ -44,7 +44,6 @@ class Asked:
     letters: Mapping[str, str]
     # In printed letters; empty if there is none.
     key: str
-    several: bool
     # What its heading gives for a partly right answer.
     rule: Rule | None
 
@@ -206,15 +205,13 @@ def _script(ctx: Context, printing: Printing, later_scores: Mapping[str, float |
     for line, item in zip(printing.items, sheet.items, strict=True):
         question, above = item.question, structure.above(line.number - 1)
         printed = "对错" if question.type == "true_false" else ascii_uppercase[: len(question.options)]
-        key = key_of(question.answer, printed)
         asked[line.number] = Asked(
             number=line.number,
             source_number=line.source_number,
             question_id=line.question_id,
             full=line.score or later_scores.get(line.question_id),
             letters=dict(zip(printed, line.option_order or printed, strict=False)),
-            key=key,
-            several=question.type == "multiple_choice" or len(key) > 1,
+            key=key_of(question.answer, printed),
             rule=rule_in(" ".join(span.words for span in reversed(above))),
         )
     subjects = Counter(item.question.subject for item in sheet.items if item.question.subject)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from services.core.context import Context
-from services.core.names import fold
+from services.core.names import fold, squeeze
 from services.schedule import access
 from storage.schedule import people
 from storage.schedule.tables import TeachTarget
@@ -45,7 +45,7 @@ class Register:
         self._by_name: dict[str, list[TeachTarget]] = defaultdict(list)
         self._by_number: dict[str, list[TeachTarget]] = defaultdict(list)
         for student in self.students:
-            self._by_name[_name(student.name)].append(student)
+            self._by_name[squeeze(student.name)].append(student)
             if student.student_no:
                 self._by_number[_number(student.student_no)].append(student)
 
@@ -107,19 +107,15 @@ class Register:
         return Match(None, f"no student {where[0]} has this name or number", f"{where[1]}里没有这个人")
 
     def _named(self, who: Who) -> list[TeachTarget]:
-        return self._within(self._by_name.get(_name(who.name), []), who)
+        return self._within(self._by_name.get(squeeze(who.name), []), who)
 
     def _within(self, students: list[TeachTarget], who: Who) -> list[TeachTarget]:
         return [s for s in students if who.group is None or who.group.id in self._classes_of[s.id]]
 
 
-def _name(text: str) -> str:
-    return "".join(fold(text).split())
-
-
 def _number(text: str) -> str:
     """A spreadsheet drops leading zeros, and may add .0."""
-    return re.sub(r"^'?0*|\.0+$", "", _name(text))
+    return re.sub(r"^'?0*|\.0+$", "", squeeze(text))
 
 
 def _class_name(text: str) -> str:

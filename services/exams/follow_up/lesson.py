@@ -9,14 +9,15 @@ from pydantic import Field
 from services.bank.questions import detail
 from services.bank.schemas import QuestionDetail
 from services.core.context import Context
+from services.core.dates import day_in_words
 from services.core.operation import operation
+from services.core.problems import Problem
 from services.core.schemas import Model, Written
 from services.exams.analysis.cautions import key_doubts
 from services.exams.analysis.questions import question_figures
 from services.exams.analysis.reporting import page_of
 from services.exams.analysis.results import ExamId, OneClass, Results, Unit, load_results
 from services.exams.analysis.schemas import QuestionFigures
-from services.exams.wording import day_in_words
 from services.papers.exports.typesetting import EDITION_SUFFIXES, question_block, several_lead
 from services.papers.gaps import gap_lead, gap_numbers
 from services.papers.given import record_given
@@ -48,7 +49,7 @@ class Step:
     figures: QuestionFigures
     followers: list[Follower]
     names: list[str]
-    doubts: list[str]
+    doubts: list[Problem]
 
     @property
     def question(self) -> QuestionDetail:
@@ -130,7 +131,6 @@ def build_review_lesson(
         )
         printed = print_out(ctx, [replace(out, name_line=edition == "student")], format)
         copies[edition], warnings = printed_copy(ctx, out, printed, format), printed.warnings
-    doubts = (d for step in lesson.steps for d in key_doubts(step.unit, results.everyone))
     return BuiltLesson(
         questions=[
             LessonQuestion(
@@ -144,7 +144,7 @@ def build_review_lesson(
         ],
         **copies,
         warnings=[
-            *(PrintWarning(code=d.code, message=d.message, zh=d.zh) for d in doubts),
+            *(PrintWarning.of(doubt) for step in lesson.steps for doubt in step.doubts),
             *practice.cautions(found, similar * len(picks) - len(found)),
             *warnings,
         ],
@@ -205,7 +205,7 @@ def _lesson(ctx: Context, results: Results, picks: dict[str, list[Similar]]) -> 
                 question = detail(ctx, fresh[each.question_id])
                 lead = gap_lead(question.passage, gaps.get(question.id, "0"), 0) + several_lead(question)
                 followers.append(Follower(question, each.basis, lead))
-            doubts = [doubt.zh for doubt in key_doubts(unit, results.everyone)]
+            doubts = list(key_doubts(unit, results.everyone))
             steps.append(Step(unit, figures, followers, [names[key] for key in figures.lost_marks], doubts))
     return Lesson(f"{results.exam.title}{results.class_name}讲评", page_of(ctx, results), steps)
 
@@ -216,7 +216,7 @@ def _blocks(lesson: Lesson, edition: str) -> Iterator[Block]:
         lead = f"（得分率 {step.figures.score_rate:.0%}）{step.lead}"
         names = escape("、".join(step.names[:_MOST_NAMED])) + "等" * (len(step.names) > _MOST_NAMED)
         notes = [
-            *(Note("注意", doubt) for doubt in step.doubts),
+            *(Note("注意", doubt.zh) for doubt in step.doubts),
             Note("作答", step.facts),
             Note("失分", names),
         ]

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from services.core.context import Context
+from services.core.dates import day_in_words
 from services.core.operation import operation
 from services.core.problems import Problem
 from services.core.schemas import Id, Written
@@ -18,7 +19,8 @@ from services.exams.analysis.results import ExamId, OneClass, Results, load_resu
 from services.exams.analysis.schemas import Earlier, StudentFigures, TopicFigures
 from services.exams.entry.recording import some_of
 from services.exams.entry.schemas import Pupil
-from services.exams.wording import day_in_words, table
+from services.exams.files.headings import Column
+from services.exams.wording import table
 from services.files import store
 from services.prep.handouts import PrintFormat
 from services.prep.messages import Occasion
@@ -40,7 +42,6 @@ class Standing:
     """One child's result, with nothing that their parent may not read."""
 
     student: StudentFigures
-    title: str
     trend: list[Earlier]
     rank: str
     # The most marks lost first.
@@ -95,12 +96,12 @@ def build_parent_reports(
     with ctx.transaction() as tx:
         results = load_results(tx, exam_id, class_id)
         standings = _standings(tx, results, student_id, ranks=ranks)
-    doubts = [PrintWarning(code=d.code, message=d.message, zh=d.zh) for d in _doubts(results)]
+    doubts = [PrintWarning.of(doubt) for doubt in _doubts(results)]
     outs = [
         Printout(
             f"{s.student.name}的成绩报告",
             list(_blocks(s)),
-            f"{s.title}　　{day_in_words(results.day)}",
+            f"{s.now.name}　　{day_in_words(results.day)}",
             own_sheet=duplex,
         )
         for s in standings
@@ -183,17 +184,17 @@ def _standings(ctx: Context, results: Results, student_id: str | None, *, ranks:
         ]
         lost = sorted(paper.marks.items(), key=lambda each: each[1].score - each[1].full)
         losses = [
-            (str(mark.number) + f"-{mark.number + len(key[0]) - 1}" * bool(mark.block), mark.score, mark.full)
+            (Column(mark.number, mark.number + len(key[0]) - 1).label, mark.score, mark.full)
             for key, mark in lost
             if mark.outcome != "right"
         ]
-        found.append(Standing(student, trend[-1].name, trend, rank * ranks, topics, losses))
+        found.append(Standing(student, trend, rank * ranks, topics, losses))
     return found
 
 
 def _message(standing: Standing) -> ParentMessage:
     student, now = standing.student, standing.now
-    title = f"「{standing.title}」" if standing.title != "考试" else "考试"
+    title = f"「{now.name}」" if now.name != "考试" else "考试"
     lines = [
         f"{student.name}家长您好，跟您反馈一下孩子{now.date.month}月{now.date.day}日{title}的情况。",
         _score(standing),

@@ -40,8 +40,7 @@ def load_substitutes(ctx: Context, *, paper_id: Id, question_id: Id) -> list[Sub
     order: list[Reason] = ["topic", "wording", "type"]
 
     def distance(question: Question) -> tuple[int, int, float, str]:
-        ours, theirs = likeness[old.id].pairs, likeness[question.id].pairs
-        shared = len(ours & theirs) / (len(ours | theirs) or 1)
+        shared = likeness[old.id].shared_with(likeness[question.id])
         harder = abs(question.difficulty - old.difficulty)
         return order.index(reasons[question.id]), harder, -shared, question.id
 

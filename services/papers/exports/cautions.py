@@ -18,7 +18,7 @@ def cautions(
     ctx: Context, paper: PaperDetail, printing: Printing, sheet: Sheet, *, answered: bool
 ) -> list[PrintWarning]:
     """`answered` says that the file holds the answers."""
-    found = [PrintWarning(code=p.code, message=p.message, zh=p.zh) for p in outdated_notice(paper)]
+    found = [PrintWarning.of(notice) for notice in outdated_notice(paper)]
     found += _about_printing(ctx, paper, printing, answered=answered)
     if answered:
         found += _about_answers(sheet, corrected_numbers(ctx, printing, sheet))
@@ -27,10 +27,7 @@ def cautions(
         zh = f"第 {_listed(lacking, '、')} 题还没有答案。"
         found.append(PrintWarning(code="no_answer", message=message, zh=zh))
     found += _about_import(ctx, paper, sheet)
-    return found + [
-        PrintWarning(code=doubt.code, message=doubt.message, number=str(doubt.position), zh=doubt.zh)
-        for doubt in doubts_about(sheet.sections)
-    ]
+    return found + [PrintWarning.of(doubt) for doubt in doubts_about(sheet.sections)]
 
 
 def _about_printing(

@@ -34,6 +34,10 @@ class Likeness:
             question.mother_id or question.id,
         )
 
+    def shared_with(self, other: "Likeness") -> float:
+        """How much of their wording two questions share, from 0 to 1."""
+        return len(self.pairs & other.pairs) / (len(self.pairs | other.pairs) or 1)
+
 
 def near_duplicates(first: Likeness, second: Likeness) -> bool:
     """One question in slightly other words."""

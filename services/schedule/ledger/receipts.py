@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from services.core.context import Context
+from services.core.dates import day_in_words
 from services.core.operation import operation
 from services.core.schemas import Id, Written, labelled
 from services.files.schemas import Exported
@@ -101,5 +102,5 @@ def _printout(ctx: Context, entry: HoursEntry) -> Printout:
     blocks = [Text(f"{label}：{escape(value)}") for label, value in fields.items() if value]
     blocks.append(Text(escape("单位盖章：________________　　家长签字：________________")))
     day = entry.created_at.astimezone(ctx.zone)
-    subtitle = f"编号 {entry.number:06d}　　{day.year}年{day.month}月{day.day}日"
+    subtitle = f"编号 {entry.number:06d}　　{day_in_words(day)}"
     return Printout("退费凭证" if back else "收据", blocks, subtitle)
