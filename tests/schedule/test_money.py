@@ -103,6 +103,13 @@ def test_a_mistyped_course_is_refused_and_parents_are_offered_only_what_is_taugh
     assert query(desk, "2027-01-09", course="初中")["message"].endswith(": 初二数学.")
 
 
+def test_a_roster_warns_of_a_course_that_looks_mistyped(desk):
+    new_class(desk, course_name="初二数学")
+    rows = "姓名,课程,剩余课时\n张三,初二数字,5\n李四,初二数学,5\n王五,高一英语,5\n赵六,高二英语,5"
+    imported = desk.call("import_roster", file=desk.upload("名单.csv", rows.encode()), dry_run=True)
+    assert imported["warnings"] == ["初二数字 is a new course. Check that it is not 初二数学, mistyped."]
+
+
 @pytest.mark.parametrize(
     ("fen", "words"),
     [

@@ -1,7 +1,6 @@
 """Selling lesson hours and buying them back. Money is only recorded; no payment is taken."""
 
 from decimal import Decimal
-from difflib import get_close_matches
 from typing import Annotated
 
 from pydantic import Field
@@ -18,7 +17,7 @@ from services.schedule.fields import Amount, DryRun, Line, Money, Name, Text
 from services.schedule.ledger import entries
 from services.schedule.ledger.hours import balances_of
 from services.schedule.ledger.worth import Worth, to_fen, to_yuan
-from services.schedule.people.courses import ensure_course
+from services.schedule.people.courses import ensure_course, probably_meant
 from storage.errors import Conflict, Forbidden, InvalidInput
 from storage.schedule import ledger, people
 from storage.schedule.tables import Course, TeachTarget
@@ -27,7 +26,6 @@ StudentId = Annotated[Id, Field(description="The student's target_id.")]
 CourseName = Annotated[Name, Field(description="The course that the hours are for.")]
 Method = Annotated[Line, Field(description="How the money changed hands, such as 微信, 现金 or 转账.")]
 Why = Annotated[Text, Field(description="Why, such as a receipt number.")]
-_ALIKE = 0.7
 
 
 class HoursAdded(Written):
@@ -185,9 +183,7 @@ def _balance(ctx: Context, student: TeachTarget, course: Course) -> Decimal:
 def _course_to_sell(ctx: Context, student: TeachTarget, name: str) -> tuple[Course, list[Problem]]:
     """A new name makes a course, unless it is so like another's that it is probably mistyped."""
     taken = [balance.course_name for balance in balances_of(ctx, [student.id])]
-    if people.find_course(ctx.db, fold(name)) is None and (
-        likely := get_close_matches(name, ledger.course_names(ctx.db).values(), cutoff=_ALIKE)
-    ):
+    if likely := probably_meant(name, ledger.course_names(ctx.db).values()):
         raise _unknown(name, likely)
     course = ensure_course(ctx, name)
     ctx.db.flush()

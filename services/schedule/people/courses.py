@@ -1,10 +1,20 @@
 """Courses, which come into being when first named, and who takes them outside a class."""
 
+from collections.abc import Collection
+from difflib import get_close_matches
+
 from services.core.context import Context
 from services.core.names import fold
 from storage.base import new_id
 from storage.schedule import calendar, people
 from storage.schedule.tables import Course, Enrolment, TeachTarget
+
+_ALIKE = 0.7
+
+
+def probably_meant(name: str, courses: Collection[str]) -> list[str]:
+    """The courses whose names are so like a new one that it is probably mistyped."""
+    return [] if fold(name) in map(fold, courses) else get_close_matches(name, courses, cutoff=_ALIKE)
 
 
 def ensure_course(ctx: Context, name: str) -> Course:

@@ -19,14 +19,14 @@ from services.files.schemas import FileRef
 from services.schedule import access, clashes
 from services.schedule.deadlines import lock_calendar
 from services.schedule.people.admissions import Admissions
-from services.schedule.people.courses import ensure_among, ensure_course
+from services.schedule.people.courses import ensure_among, ensure_course, probably_meant
 from services.schedule.people.roster_balances import OpeningBalances
 from services.schedule.people.roster_file import Pupil, Roster, RosterRow
 from services.schedule.people.roster_upload import discard_unread, open_roster
 from services.schedule.people.targets import new_target
 from services.schedule.phones import vouches_for
 from storage.errors import Conflict
-from storage.schedule import people
+from storage.schedule import ledger, people
 from storage.schedule.tables import Course, TeachTarget
 
 WARNINGS_SHOWN = 50
@@ -113,7 +113,7 @@ class RosterMerge:
         stored += sorted(self.colleagues, key=lambda student: student.id)
         ids = [student.id for student in stored]
         self.namesakes, self.classes = _by_name(stored), _by_name(people.list_active_classes(ctx.db, seen))
-        self.course = cache(lambda name: ensure_course(ctx, name))
+        self.course, self.course_names = cache(self._course), ledger.course_names(ctx.db).values()
         self.admissions = Admissions(ctx, stored)
         self.departures = people.list_departures(ctx.db, ids)
         self.balances = OpeningBalances(ctx, ids, self.admissions, self.warnings)
@@ -368,6 +368,13 @@ class RosterMerge:
 
     def _named(self, name: str) -> list[TeachTarget]:
         return self.classes[fold(name)]
+
+    def _course(self, name: str) -> Course:
+        if likely := "、".join(probably_meant(name, self.course_names)):
+            message = f"{name} is a new course. Check that it is not {likely}, mistyped."
+            zh = f"“{name}”是一门新课程，请核对是不是{likely}。"
+            self.warnings.append(Problem("new_course", message, zh))
+        return ensure_course(self.ctx, name)
 
     def _enrol_apart(
         self, pupil: Pupil, student: TeachTarget, course: Course, groups: list[TeachTarget]
