@@ -203,3 +203,13 @@ def test_a_teacher_does_it_all_in_the_browser(desk, page):
     with page.expect_download() as download:
         page.get_by_role("link", name="下载", exact=True).click()
     assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
+def test_the_workbook_says_when_it_names_only_some_who_lost_marks(desk):
+    names = [f"学生{n}" for n in range(501)]
+    enrol(desk, "年级", *names)
+    rows = [[name, 0, 4 * bool(at), 6, 6, 10] for at, name in enumerate(names)]
+    exam_id = import_rows(desk, new_paper(desk), [HEADER, *rows])["exam_id"]
+    url = desk.call("export_exam_report", exam_id=exam_id, format="xlsx")["url"]
+    _, first, second, *_ = load_workbook(io.BytesIO(desk.http.get(url).content))["题目"].values
+    assert (first[-1].count("学生"), first[-1][-7:], second[-1]) == (500, "等 501 人", "学生0")

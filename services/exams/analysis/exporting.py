@@ -69,7 +69,9 @@ def _workbook(report: ExamReport, results: Results) -> dict[str, Rows]:
     names = {student.student_id: student.name for student in report.students}
     header, *questions = _questions(report)
     losers = [
-        "、".join(names[key] for key in question.lost_marks[:_MOST_PRINTED]) for question in report.questions
+        "、".join(names[key] for key in question.lost_marks[:_MOST_PRINTED])
+        + f"等 {len(question.lost_marks)} 人" * (len(question.lost_marks) > _MOST_PRINTED)
+        for question in report.questions
     ]
     wholes = [row for row in questions if row[0] in {question.number for question in report.questions}]
     for row, who in zip(wholes, losers, strict=True):
