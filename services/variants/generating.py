@@ -16,6 +16,7 @@ from services.maths import figures, worker
 from services.maths.schemas import Exercise, Finding, Template
 from services.variants import items as stored
 from services.variants.library import SAMPLE, resolve_template, shipped_templates
+from services.variants.rejections import rejections_of
 from services.variants.schemas import MAX_VARIANTS, GivenItem, ThreadId, Variant
 from storage import variants
 from storage.errors import NeedInput
@@ -109,16 +110,20 @@ def replace_unsaved(
     pictures: Sequence[bytes | None],
 ) -> list[VariantItem]:
     """What the teacher rejected stays in the thread, so that it is never drawn or saved again unnoticed."""
-    rejected = {item.verified_hash for item in thread.items if item.rejected}
-    staying = rejected - {stored.content_hash(candidate.exercise) for candidate in candidates}
-    thread.items = [item for item in thread.items if item.question_id or item.verified_hash in staying]
+    rejections = [
+        rejections_of(thread, candidate.exercise, finding)
+        for candidate, finding in zip(candidates, findings, strict=True)
+    ]
+    resent = {item.id for rejected in rejections for item in rejected}
+    thread.items = [
+        item for item in thread.items if item.question_id or (item.rejected and item.id not in resent)
+    ]
     ctx.db.flush()
     made = []
-    for candidate, finding, picture in zip(candidates, findings, pictures, strict=True):
+    for candidate, finding, picture, rejected in zip(candidates, findings, pictures, rejections, strict=True):
         exercise = candidate.exercise
-        digest = stored.content_hash(exercise)
         item = VariantItem(
-            id=_free_id(thread, digest),
+            id=_free_id(thread, stored.content_hash(exercise)),
             position=max((other.position for other in thread.items), default=0) + 1,
             method=candidate.method,
             type=candidate.type
@@ -126,7 +131,7 @@ def replace_unsaved(
             difficulty=candidate.difficulty or thread.difficulty,
             figure=exercise.figure.model_dump(exclude_defaults=True) if exercise.figure else None,
             image=stored.keep_figure(ctx, picture) if picture else None,
-            rejected=digest in rejected,
+            rejected=bool(rejected),
         )
         stored.record(item, exercise, finding)
         thread.items.append(item)

@@ -17,6 +17,7 @@ from services.maths.verifying.labels import without_labels
 from services.richtext import asset_ids
 from services.variants.schemas import Variant
 from storage import variants
+from storage.bank import questions
 from storage.variants import VariantItem, VariantThread
 
 
@@ -37,6 +38,21 @@ def lock_thread(ctx: Context, thread_id: str) -> VariantThread:
 
 def thread_url(ctx: Context, thread_id: str) -> str:
     return ctx.url(f"/variants/{thread_id}")
+
+
+def in_bank(ctx: Context, items: Iterable[VariantItem]) -> set[str]:
+    """The questions that these variants were saved as, without those deleted since."""
+    saved = [item.question_id for item in items if item.question_id]
+    return {key for key, question in questions.by_id(ctx.db, saved).items() if not question.deleted_at}
+
+
+def deletion(item: VariantItem) -> tuple[str, str]:
+    """What to say, in English and Chinese, of a variant whose question was deleted."""
+    return (
+        f"It was saved as question {item.question_id}, which has been deleted from the bank. If the teacher "
+        "wants it back, call update_question with `restore`.",
+        "这道题已从题库删除，可以到题库中恢复。",
+    )
 
 
 def tidy_exercise(stem: str, answer: str, options: Options, check: Check | None = None) -> Exercise:

@@ -60,11 +60,19 @@ def persist_variants(
         raise NeedInput("The thread has no topic. Call confirm_variant_chapter first.", zh="请先选定知识点。")
     ctx.lock(BANK_LOCK)
     owner = _as_owner(ctx, thread)
-    blocked = []
-    for item in (item for item in chosen if not item.question_id):
-        if refusal := _obstacle(item, accept_degraded or []) or _save(owner, thread, item):
-            blocked.append(Blocked(item_id=item.id, reason=refusal[0], zh=refusal[1]))
-    results = [Saved(item_id=item.id, question_id=item.question_id) for item in chosen if item.question_id]
+    refusals = {
+        item.id: _obstacle(item, accept_degraded or []) or _save(owner, thread, item)
+        for item in chosen
+        if not item.question_id
+    }
+    in_bank = items.in_bank(ctx, chosen)
+    results, blocked = [], []
+    for item in chosen:
+        if item.question_id in in_bank:
+            results.append(Saved(item_id=item.id, question_id=item.question_id))
+        else:
+            reason, zh = refusals.get(item.id) or items.deletion(item)
+            blocked.append(Blocked(item_id=item.id, reason=reason, zh=zh))
     ctx.audit(f"saved {len(results)} variants of thread {thread.id}; {len(blocked)} blocked")
     return Persisted(results=results, blocked=blocked, view_url=items.thread_url(ctx, thread.id))
 

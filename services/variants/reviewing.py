@@ -14,9 +14,8 @@ from services.variants.persisting import persist_variants
 from services.variants.schemas import ItemId, Mother, ThreadId, Variant
 from services.variants.threads import mother_of
 from storage import variants
-from storage.bank import knowledge, questions
+from storage.bank import knowledge
 from storage.errors import Conflict
-from storage.variants import VariantThread
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class ThreadRow:
 def load_threads(ctx: Context, *, page: Page, page_size: PageSize) -> tuple[int, list[ThreadRow]]:
     """The total, and one page of threads, the latest first."""
     total, threads = variants.list_threads(ctx.db, viewer_id(ctx), (page - 1) * page_size, page_size)
-    in_bank = _in_bank(ctx, threads)
+    in_bank = items.in_bank(ctx, (item for thread in threads for item in thread.items))
     return total, [
         ThreadRow(
             thread.id,
@@ -69,7 +68,7 @@ def load_threads(ctx: Context, *, page: Page, page_size: PageSize) -> tuple[int,
 def load_thread(ctx: Context, *, thread_id: ThreadId, topic_words: str = "") -> ThreadPage:
     """A mother and its variants, with the topics that it may have or that `topic_words` find."""
     thread = items.open_thread(ctx, thread_id)
-    shown, in_bank = [], _in_bank(ctx, [thread])
+    shown, in_bank = [], items.in_bank(ctx, thread.items)
     for item in thread.items:
         check = item.check if item.check and item.basis == "check" else {}
         formulas = [*check.get("exprs", []), *check.get("assume", [])]
@@ -105,8 +104,3 @@ def decide_variant(
         if outcome.blocked:
             raise Conflict(outcome.blocked[0].reason, zh=outcome.blocked[0].zh)
     ctx.audit(f"{'accepted' if accept else 'rejected'} variant {item_id} of thread {thread_id}")
-
-
-def _in_bank(ctx: Context, threads: list[VariantThread]) -> set[str]:
-    saved = [item.question_id for thread in threads for item in thread.items if item.question_id]
-    return {key for key, question in questions.by_id(ctx.db, saved).items() if not question.deleted_at}

@@ -15,6 +15,7 @@ from services.core.schemas import Illustrated, Picture, Written
 from services.maths import figures, worker
 from services.maths.schemas import Exercise, Figure
 from services.variants import items
+from services.variants.rejections import rejections_of
 from services.variants.schemas import Checked, GivenCheck, GivenFigure, ItemId, ThreadId, Variant, Verdict
 from storage.errors import Conflict
 from storage.variants import VariantItem, VariantThread, get_item
@@ -93,9 +94,9 @@ def edit_variant(
     finding = worker.verify(after)
     with ctx.transaction(write=True) as tx:
         thread, item = _unchanged(tx, thread_id, item_id, before)
-        _refuse_saved(item)
+        _refuse_saved(tx, item)
+        item.rejected = bool(rejections_of(thread, after, finding))
         items.record(item, after, finding)
-        item.rejected = item.rejected and same
         if bool(after.options) != (item.type in CHOICE_TYPES):
             item.type = infer_type(after.stem, items.as_options(after.options), after.answer)
         if re.findall(r"-?\d+", after.stem) != re.findall(r"-?\d+", before.stem):
@@ -117,7 +118,7 @@ def compose_variant_figure(
         item = get_item(items.open_thread(tx, thread_id), item_id)
         exercise = items.exercise_of(item)
         if figure:
-            _refuse_saved(item)
+            _refuse_saved(tx, item)
         figure = figure or (Figure.model_validate(item.figure) if item.figure else None)
     (png,) = figures.draw_figures([figure])
     with ctx.transaction(write=True) as tx:
@@ -153,13 +154,18 @@ def _unchanged(
     return thread, item
 
 
-def _refuse_saved(item: VariantItem) -> None:
-    if item.question_id:
+def _refuse_saved(ctx: Context, item: VariantItem) -> None:
+    if items.in_bank(ctx, [item]):
         raise Conflict(
             f"This variant is already saved as question {item.question_id}. Use update_question.",
             zh="这道题已存入题库，请到题库中修改。",
         )
+    if item.question_id:
+        reason, zh = items.deletion(item)
+        raise Conflict(reason, zh=zh)
 
 
 def _revised(ctx: Context, item: VariantItem) -> Revised:
-    return Revised(**dict(items.variant_of(ctx, item)), view_url=items.thread_url(ctx, item.thread_id))
+    variant = items.variant_of(ctx, item)
+    saved_as = item.question_id if items.in_bank(ctx, [item]) else None
+    return Revised(**dict(variant, question_id=saved_as), view_url=items.thread_url(ctx, item.thread_id))

@@ -37,6 +37,11 @@ def generate(desk, thread, **given):
     return desk.call("generate_variants", thread_id=thread, **given)["variants"]
 
 
+def reject(desk, thread, variant):
+    decision = {"content_hash": variant["content_hash"], "decision": "reject"}
+    desk.http.post(f"/variants/{thread}/items/{variant['item_id']}", data=decision)
+
+
 def refusal(desk, tool, **arguments):
     with pytest.raises(ToolFailed) as raised:
         desk.call(tool, **arguments)
@@ -200,8 +205,7 @@ def test_the_server_loads_neither_sympy_nor_matplotlib():
 def test_a_rejected_variant_stays_rejected_however_often_the_thread_is_filled(desk):
     thread = start(desk)
     first = generate(desk, thread)[0]
-    decision = {"content_hash": first["content_hash"], "decision": "reject"}
-    desk.http.post(f"/variants/{thread}/items/{first['item_id']}", data=decision)
+    reject(desk, thread, first)
     for _ in range(2):
         assert first["stem"] not in [variant["stem"] for variant in generate(desk, thread)]
     (again,) = generate(desk, thread, items=[{"stem": first["stem"], "answer": first["answer"]}])
@@ -250,3 +254,82 @@ def test_a_condition_is_not_lost_as_a_source(desk, bracket, verdict):
 def test_the_bank_keeps_a_clause_after_a_source_in_the_stem(desk):
     stem = "（2024 改编题，只取正根）解方程：$x^2=4$"
     assert desk.call("format_question", stem=stem)["stem"] == stem
+
+
+@pytest.mark.parametrize(
+    "respelled",
+    [
+        {"stem": "解方程: $2x + 1 = 7$"},
+        {"stem": "解方程 $2x+1=7$。"},
+        {"stem": "解方程，$2x+1=7.$"},
+        {"stem": "3. （5分）解方程：2x＋1＝7"},
+        {"stem": "（2024·某校·期末）解方程：$2x+1=7$"},
+        {"answer": "x = 3"},
+        {"answer": "3"},
+        {"check": {"kind": "solve", "exprs": ["2*x+1=7"], "vars": ["x"]}},
+    ],
+    ids=str,
+)
+def test_a_rejection_outlasts_another_spelling(desk, respelled):
+    thread = start(desk)
+    first, other = generate(desk, thread, items=[RIGHT, WRONG])
+    reject(desk, thread, first)
+    for item in (other, first):
+        edited = desk.call("edit_variant", thread_id=thread, item_id=item["item_id"], **RIGHT | respelled)
+        assert edited["rejected"]
+    for given in (RIGHT, RIGHT | respelled):
+        (again,) = generate(desk, thread, items=[given])
+        outcome = desk.call("persist_variants", thread_id=thread)
+        assert (again["rejected"], outcome["results"], len(outcome["blocked"])) == (True, [], 1)
+
+
+def test_an_undecided_variant_is_known_again_by_its_wording(desk):
+    thread = start(desk)
+    reject(desk, thread, *generate(desk, thread, items=[OPEN]))
+    (again,) = generate(desk, thread, items=[{"stem": "写出一个解为2的方程.", "answer": "x + 1 = 3。"}])
+    assert not desk.call("persist_variants", thread_id=thread, accept_degraded=[again["content_hash"]])[
+        "results"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rejected", "changed"),
+    [
+        (WRONG, {"answer": "$x=4$"}),
+        (
+            WORDED | {"answer": "10元", "check": {"kind": "value", "exprs": ["4+6"]}},
+            {"answer": WORDED["answer"], "check": WORDED["check"]},
+        ),
+        (RIGHT, {"stem": "解方程：$3x+1=10$"}),
+        ({"stem": "计算：$1.5×0$", "answer": "0"}, {"stem": "计算：$15×0$"}),
+        ({"stem": "计算：$2!$", "answer": "2"}, {"stem": "计算：$2$"}),
+        ({"stem": "计算：$1+1$", "options": ["2", "3"], "answer": "A"}, {"options": ["2", "4"]}),
+    ],
+)
+def test_another_question_or_a_mended_answer_is_not_rejected(desk, rejected, changed):
+    thread = start(desk)
+    (first,) = generate(desk, thread, items=[rejected])
+    reject(desk, thread, first)
+    assert [v["rejected"] for v in generate(desk, thread, items=[rejected | changed])] == [False]
+    assert desk.call("verify_variant", thread_id=thread, item_id=first["item_id"])["rejected"]
+    assert not desk.call("edit_variant", thread_id=thread, item_id=first["item_id"], **changed)["rejected"]
+
+
+def test_a_deleted_variant_is_not_reported_as_saved_until_it_is_restored(desk):
+    thread = start(desk)
+    generate(desk, thread, items=[RIGHT, WORDED])
+    gone, kept = desk.call("persist_variants", thread_id=thread)["results"]
+    ids = {"thread_id": thread, "item_id": gone["item_id"]}
+    desk.call("delete_questions", ids=[gone["question_id"]])
+    outcome = desk.call("persist_variants", thread_id=thread)
+    assert outcome["results"] == [kept]
+    (blocked,) = outcome["blocked"]
+    assert blocked["item_id"] == gone["item_id"]
+    for reason in (blocked["reason"], refusal(desk, "edit_variant", **ids, answer="3").message):
+        assert gone["question_id"] in reason
+        assert "`restore`" in reason
+    assert desk.call("verify_variant", **ids)["question_id"] is None
+    assert f"/questions/{gone['question_id']}" in desk.http.get(f"/variants/{thread}").text
+    desk.call("update_question", items=[{"question_id": gone["question_id"], "restore": True}])
+    assert desk.call("persist_variants", thread_id=thread)["results"] == [gone, kept]
+    assert desk.call("verify_variant", **ids)["question_id"] == gone["question_id"]
