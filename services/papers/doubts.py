@@ -1,4 +1,4 @@
-"""What a paper's own words contradict: marks inside a stem, and numbers in an instruction."""
+"""What a paper's own words contradict: marks inside a stem, and numbers in a heading."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -60,6 +60,16 @@ def _in_heading(span: Span, items: list[Item]) -> Iterator[Problem]:
             f"The heading {words[:60]!r} names other numbers than its questions have ({printed}). "
             "Reword it with update_paper's `sections`.",
             f"上方标题里提到的题号，与它下面的题（{printed}）对不上。",
+            position=first,
+            about=about,
+        )
+    unread = headings.unread_figures(span.words)
+    if unread and any(items[at].score is not None for at in span.rows):
+        yield Problem(
+            "unread_heading",
+            f"The heading {words[:60]!r} has figures that cannot be checked against its questions, and print "
+            f"as written: {', '.join(unread)}. Check them, or reword it with update_paper's `sections`.",
+            f"上方标题里的“{'、'.join(unread)}”无法自动核对，会照原样印出，请确认它与现在的题数、分值相符。",
             position=first,
             about=about,
         )

@@ -17,22 +17,45 @@ _MARKS: dict["Style", re.Pattern[str]] = {
     "division": re.compile(r"(?=\s*(?:第.{1,3}[部卷节]|Part\b|Section\b))", re.IGNORECASE),
 }
 
-_POINTS = r"\d+(?:\.\d+)?"
+_POINTS = rf"(?:\d+(?:\.\d+)?|{_CHINESE})"
+_UNIT = r"(?:分|(?i:points?|marks?|pts?))"
+_QUESTIONS = r"(?:[个道]?\s*小?题|(?i:questions?|items?))"
 _NUMBERS = r"\d+(?:\s*[-~～—–－至到、，,和]+\s*第?\s*\d+)*"
-_COUNT = rf"(?:共有?|包括|含|有)?\s*(?P<count>\d+|{_CHINESE})\s*[个道]?\s*小?题"
+_COUNT = rf"(?:共有?|包括|含|有)?\s*(?P<count>\d+|{_CHINESE})\s*{_QUESTIONS}"
 _EACH = (
     rf"(?:(?:第\s*)?{_NUMBERS}\s*小?题[，,]?\s*(?:每小?题|各)|第\s*{_NUMBERS}\s*小?题|(?:其[余他它]\s*)?每[小道个]*题各?)"
-    rf"\s*(?P<each>{_POINTS})\s*分|(?P<apiece>{_POINTS})\s*(?:points?|marks?)\s+each"
+    rf"\s*(?P<each>{_POINTS})\s*分"
+    rf"|\s*(?P<apiece>{_POINTS})\s*{_UNIT}\s*(?:[/／]\s*小?题|(?i:(?:for )?each|per)(?: {_QUESTIONS})?)"
 )
 _PER_BLANK = rf"每[空词处线]\s*{_POINTS}\s*分"
-_TOTAL = rf"(?:满分|共计?|合?计|总[分共计])?[为是]?\s*(?P<total>{_POINTS})\s*(?:分|points?|marks?)"
-_FIGURE = re.compile(f"{_EACH}|{_PER_BLANK}|{_COUNT}|{_TOTAL}")
-_ANY_FIGURE = re.sub(r"\(\?P<\w+>", "(?:", _FIGURE.pattern)
-# A whole clause of figures. 选对得 3 分 and 从 2 道题中 are instructions.
-_ARITHMETIC = re.compile(
-    rf"(?:(?<=[（(：:，,。；;．])\s*|\s*(?=本大?题|共\s*\d)|\s+(?=[共每满]))(?:本大?题|本部分|本节|其中)?"
-    rf"(?:\s*(?:{_ANY_FIGURE}))+\s*(?:[，,。；;．.、]\s*|(?=[）)])|$)"
+_TOTAL = (
+    r"(?:满分|共计?|合?计|总[分共计]|(?i:total)\s*[:：]?)?[为是]?"
+    rf"\s*(?P<total>{_POINTS})\s*{_UNIT}(?i: in (?:all|total))?"
 )
+_TIMES = r"\s*[×xX*＊✕]\s*"
+_SCORED = rf"(?:{_UNIT}|['′’])"
+# 3分×2=6分, in either order. Without any unit it may be a sum that the heading speaks of.
+_PRODUCT = (
+    rf"(?=[^，,（()）]{{1,30}}{_SCORED})(?:共|每小?题)?\s*"
+    rf"(?P<left>{_POINTS})\s*(?:(?P<left_unit>{_SCORED})|{_QUESTIONS})?{_TIMES}"
+    rf"(?P<right>{_POINTS})\s*(?:(?P<right_unit>{_SCORED})|{_QUESTIONS})?"
+    rf"(?:\s*[=＝]\s*(?P<product>{_POINTS})\s*{_SCORED}?)?"
+)
+_FIGURE = re.compile(f"{_PRODUCT}|{_EACH}|{_PER_BLANK}|{_COUNT}|{_TOTAL}")
+_ANY_FIGURE = re.sub(r"\(\?P<\w+>", "(?:", _FIGURE.pattern)
+# Whole clauses of figures. 选对得 3 分 and 从 2 道题中 are instructions.
+_ARITHMETIC = re.compile(
+    rf"(?:(?<=[（(：:，,。；;．])\s*|\s*(?=本大?题|共\s*{_POINTS})|\s+(?=[共每满]))"
+    rf"(?:(?:本大?题|本部分|本节|其中)?(?:\s*(?:{_ANY_FIGURE}))+\s*(?:[，,。；;．.、]\s*|(?=[）)])|$))+"
+)
+# Whatever looks like a score or a count. 分 also begins words, as in 分钟 and 分式.
+_SEEMS_A_FIGURE = re.compile(
+    rf"(?:{_POINTS}|[百半])\s*(?:分(?![^\W\d半的共每一])|{_UNIT}\b|['′’](?!\w))"
+    rf"|(?<=[（(])\s*\d[\d.]*(?:{_TIMES}\d[\d.\s=＝]*|\s*[%％])(?=[）)])"
+    rf"|(?:共有?|分值[为是：:]?|满分)\s*{_POINTS}\s*(?:{_QUESTIONS}|(?![\w.]))"
+)
+# What an answer earns or loses, as in 选不全得 3 分. It is no sum of the questions' scores.
+_MARKING_RULE = re.compile(rf"(?:[对错全选答者的不][，,]?\s*[均都则只]?[得给记计]|扣)\s*{_POINTS}\s*分")
 _OPENING = re.compile(r"[^（(：:，,。]+(?:(?P<colon>[：:])|[（(](?=.*[）)]$))")
 _CHOICE = re.compile(
     rf"(?:任选|选做|选答|只[做答]|选择(?=其中))\s*(?:其中的?)?\s*(?P<some>\d+|{_CHINESE})\s*(?:[道个]?小?题|道)"
@@ -111,8 +134,15 @@ def with_arithmetic(words: str, marks: Marks) -> str:
 
 
 def stated_total(words: str) -> float | None:
-    totals = _stated(words, "total")
+    totals = _stated(words, "total", "product")
     return max(totals) if totals else None
+
+
+def unread_figures(words: str) -> list[str]:
+    """Scores and counts that stand outside its arithmetic, and so are not kept true."""
+    return [
+        found.strip() for found in _SEEMS_A_FIGURE.findall(_MARKING_RULE.sub("", without_arithmetic(words)))
+    ]
 
 
 def states_each(words: str) -> bool:
@@ -146,14 +176,12 @@ def numeral(number: int) -> str:
     return _DIGITS[tens - 1] * (tens > 1) + "十" * (tens > 0) + _DIGITS[ones - 1] * (ones > 0)
 
 
+def _figures(words: str) -> list[re.Match[str]]:
+    return [found for clause in _ARITHMETIC.findall(words) for found in _FIGURE.finditer(clause)]
+
+
 def _stated(words: str, *kinds: str) -> set[float]:
-    figures = (found for clause in _ARITHMETIC.findall(words) for found in _FIGURE.finditer(clause))
-    return {
-        _value(found[kind]) if kind == "count" else float(found[kind])
-        for found in figures
-        for kind in kinds
-        if found[kind]
-    }
+    return {_amount(found[kind]) for found in _figures(words) for kind in kinds if found[kind]}
 
 
 def _holds(words: str, marks: Marks) -> bool:
@@ -165,7 +193,22 @@ def _holds(words: str, marks: Marks) -> bool:
         return False
     if total is not None and not (marks.so_far < total if marks.total is None else marks.total == total):
         return False
-    return bool(_ARITHMETIC.search(words))
+    figures = _figures(words)
+    return bool(figures) and all(_product_holds(found, marks) for found in figures if found["left"])
+
+
+def _product_holds(product: re.Match[str], marks: Marks) -> bool:
+    """One factor is every question's score, and the other their count. A unit tells which is which."""
+    left, right = _amount(product["left"]), _amount(product["right"])
+    readings = [(left, right)] * (not product["right_unit"]) + [(right, left)] * (not product["left_unit"])
+    # Without scores there is no telling: it may count blanks.
+    return not marks.known or any(
+        set(marks.known) == {each} and count == sum(marks.counted) for each, count in readings
+    )
+
+
+def _amount(number: str) -> float:
+    return float(number) if number[0].isdecimal() else _value(number)
 
 
 def _value(number: str) -> int:

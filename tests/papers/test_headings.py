@@ -5,7 +5,7 @@ import re
 import pytest
 from lxml import etree
 
-from services.papers.headings import Marks, choice_in, with_arithmetic
+from services.papers.headings import Marks, choice_in, unread_figures, with_arithmetic
 from services.papers.structure import Row, Structure
 from tests.papers.making import choice, codes, download, export, paper_of, pdf_text, update
 from tests.support.docx import docx, paragraph
@@ -52,6 +52,63 @@ def headings_of(desk, paper):
 )
 def test_only_untrue_arithmetic_is_replaced(words, scores, printed):
     assert with_arithmetic(words, Marks(scores, [True, True])) == (printed or words)
+
+
+@pytest.mark.parametrize(
+    "figures",
+    [
+        "（3分×2=6分）",
+        "（2×3分＝6分）",
+        "（2小题×3分）",
+        "（3'×2=6'）",
+        "（每题三分，共六分）",
+        "（3分/题，共两题）",
+        " (2 x 3 = 6 points)",
+        " (3 x 2 = 6 Marks)",
+        " (2 questions, 3 pts for each, total: 6 points)",
+    ],
+)
+def test_arithmetic_is_kept_true_however_it_is_written(figures):
+    words = f"选择{figures}"
+    assert with_arithmetic(words, Marks([3, 3], [True] * 2)) == words
+    assert with_arithmetic(words, Marks([None, None], [True] * 2)) == words
+    assert with_arithmetic(words, Marks([5, 5], [True] * 2)) == "选择（共 2 小题，每小题 5 分，共 10 分）"
+    assert with_arithmetic(words, Marks([2, 4], [True] * 2)) == "选择（共 2 小题，共 6 分）"
+    assert unread_figures(words) == []
+
+
+def test_the_unit_of_a_product_tells_the_score_from_the_count():
+    printed = with_arithmetic("选择（3分×2=6分）", Marks([2, 2, 2], [True] * 3))
+    assert printed == "选择（共 3 小题，每小题 2 分，共 6 分）"
+
+
+@pytest.mark.parametrize(
+    ("words", "unread"),
+    [
+        ("作文（共50分，其中书写占2分）", ["2分"]),
+        ("选择（前两题各三分）", ["三分"]),
+        ("选择（每题得3分）", ["3分"]),
+        ("选择（2×5=10）", ["2×5=10"]),
+        ("Writing, worth 10 points", ["10 points"]),
+        ("Writing (20%)", ["20%"]),
+        ("多选题（全部选对的得6分，选不全得3分，有选错的得0分）", []),
+        ("专题2 分式（限时10分钟，十分重要）", []),
+        ("三分之一与 3×4 的意义", []),
+    ],
+)
+def test_figures_that_are_not_read_are_found(words, unread):
+    assert unread_figures(words) == unread
+
+
+def test_after_rescoring_a_heading_is_true_or_has_a_warning(desk):
+    paper = imported(
+        desk, CLOZE.replace("共2小题，每小题2分", "3分×2=6分").replace("填空", "填空（每个值2分）")
+    )
+    rescored = update(desk, paper, total_score=40)
+    assert "3分×2" not in pdf_text(desk, paper)
+    assert any("cannot be checked" in warning for warning in rescored["warnings"])
+    assert codes(export(desk, paper)).count("unread_heading") == 1
+    assert "“2分”无法自动核对" in visit(desk, paper["view_url"]).text
 
 
 @pytest.mark.parametrize(
