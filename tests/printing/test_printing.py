@@ -1,4 +1,5 @@
 import io
+import subprocess
 import zipfile
 
 import pypdfium2
@@ -164,3 +165,17 @@ def test_whatever_katex_draws_is_set_and_no_text_fails_a_paper(latex_list, text)
         assert not [
             warning for warning in printed(blocks, format).warnings if "typesetter" in warning.message
         ]
+
+
+def test_libreoffice_draws_the_signs_of_its_own_formula_language(needs, tmp_path):
+    drawn = {r"a\&b": "a&b", r"c\backslash d": "c\\d", r"e\#f": "e#f", r"g\_h": "g_h", 'i"j': "i＂j"}
+    drawn |= {r"\text{k\textbackslash}l": "k\\l", r"\operatorname{m\#n}": "m#n"}
+    (tmp_path / "a.docx").write_bytes(printed([Text(f"${latex}$") for latex in drawn], "docx").data)
+    profile = f"-env:UserInstallation={tmp_path.as_uri()}/profile"
+    subprocess.run(
+        [needs("soffice"), profile, "--headless", "--convert-to", "pdf", "a.docx"], cwd=tmp_path, check=True
+    )
+    text = pypdfium2.PdfDocument(tmp_path / "a.pdf")[0].get_textpage().get_text_range()
+    assert [
+        signs for signs in drawn.values() if signs not in "".join(text.replace("\u200b", "").split())
+    ] == []

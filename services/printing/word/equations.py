@@ -11,6 +11,10 @@ from services.printing.widths import formula_ems
 _BIG_OPERATORS = set("∑∏∐∫∬∭∮⋃⋂⋁⋀")
 # LibreOffice drops a formula with an unpaired bracket, and reads a slash as a division.
 _AS_TEXT = set("()[]{}|/")
+# It also reads these as commands of its own formula language, unless they are in text.
+_COMMANDS = set('&#_^\\"')
+# Even there, a quotation mark ends the text, and a last backslash keeps it from ending.
+_IN_TEXT = str.maketrans({'"': "＂", "\\": "\\\u200b"})
 _NEEDS_OPERANDS = set("=≠<>≤≥≈+−±×÷⋅∗")
 _ENDS_OPERAND = set("=≠<>≤≥≈+−,")
 _STYLES = {"normal": "p", "bold": "b", "bold-italic": "bi"}
@@ -83,6 +87,8 @@ def _element(tag: str, properties: dict[str, str], **places: Part | str | None) 
 
 
 def _run(part: Part) -> str:
+    if _COMMANDS.intersection(part.text):
+        part = Part("text", part.text.translate(_IN_TEXT))
     style = _STYLES.get(part.style, "p" if part.kind == "function" or part.style in _SCRIPTS else "")
     script = f'<m:scr m:val="{part.style}"/>' if part.style in _SCRIPTS else ""
     properties = "<m:nor/>" if part.kind == "text" else script + (style and f'<m:sty m:val="{style}"/>')
