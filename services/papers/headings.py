@@ -14,10 +14,11 @@ _MARKS: dict["Style", re.Pattern[str]] = {
     "chinese": re.compile(rf"\s*{_CHINESE}\s*[、.．]\s*"),
     "bracketed": re.compile(rf"\s*[（(]{_CHINESE}[）)][、.．]?\s*"),
     "roman": re.compile(r"\s*(?:[IVX]{1,4}\s*[、.．]|[Ⅰ-Ⅻ][、.．]?)\s*"),
-    "division": re.compile(r"(?=\s*(?:第.{1,3}[部卷节]|Part\b|Section\b))", re.IGNORECASE),
+    "part": re.compile(r"(?=\s*(?:第.{1,3}[部卷]|Part\b))", re.IGNORECASE),
+    "division": re.compile(r"(?=\s*(?:第.{1,3}节|Section\b))", re.IGNORECASE),
 }
 
-_POINTS = rf"(?:\d+(?:\.\d+)?|{_CHINESE})"
+_POINTS = rf"(?>\d+(?:\.\d+)?|{_CHINESE})"
 _UNIT = r"(?:分|(?i:points?|marks?|pts?))"
 _QUESTIONS = r"(?:[个道]?\s*小?题|(?i:questions?|items?))"
 _NUMBERS = r"\d+(?:\s*[-~～—–－至到、，,和]+\s*第?\s*\d+)*"
@@ -38,15 +39,15 @@ _SCORED = rf"(?:{_UNIT}|['′’])"
 _PRODUCT = (
     rf"(?=[^，,（()）]{{1,30}}{_SCORED})(?:共|每小?题)?\s*"
     rf"(?P<left>{_POINTS})\s*(?:(?P<left_unit>{_SCORED})|{_QUESTIONS})?{_TIMES}"
-    rf"(?P<right>{_POINTS})\s*(?:(?P<right_unit>{_SCORED})|{_QUESTIONS})?"
-    rf"(?:\s*[=＝]\s*(?P<product>{_POINTS})\s*{_SCORED}?)?"
+    rf"(?P<right>{_POINTS})\s*+(?:(?P<right_unit>{_SCORED})|{_QUESTIONS})?"
+    rf"(?:\s*[=＝]\s*(?P<product>{_POINTS})\s*+{_SCORED}?)?"
 )
 _FIGURE = re.compile(f"{_PRODUCT}|{_EACH}|{_PER_BLANK}|{_COUNT}|{_TOTAL}")
 _ANY_FIGURE = re.sub(r"\(\?P<\w+>", "(?:", _FIGURE.pattern)
 # Whole clauses of figures. 选对得 3 分 and 从 2 道题中 are instructions.
 _ARITHMETIC = re.compile(
-    rf"(?:(?<=[（(：:，,。；;．])\s*|\s*(?=本大?题|共\s*{_POINTS})|\s+(?=[共每满]))"
-    rf"(?:(?:本大?题|本部分|本节|其中)?(?:\s*(?:{_ANY_FIGURE}))+\s*(?:[，,。；;．.、]\s*|(?=[）)])|$))+"
+    rf"(?:(?<=[（(：:，,。；;．])\s*+|\s*+(?=本大?题|共\s*{_POINTS})|\s++(?=[共每满]))"
+    rf"(?:(?:本大?题|本部分|本节|其中)?(?:\s*+(?:{_ANY_FIGURE}))+\s*+(?:[，,。；;．.、]\s*|(?=[）)])|$))+"
 )
 # Whatever looks like a score or a count. 分 also begins words, as in 分钟 and 分式.
 _SEEMS_A_FIGURE = re.compile(
@@ -66,7 +67,7 @@ _CHOICE = re.compile(
 _WITHIN_QUESTIONS = re.compile("每小?题|各小?题|选项|选择题|单[项选]|多[项选]|完[形型]")
 _NAMED = re.compile(rf"(?:第\s*|(?<![\d第])(?=\d+\s*[-~～—–－至、]))({_NUMBERS})\s*[两三]?小?题")
 
-Style = Literal["chinese", "bracketed", "roman", "division", ""]
+Style = Literal["chinese", "bracketed", "roman", "part", "division", ""]
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,18 @@
-"""A paper's headings together: their two levels, their numbers, and which questions are a choice."""
+"""A paper's headings together: their levels, their numbers, and which questions are a choice."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise, takewhile
 
 from services.papers import headings
 from services.papers.headings import Marks, Style
 
 _LONGEST_LEAD_IN = 80
 _PART_OF_A_SECTION = re.compile("[必选][考做]题")
+_FIRST_ROMAN = re.compile(r"\s*(?:I\b|Ⅰ)")
+_NUMBERED_IN_WORDS = ("part", "division")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Row:
 class Span:
     """A heading, and the rows under it."""
 
+    # 0 for a part that holds sections, 1 for a section, 2 for what stands under that.
     level: int
     style: Style
     words: str
@@ -55,9 +59,8 @@ class Structure:
         for at, row in enumerate(self.rows):
             above, to_the_end = self.rows[at - 1] if at else None, range(at, len(self.rows))
             starts_section = above is None or above.section != row.section
-            for line in filter(str.strip, row.title.splitlines() if starts_section else ()):
-                style, words = headings.unmarked(line)
-                opened.append(Span(_level(style, words, at, opened), style, words, to_the_end))
+            for line, below in pairwise([*lines_of(row.title), ""] if starts_section else ()):
+                opened.append(Span(_level(line, below, at, opened), *headings.unmarked(line), to_the_end))
             if (above is None or above.passage != row.passage) and (line := lead_in(row.passage)):
                 opened.append(Span(2, *headings.unmarked(line), to_the_end, in_passage=True))
         return _numbered([_closed(span, opened[index + 1 :]) for index, span in enumerate(opened)])
@@ -103,6 +106,11 @@ class Structure:
         return by_source if len(by_source) == len(set(numbers)) else []
 
 
+def lines_of(title: str) -> list[str]:
+    """Each is a heading, the outer one first."""
+    return list(filter(str.strip, title.splitlines()))
+
+
 def lead_in(passage: str) -> str:
     """The first line of a passage if it is a heading, as in （一）阅读下面的文章，完成练习。（16分）."""
     line, _, rest = passage.partition("\n")
@@ -112,12 +120,22 @@ def lead_in(passage: str) -> str:
     return line if is_heading and not is_first_of_several else ""
 
 
-def _level(style: Style, words: str, at: int, earlier: list[Span]) -> int:
-    parent = next((span for span in reversed(earlier) if span.level == 1), None)
+def _level(line: str, below: str, at: int, earlier: list[Span]) -> int:
+    """`below` is the next line of the same title, if it has one."""
+    style, words = headings.unmarked(line)
+    inner = list(takewhile(lambda span: span.level == 2, reversed(earlier)))
+    parent = next((span for span in reversed(earlier) if span.level < 2), None)
+    parent = parent if parent and parent.level == 1 else None
     if style == "bracketed" or (parent and parent.rows.start == at and style != "chinese"):
         return 2
-    if parent and style == "roman" and parent.style not in ("roman", "division"):
+    if parent and style and style != parent.style and any(span.style == style for span in inner):
         return 2
+    if style == "part":
+        holds_sections = below and headings.unmarked(below)[0] != "bracketed"
+        return 0 if holds_sections or any(span.level == 0 for span in earlier) else 1
+    # Ⅰ starts a series under the section above. Any other numeral counts on from that section.
+    if parent and style == "roman" and parent.style not in ("roman", *_NUMBERED_IN_WORDS):
+        return 2 if _FIRST_ROMAN.match(line) else 1
     part = _PART_OF_A_SECTION.match(words)
     return 2 if parent and not style and part and part[0] in parent.words[1:] else 1
 
@@ -131,8 +149,8 @@ def _closed(span: Span, later: list[Span]) -> Span:
 def _numbered(spans: list[Span]) -> list[Span]:
     numbered, outer, inner = [], 0, 0
     for span in spans:
-        if span.level == 1:
-            outer, inner = outer + (span.style != "division"), 0
+        if span.level < 2:
+            outer, inner = outer + (span.style not in _NUMBERED_IN_WORDS), 0
         else:
             inner += span.style in ("bracketed", "roman")
         numbered.append(replace(span, mark=_mark(span, outer if span.level == 1 else inner)))
@@ -144,4 +162,6 @@ def _mark(span: Span, ordinal: int) -> str:
         return chr(ord("Ⅰ") + ordinal - 1) + ". "
     if span.style == "bracketed":
         return f"（{headings.numeral(ordinal)}）"
-    return f"{headings.numeral(ordinal)}、" if span.level == 1 and span.style != "division" else ""
+    return (
+        f"{headings.numeral(ordinal)}、" if span.level == 1 and span.style not in _NUMBERED_IN_WORDS else ""
+    )

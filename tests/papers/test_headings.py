@@ -5,7 +5,7 @@ import re
 import pytest
 from lxml import etree
 
-from services.papers.headings import Marks, choice_in, unread_figures, with_arithmetic
+from services.papers.headings import Marks, choice_in, unread_figures, with_arithmetic, without_arithmetic
 from services.papers.structure import Row, Structure
 from tests.papers.making import choice, codes, download, export, paper_of, pdf_text, update
 from tests.support.docx import docx, paragraph
@@ -77,6 +77,12 @@ def test_arithmetic_is_kept_true_however_it_is_written(figures):
     assert unread_figures(words) == []
 
 
+@pytest.mark.parametrize("repeated", [" ", "3分 ", "1分×2 ", "1×23分"])
+def test_a_long_run_that_is_no_arithmetic_stays(repeated):
+    words = f"选择（{repeated * 300}啊）"
+    assert without_arithmetic(words) == words
+
+
 def test_the_unit_of_a_product_tells_the_score_from_the_count():
     printed = with_arithmetic("选择（3分×2=6分）", Marks([2, 2, 2], [True] * 3))
     assert printed == "选择（共 3 小题，每小题 2 分，共 6 分）"
@@ -138,6 +144,61 @@ def test_sections_have_two_levels():
         (2, "（一）现代文（3分）"),
         (2, "（二）文言文（共 1 小题，共 3 分"),
         (1, "三、作文（共 1 小题，共 3 分）"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("titles", "spans"),
+    [
+        (["一、选择", "II. Writing", "III. More"], [("一、", 0, 1), ("Ⅱ. ", 1, 2), ("Ⅲ. ", 2, 3)]),
+        (
+            ["一、听力\nI. 甲", "II. 乙", "作文"],
+            [("一、", 0, 2), ("Ⅰ. ", 0, 1), ("Ⅱ. ", 1, 2), ("二、", 2, 3)],
+        ),
+        (["一、听力\n第一节", "第二节"], [("一、", 0, 2), ("", 0, 1), ("", 1, 2)]),
+        (["Part A\nI. 甲", "II. 乙", "Part B"], [("", 0, 2), ("Ⅰ. ", 0, 1), ("Ⅱ. ", 1, 2), ("", 2, 3)]),
+        (
+            ["第一部分\n积累", "阅读\n（一）甲"],
+            [("", 0, 2), ("一、", 0, 1), ("二、", 1, 2), ("（一）", 1, 2)],
+        ),
+    ],
+)
+def test_a_heading_claims_only_its_own_questions(titles, spans):
+    structure = Structure([Row(at, title, str(at), 3) for at, title in enumerate(titles)])
+    assert [(span.mark, span.rows.start, span.rows.stop) for span in structure.spans] == spans
+
+
+def red(number):
+    return f"{number}. Which of the {number}0 is red?\nA. apple  B. sky  C. grass"
+
+
+@pytest.mark.parametrize("first", ["I. Multiple choice", "I. Choose the best answer."])
+def test_english_headings_are_imported_with_their_numbers(desk, first):
+    paper = imported(desk, "\n".join([first, red(1), red(2), "II. Writing", "3. Write about your day."]))
+    assert headings_of(desk, paper) == [f"Ⅰ{first[1:]}（共 2 小题）", "Ⅱ. Writing（共 1 小题）"]
+
+
+def test_parts_are_imported_and_outlast_their_first_section(desk):
+    lines = [
+        "英语试卷",
+        "第一部分 听力（满分4分）",
+        "第一节（每小题2分）",
+        red(1),
+        "第二节（每小题2分）",
+        red(2),
+    ]
+    lines += ["第二部分 语言运用（满分4分）", "第一节（每小题2分）", red(3), "第二节（每小题2分）", red(4)]
+    paper = imported(desk, "\n".join(lines))
+    text = pdf_text(desk, paper, layout="a3")
+    assert "题号第一部分第二部分总分" in text
+    assert "第一部分听力（满分4分）第一节" in text
+    assert "第二部分语言运用（满分4分）第一节" in text
+    one, two, _, four = paper["question_ids"]
+    update(desk, paper, question_ids=[one, two, four])
+    assert headings_of(desk, paper) == [
+        "第一部分 听力（满分4分）\n第一节（共 1 小题，共 2 分）",
+        "第二节（每小题2分）",
+        "第二部分 语言运用（共 1 小题，共 2 分）\n第二节（每小题2分）",
     ]
 
 

@@ -145,6 +145,7 @@ class _Paper:
         section.title = plain_text(words).strip() or section.name
         if not above.positions:
             section.type, section.ordinal = section.type or above.type, section.ordinal or above.ordinal
+            section.outer = [heading for heading in (*above.outer, above) if heading.stands_over(section)]
         if section.title != above.title:  # some exports repeat the heading above every question
             self._sections.append(section)
 
@@ -228,4 +229,7 @@ def _question(block: Block) -> SplitQuestion:
         raise InvalidInput(message, zh=f"第 {block.label} 题过长或选项过多，请检查题号。") from error
     usual_type = "multiple_choice" if block.value in section.multiple else section.type
     draft = dict(draft_from(given, usual_type=usual_type, usual_score=section.score))
-    return SplitQuestion(**draft, position=block.position, number=block.label, section=section.title)
+    outer = tuple(heading.title for heading in section.outer)
+    return SplitQuestion(
+        **draft, position=block.position, number=block.label, section=section.title, outer=outer
+    )

@@ -45,6 +45,16 @@ _FOR_MANY = re.compile(
     r"小题|本大?题共|每[题空词]|各题|下列各|听录音|听[下句对短]|读两遍|^(?:请?阅读|根据|选出|从)"
 )
 _PART_NAME = re.compile("[^问]题$|阅读|填空|选择|默写|表达|句型|句子|单词|词汇|对话|写作")
+_ENGLISH_PART = re.compile(
+    r"(?i)(?:[a-z-]+ ){0,3}(?:choices?|listening|reading|writing|cloze|vocabulary|grammar|translation"
+    r"|comprehension|composition|matching|completion|dictation|questions|true or false)"
+)
+_TASK = re.compile(
+    rf"{_FOR_MANY.pattern}|录音|所给|短文"
+    r"|^(?:Choose|Fill|Complete|Read|Listen|Write|Rewrite|Translate|Match|Answer)\b"
+)
+_PART = re.compile(r"\[?(?:第.{1,5}部分|(?i:part)\s)")
+_SUBDIVISION = re.compile(r"\[?(?:第.{1,5}节|(?i:section)\s)")
 _SENTENCE = re.compile(r"[$_?!,。;=^]|\.$|^[\W\d]+$|^(?:图|表|故|所以|略|注意?:|要求|提示)")
 _STATES = re.compile(r"[$?]|_|如[下右]?图|已知|[,。;].*(?:求|试|证明|多少)|^求|^\(\d+分\).{8}")
 NOTES = re.compile(
@@ -73,6 +83,18 @@ class Section:
     # How much it reads as a heading, in the decoder's weights; below 0 it needs other evidence.
     weight: float = -3
     positions: list[int] = field(default_factory=list)
+    # The headings directly above it that it stands under, the outermost first.
+    outer: list["Section"] = field(default_factory=list)
+
+    def stands_over(self, below: "Section") -> bool:
+        """Whether a heading that follows it, with no question between, is one of its own."""
+        if _PART.match(self.title):
+            return not _PART.match(below.title)
+        is_marked = below.level == 2 and bool(below.mark)
+        if _SUBDIVISION.match(self.title):
+            return is_marked
+        is_section = self.level == 1 and not NOTES.search(self.title)
+        return is_section and (is_marked or bool(_SUBDIVISION.match(below.title)))
 
 
 def read_heading(words: str) -> Section:
@@ -87,7 +109,7 @@ def read_heading(words: str) -> Section:
     section = Section(mark=words[begin:start].replace("[题型]", "").strip("、. \t"), start=start, name=name)
     section.type = kind = "true_false" if _JUDGES.search(rest) else kind
     bare = re.sub(r"\(.*", "", rest) if opening else re.sub(r"\(\D[^()]*\)$|\(\d+\s*分\)$", "", rest)
-    is_scored = bool(re.search(r"\d\s*分", rest))
+    is_scored = bool(re.search(r"\d\s*(?:分|(?i:points?|marks?)\b)", rest))
     if ordinal:
         section.level, section.ordinal = 1, value_of(ordinal[1])
         if (kind and len(name) <= 10) or (_FOR_MANY.search(rest) and "$" not in rest):
@@ -97,8 +119,8 @@ def read_heading(words: str) -> Section:
     elif opening and opening.re is _EXPORTED:
         section.level, section.weight = 1, 6
     elif opening:
-        is_named = len(name) <= 12 and _PART_NAME.search(name)
-        is_task = re.search(f"{_FOR_MANY.pattern}|录音|所给|短文", rest) or (is_scored and len(bare) < 14)
+        is_named = (len(name) <= 12 and _PART_NAME.search(name)) or _ENGLISH_PART.fullmatch(name)
+        is_task = _TASK.search(rest) or (is_scored and len(bare) < 14)
         section.weight = -3 if re.search("[_?]", rest) else 3 if is_named else 1.5 if is_task else -1
     elif len(rest) < 90 and _DIVISION.fullmatch(rest) and not re.search("[_?]", rest):
         section.level, section.weight = 0, 4 if len(name) < 30 and "。" not in bare else 0

@@ -12,8 +12,15 @@ class SplitQuestion(NewQuestion):
     number: str
     # The title of the heading above, or empty.
     section: str
+    # The headings that stand directly above that one, such as 第一部分 above 第一节.
+    outer: tuple[str, ...] = ()
     # The numbers of its lines, the one that starts it first. The gaps of a passage may start at one line.
     lines: list[int] = []  # noqa: RUF012 (a pydantic field)
+
+    @property
+    def title(self) -> str:
+        """Its section's, as a paper stores it."""
+        return "\n".join((*self.outer, self.section))
 
 
 @dataclass

@@ -54,13 +54,13 @@ def place(
             placements.append(Placement(row.question_id, number, titles[row.section_position], row.score))
             pins.append(row.pinned_version)
             continue
-        row.position, number, section = position, row.read.number, row.read.section
+        row.position, number, section = position, row.read.number, row.read.title
         if rearranged:
             number = number if is_gap(row.question.passage, number) else str(position)
             above = rows[position - 2] if position > 1 else None
-            if row.item and row.known and row.known.entry.section == section:
+            if row.item and row.known and row.known.entry.section == row.read.section:
                 section = titles[row.item.section_position]
-            elif isinstance(above, Slot) and above.read.section == section:
+            elif isinstance(above, Slot) and above.read.title == section:
                 section = placements[-1].section
             else:
                 section = headings.bare(section)

@@ -75,7 +75,7 @@ def arrange_paper(
     typed = [(entry, score) for key, score in (each or {}).items() for entry in draft.section(key)]
     for entry, score in [*typed, *((draft.entry(key), score) for key, score in (scores or {}).items())]:
         entry.score, entry.fixed = score, score is not None
-    before = [entry.section or "" for entry in draft.entries]
+    before = {entry.item.section_position: entry.section or "" for entry in draft.entries if entry.item}
     draft.renumber(numbers or {})
     if step:
         draft.take(ctx, step)

@@ -1,9 +1,9 @@
 """Turning a list of questions into a stored paper: passages, sections and scores."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from pydantic_core import to_json
 
@@ -14,7 +14,7 @@ from services.files import store
 from services.papers import headings
 from services.papers.contents.scoring import Claim, share
 from services.papers.gaps import gap_numbers, is_gap
-from services.papers.structure import Choice, Row, Structure
+from services.papers.structure import Choice, Row, Structure, lines_of
 from services.richtext import asset_ids
 from storage import papers
 from storage.bank import Question, questions
@@ -54,16 +54,31 @@ def name_sections(entries: Sequence[Entry]) -> None:
             entry.section = headings.name_of_type(entry.question.type, kinds, entry.question.passage)
 
 
-def keep_outer_headings(before: Sequence[str], entries: Sequence[Entry]) -> None:
-    """A heading is stored with its first sub-heading. If that has lost its questions, the next takes it."""
-    left, outer = {entry.section for entry in entries}, ""
-    for title, following in pairwise(title for title, _ in groupby(before)):
-        outer = "" if title in left else title.rpartition("\n")[0] or outer
-        if headings.unmarked(following)[0] != "bracketed":
-            outer = ""
-        for entry in entries if outer else ():
-            if entry.section == following:
-                entry.section = f"{outer}\n{following}"
+def keep_outer_headings(before: Mapping[int, str], entries: Sequence[Entry]) -> None:
+    """A heading is stored with its first sub-heading. If that has lost its questions, the next takes it.
+
+    `before` has the title of each section, by its position.
+    """
+    positions, members = list(before), _members(before, entries)
+    spans = Structure([Row(position, title, "", None) for position, title in before.items()]).spans
+    lines = [line for title in before.values() for line in lines_of(title)]
+    for span, line in reversed(list(zip(spans, lines, strict=True))):
+        heir = next((at for at in span.rows if members[positions[at]]), span.rows.start)
+        is_outer = line != lines_of(before[positions[span.rows.start]])[-1]
+        for entry in members[positions[heir]] if is_outer and heir != span.rows.start else ():
+            entry.section = f"{line}\n{entry.section}"
+
+
+def _members(titles: Mapping[int, str], entries: Sequence[Entry]) -> dict[int, list[Entry]]:
+    """Each section's entries. Of several with its title, such as 第二节, one is in its own or the nearest."""
+    members: dict[int, list[Entry]] = {position: [] for position in titles}
+    last = 0
+    for entry in entries:
+        own = entry.item.section_position if entry.item else None
+        if fitting := [(at != own, at < last, at) for at, title in titles.items() if title == entry.section]:
+            *_, last = min(fitting)
+            members[last].append(entry)
+    return members
 
 
 def settle_scores(entries: Sequence[Entry], total: float | None) -> None:

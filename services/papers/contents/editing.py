@@ -120,7 +120,7 @@ def update_paper(
             question_ids and not sections
         )
         if not sections:
-            arranging.keep_outer_headings([section.title for section in paper.sections], entries)
+            arranging.keep_outer_headings({s.position: s.title for s in paper.sections}, entries)
         _apply_scores(entries, scores or {})
         if total_score:
             arranging.settle_scores(entries, total_score)

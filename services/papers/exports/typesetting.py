@@ -111,11 +111,14 @@ def _notices(sheet: Sheet, look: Look) -> list[str]:
 
 
 def _score_columns(structure: Structure) -> list[str]:
-    """The numbers of the outer headings. A paper with none, or with too many, has only its total."""
-    outer = [span for span in structure.spans if span.level == 1]
-    marks = [span.mark.strip("、. ") or re.split(r"[\s（(：:]", span.words)[0] for span in outer]
-    covers_all = bool(outer) and outer[0].rows.start == 0
-    return [*marks, "总分"] if covers_all and len(marks) <= _MOST_SCORE_COLUMNS else ["总分"]
+    """The numbers of the sections, or of the parts if those repeat. With none, or too many, only a total."""
+    nests = [[span for span in structure.above(at) if span.level < 2] for at in range(len(structure.rows))]
+    for depth in (-1, 0) if nests and nests[0] else ():
+        spans = dict.fromkeys(nest[depth] for nest in nests)
+        marks = [span.mark.strip("、. ") or re.split(r"[\s（(：:]", span.words)[0] for span in spans]
+        if len(marks) <= _MOST_SCORE_COLUMNS and (depth == 0 or len(set(marks)) == len(marks)):
+            return [*marks, "总分"]
+    return ["总分"]
 
 
 def _blocks(items: Sequence[Item], structure: Structure, look: Look) -> Iterator[Block]:
@@ -126,7 +129,7 @@ def _blocks(items: Sequence[Item], structure: Structure, look: Look) -> Iterator
     for start, end in zip(starts, [*starts[1:], len(items)], strict=True):
         for span in structure.spans:
             if span.rows.start == start:
-                yield Heading(structure.text(span, with_scores=not look.is_homework), span.level)
+                yield Heading(structure.text(span, with_scores=not look.is_homework), max(span.level, 1))
         if look.edition == "key":
             yield from _key(items[start:end], start + 1)
         else:
