@@ -10,6 +10,7 @@ from hypothesis import settings as hypothesis_settings
 from sqlalchemy import create_engine, make_url
 
 from services.admin import cleanup
+from services.core.extras import can_scan
 from settings import Settings, variable_of
 from storage.engine import Database
 from storage.migrations import migrate
@@ -196,3 +197,9 @@ def page(browser):
 @pytest.fixture
 def quiz():
     return Quiz()
+
+
+@pytest.fixture
+def scan():
+    if not can_scan():
+        lacking("the extra `scan`")

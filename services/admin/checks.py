@@ -7,6 +7,7 @@ from pydantic import Field
 
 from services.classics import library
 from services.core.context import Context
+from services.core.extras import INSTALL_SCAN, can_scan
 from services.core.schemas import Model
 from services.documents.metafiles import can_draw
 from services.documents.office.libreoffice import find_libreoffice
@@ -73,6 +74,12 @@ def _maths(ctx: Context) -> Part:
     return Part(status="failed", detail=finding.reason)
 
 
+def _scan(ctx: Context) -> Part:
+    if can_scan():
+        return Part(status="ok", detail="Answer cards, scans and photos are read")
+    return Part(status="missing", detail=f"Run `{INSTALL_SCAN}` to read answer cards, scans and photos")
+
+
 Check = Callable[[Context], Part]
 CHECKS: dict[str, Check] = {
     "browser": _browser,
@@ -82,4 +89,5 @@ CHECKS: dict[str, Check] = {
     "journal_list": _journal_list,
     "libreoffice": _libreoffice,
     "maths": _maths,
+    "scan": _scan,
 }

@@ -7,6 +7,8 @@ from services.core.problems import Problem
 
 # Of a picture's width and height: left, top, right and bottom.
 Shares = tuple[float, float, float, float]
+# The page, from 1, then left, top, right and bottom in points.
+Place = tuple[int, float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,9 @@ class Line:
     anchor: Literal["", "above", "here"] = ""
     # How far below the top of that paragraph it is shown, in points.
     drop: float = 0
-    # The page, from 1, then left, top, right and bottom in points.
-    box: tuple[int, float, float, float, float] | None = None
+    # Where it starts on a page, and its parts in later columns and pages.
+    box: Place | None = None
+    further: tuple[Place, ...] = ()
 
 
 @dataclass

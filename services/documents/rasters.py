@@ -3,9 +3,11 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 from services.core import limits
+from services.core.extras import can_scan
 from services.documents.model import UnreadablePicture
 
 if TYPE_CHECKING:
@@ -13,7 +15,16 @@ if TYPE_CHECKING:
 
 BROWSER_FORMATS = {"PNG": "image/png", "JPEG": "image/jpeg", "MPO": "image/jpeg", "GIF": "image/gif"}
 
-_READ_FORMATS = ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"]
+
+@cache
+def _formats() -> list[str]:
+    formats = ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"]
+    if not can_scan():
+        return formats
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
+    return [*formats, "HEIF"]
 
 
 @contextmanager
@@ -21,7 +32,7 @@ def open_raster(data: bytes) -> Iterator["Image"]:
     from PIL import Image as Pillow
 
     try:
-        with Pillow.open(io.BytesIO(data), formats=_READ_FORMATS) as picture:
+        with Pillow.open(io.BytesIO(data), formats=_formats()) as picture:
             if picture.width * picture.height > limits.PIXELS:
                 raise Pillow.DecompressionBombError
             yield picture
