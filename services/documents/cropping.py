@@ -4,8 +4,7 @@ import io
 
 from services.documents.metafiles import is_metafile, to_png
 from services.documents.model import Image, Shares, UnreadablePicture
-from services.documents.pdf import FIGURE_DPI
-from services.documents.pdf.files import draw, is_pdf, open_pdf, page_at
+from services.documents.pdf.files import FIGURE_DPI, draw, is_pdf, open_pdf, page_at
 from services.documents.rasters import BROWSER_FORMATS, open_raster
 from storage.errors import InvalidInput, TooLarge
 

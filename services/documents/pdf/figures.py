@@ -1,6 +1,7 @@
 """Which parts of a page are figures: placed pictures, and clusters of lines that hold little text."""
 
-from services.documents.pdf.marks import Box, Marks
+from services.documents.pdf.boxes import Box
+from services.documents.pdf.marks import Marks
 
 _MOST_LABEL_CHARACTERS = 45
 

@@ -9,6 +9,8 @@ from typing import Any
 from services.core import limits
 from storage.errors import InvalidInput, TooLarge
 
+FIGURE_DPI = 200
+
 
 def is_pdf(data: bytes) -> bool:
     return b"%PDF-" in data[:1024] and not data.startswith((b"PK", b"\xd0\xcf"))

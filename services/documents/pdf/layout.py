@@ -3,12 +3,14 @@
 import re
 from bisect import bisect
 from collections import defaultdict
-from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 from statistics import mode
 
 from services.documents.markup import BLANK, Span, write_line
-from services.documents.pdf.marks import Box, Glyph
+from services.documents.pdf.boxes import Box, Piece
+from services.documents.pdf.columns import find_gutters
+from services.documents.pdf.marks import Glyph
+from services.documents.pdf.paragraphs import Row, rows_of
 from services.documents.pdf.rules import script_of
 
 # Glyphs that were printed one after another with no more than a space between them.
@@ -16,19 +18,6 @@ Run = list[Glyph]
 
 _CHINESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 _SPLIT_BLANK = re.compile(f"{BLANK}(?: {BLANK})+")
-_NARROWEST_COLUMN = 0.2
-
-
-@dataclass
-class Row:
-    """A printed line. `full` means that it reaches its column's right edge, so it may go on in the next."""
-
-    text: str
-    full: bool
-    box: Box
-    size: float
-    indent: float
-    centred: bool
 
 
 def runs_of(glyphs: list[Glyph], em: float) -> list[Run]:
@@ -43,54 +32,23 @@ def runs_of(glyphs: list[Glyph], em: float) -> list[Run]:
     return runs
 
 
-def read_rows(runs: list[Run], sheet: Box, em: float) -> list[Row]:
-    gutters = _gutters(runs, sheet, em)
+def piece_of(run: Run) -> Piece:
+    return Piece("".join(glyph.text for glyph in run), run[0].box.union(*(glyph.box for glyph in run)))
+
+
+def read_rows(page: int, runs: list[Run], sheet: Box, em: float) -> list[Row]:
+    gutters = find_gutters(list(map(piece_of, runs)), sheet, em)
     columns: dict[int, list[Run]] = defaultdict(list)
     for run in runs:
         columns[bisect(gutters, run[0].middle)].append(run)
     rows = []
     for _, column in sorted(columns.items()):
-        lines = _lines(column, em)
-        rights = sorted(max(glyph.box.right for glyph in line) for _, line in lines)
-        edge, left = rights[len(rights) * 9 // 10], min(run[0].box.left for run in column)
-        wide = edge - left > 16 * em
-        for at, line in lines:
-            top, bottom = min(glyph.box.top for glyph in line), max(glyph.box.bottom for glyph in line)
-            box = Box(line[0].box.left, top, line[-1].box.right, bottom)
-            indent, size = box.left - left, mode(round(glyph.size, 1) for glyph in line)
-            centred = indent > 3 * em and abs(indent - (edge - box.right)) < 2 * em
-            full = wide and box.right > edge - 2 * em
-            rows.append(Row(_write(line, at, em), full, box, size, round(indent, 1), centred))
+        pieces = [
+            Piece(_write(line, at, em), piece_of(line).box, mode(round(glyph.size, 1) for glyph in line))
+            for at, line in _lines(column, em)
+        ]
+        rows += rows_of(page, pieces, em)
     return rows
-
-
-def _gutters(runs: list[Run], sheet: Box, em: float) -> list[float]:
-    """Strips that hardly any text crosses, with a column's width of text on either side."""
-    step = max(1, sheet.width / 1000)
-    cover = [0] * (int(sheet.width / step) + 1)
-    for run in runs:
-        for at in range(max(0, int(run[0].box.left / step)), min(len(cover), int(run[-1].box.right / step))):
-            cover[at] += 1
-    inked = [at * step for at, count in enumerate(cover) if count]
-    gutters: list[float] = []
-    least = _NARROWEST_COLUMN * sheet.width
-    for crossing in sorted({0, min(3, max(cover) // 8)}):
-        for clear, group in groupby(range(len(cover)), key=lambda at: cover[at] <= crossing):
-            strip = [at * step for at in group]
-            middle = strip[-1] - em / 4
-            if not clear or strip[-1] - strip[0] < 0.6 * em or not inked:
-                continue
-            apart = all(abs(middle - other) > least for other in (inked[0], inked[-1], *gutters))
-            if apart and inked[0] < middle < inked[-1] and _starts_prose(runs, middle, em):
-                gutters.append(middle)
-    return sorted(gutters)
-
-
-def _starts_prose(runs: list[Run], gutter: float, em: float) -> bool:
-    """Options set in a grid leave strips too, but what follows those is option after option."""
-    after = [run for run in runs if 0 < run[0].middle - gutter < 3 * em]
-    options = sum(bool(re.match(r"[(（]?[B-D][.．、)）]", "".join(g.text for g in run[:3]))) for run in after)
-    return any(len(run) > 3 for run in after) and options < max(1, len(after) * 0.6)
 
 
 def _lines(runs: list[Run], em: float) -> list[tuple[float, list[Glyph]]]:

@@ -1,4 +1,4 @@
-"""What is printed on a page, in points from its top left corner as it is shown."""
+"""What is printed on a page."""
 
 import ctypes
 import math
@@ -6,39 +6,14 @@ import re
 import statistics
 import unicodedata
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from services.documents import symbols
+from services.documents.pdf.boxes import Box
 
 _MAX_PATHS = 4000
 _SYMBOL_FONT = re.compile(rb"(?:\w{6}\+)?Symbol")
 _WINDING = {0: (1, 0), 90: (0, 1), 180: (-1, 0), 270: (0, -1)}
-
-
-class Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    def grown(self, by: float) -> "Box":
-        return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
-
-    def meets(self, other: "Box") -> bool:
-        across = self.left <= other.right and other.left <= self.right
-        return across and self.top <= other.bottom and other.top <= self.bottom
-
-    def union(self, *others: "Box") -> "Box":
-        lefts, tops, rights, bottoms = zip(self, *others, strict=True)
-        return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 @dataclass(eq=False)

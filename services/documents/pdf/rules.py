@@ -4,7 +4,8 @@ import re
 
 from services.documents.latex import tidy
 from services.documents.markup import BLANK
-from services.documents.pdf.marks import Box, Glyph
+from services.documents.pdf.boxes import Box
+from services.documents.pdf.marks import Glyph
 
 _THICKEST = 2.2
 _RESERVED = {sign: "\\" + sign for sign in "{}%#&$_"} | {"\\": r"\backslash ", "^": r"\wedge ", "−": "-"}

@@ -1,0 +1,57 @@
+"""From the printed lines of each column to paragraphs."""
+
+import re
+from dataclasses import dataclass, replace
+
+from services.documents.model import Line
+from services.documents.pdf.boxes import Box, Piece
+
+_OPENS_PARAGRAPH = re.compile(
+    r"\d{1,3}\s*(?:[．、]|\.(?!\d{1,3}(?!\d)))|[A-H]\s*[.．、]|[(（]\s*(?:\d{1,2}|[A-H]|[ivⅰ-ⅴ]+|[一二三四五六])\s*[)）]"
+    r"|[一二三四五六七八九十]+\s*[、.．]|[【①-⑳]|第\s*\S{1,3}\s*[题卷部节]\s|!\[|(?:答案|解析|解)[:：]|故选"
+)
+_SPREAD_OPTIONS = re.compile(r"[A-H]\s*[.．、].*\t[B-H]\s*[.．、].*")
+
+
+@dataclass
+class Row:
+    """A printed line. `full` means that it reaches its column's right edge, so it may go on in the next."""
+
+    line: Line
+    full: bool = False
+
+
+def rows_of(page: int, column: list[Piece], em: float) -> list[Row]:
+    """`column` holds a piece of rich text for each printed line, from the top."""
+    rights = sorted(piece.box.right for piece in column)
+    edge, left = rights[len(rights) * 9 // 10], min(piece.box.left for piece in column)
+    rows = []
+    for piece in column:
+        indent, short = piece.box.left - left, edge - piece.box.right
+        centred = indent > 3 * em and abs(indent - short) < 2 * em
+        line = Line(piece.text, centred=centred, size=piece.size, indent=round(indent, 1))
+        rows.append(Row(replace(line, box=(page, *piece.box)), edge - left > 16 * em and short < 2 * em))
+    return rows
+
+
+def paragraphs(rows: list[Row]) -> list[Line]:
+    lines: list[Line] = []
+    goes_on = False
+    for row in rows:
+        if goes_on and not _OPENS_PARAGRAPH.match(row.line.text):
+            lines[-1] = _joined(lines[-1], row.line)
+        else:
+            lines.append(row.line)
+        # Options that are spread over the width end at the margin without having been wrapped there.
+        goes_on = row.full and not _SPREAD_OPTIONS.fullmatch(row.line.text)
+    return lines
+
+
+def _joined(first: Line, second: Line) -> Line:
+    places = [place for place in (first.box, *first.further, second.box) if place]
+    (page, *above), (next_page, *below) = places[-2:]
+    if page == next_page and Box(*above).top < Box(*below).top and Box(*below).left < Box(*above).right:
+        places[-2:] = [(page, *Box(*above).union(Box(*below)))]
+    spaced = first.text[-1:].isascii() and second.text[:1].isascii()
+    text = first.text + " " * spaced + second.text
+    return replace(first, text=text, box=places[0], further=tuple(places[1:]))
