@@ -12,6 +12,7 @@ LOST_FORMULA = "〔公式未能读取〕"
 LOST_PICTURE = "〔图片未能读取〕"
 
 # Unicode noncharacters, which `markup.visible` removes from a document's own text.
+WRAP = "\ufdd4"  # where a printed line ended, which does not end a formula
 _FORMULA = re.compile("\ufdd0(\\d+)\ufdd1")
 _WARNING = re.compile("\ufdd2(\\d+)\ufdd3")
 
@@ -22,6 +23,7 @@ class DocumentBuilder:
         self._converted = 0
         self._warnings: list[tuple[str, str, str]] = []
         self._images: dict[str, Image] = {}
+        self._furniture: dict[str, Line] = {}
 
     def formula(self, latex: str) -> str:
         """Returns a mark to leave in the text, so that tables are told apart by their words alone."""
@@ -60,6 +62,10 @@ class DocumentBuilder:
             f"有图片未能读取（{error.zh}），请截图补上。",
         )
 
+    def set_aside(self, line: Line) -> None:
+        """Keep what a page shows besides the paper. Of lines that differ only in their numbers, one."""
+        self._furniture.setdefault(re.sub(r"\d+", "#", line.text), line)
+
     def finish(self, marked_lines: list[Line]) -> Document:
         """Settle the marks and number the lines. A warning on an empty line goes to the line above."""
         lines: list[Line] = []
@@ -81,6 +87,7 @@ class DocumentBuilder:
             len(self._formulas),
             self._converted,
             sorted(dict.fromkeys(warnings), key=lambda warning: warning.line or 0),
+            list(self._furniture.values()),
         )
 
     def _settled(self, line: str) -> str:
@@ -90,4 +97,4 @@ class DocumentBuilder:
 
         # Without a space, two formulas in a row would meet in "$$".
         spaced = _WARNING.sub("", line).replace("\ufdd1\ufdd0", "\ufdd1 \ufdd0")
-        return _FORMULA.sub(formula, spaced).strip()
+        return _FORMULA.sub(formula, spaced).replace(f"${WRAP}$", " ").replace(WRAP, "").strip()

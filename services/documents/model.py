@@ -66,6 +66,8 @@ class Document:
     formulas_found: int = 0
     formulas_converted: int = 0
     warnings: list[Problem] = field(default_factory=list)
+    # What its pages show besides: headers, footers, watermarks.
+    furniture: list[Line] = field(default_factory=list)
 
     @property
     def text(self) -> str:

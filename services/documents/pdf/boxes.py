@@ -1,5 +1,6 @@
 """Places on a page, in points from its top left corner as it is shown."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,8 +19,31 @@ class Box(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
-    def grown(self, by: float) -> "Box":
-        return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
+    @property
+    def x(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def y(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    def grown(self, by: float, down: float | None = None) -> "Box":
+        down = by if down is None else down
+        return Box(self.left - by, self.top - down, self.right + by, self.bottom + down)
+
+    def inside(self, outer: "Box") -> "Box":
+        return Box(*map(max, self[:2], outer[:2]), *map(min, self[2:], outer[2:]))
+
+    def holds(self, other: "Box") -> bool:
+        """Whether the other's centre is inside."""
+        return self.left <= other.x <= self.right and self.top <= other.y <= self.bottom
+
+    def shared_width(self, other: "Box") -> float:
+        """Below zero, it is the gap between them."""
+        return min(self.right, other.right) - max(self.left, other.left)
+
+    def shared_height(self, other: "Box") -> float:
+        return min(self.bottom, other.bottom) - max(self.top, other.top)
 
     def meets(self, other: "Box") -> bool:
         across = self.left <= other.right and other.left <= self.right
@@ -37,3 +61,23 @@ class Piece:
     text: str
     box: Box
     size: float = 0
+
+
+def bounds(boxes: Iterable[Box]) -> Box:
+    first, *others = boxes
+    return first.union(*others)
+
+
+def clusters(boxes: Iterable[Box], gap: float) -> list[tuple[Box, list[Box]]]:
+    """Each cluster's bounds and members. A box joins every cluster whose bounds are within `gap` of it."""
+    found: list[tuple[Box, list[Box]]] = []
+    for box in boxes:
+        whole, members = box, [box]
+        while near := [
+            cluster for reach in [whole.grown(gap)] for cluster in found if reach.meets(cluster[0])
+        ]:
+            found = [cluster for cluster in found if not any(cluster is other for other in near)]
+            whole = whole.union(*(around for around, _ in near))
+            members = [member for _, held in near for member in held] + members
+        found.append((whole, members))
+    return found

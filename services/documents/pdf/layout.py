@@ -1,85 +1,114 @@
-"""From glyphs to lines in reading order: column by column, and top to bottom within each."""
+"""An area's content as rows in reading order: column by column, and top to bottom within each."""
 
 import re
 from bisect import bisect
 from collections import defaultdict
-from itertools import pairwise
+from dataclasses import replace
 from statistics import mode
 
-from services.documents.markup import BLANK, Span, write_line
-from services.documents.pdf.boxes import Box, Piece
+from services.documents.model import Line
+from services.documents.pdf.boxes import Box, Piece, bounds, clusters
 from services.documents.pdf.columns import find_gutters
-from services.documents.pdf.marks import Glyph
-from services.documents.pdf.paragraphs import Row, rows_of
-from services.documents.pdf.rules import script_of
+from services.documents.pdf.figures import take_figures
+from services.documents.pdf.grids import Grid, take_grids
+from services.documents.pdf.lines import lines_of, piece_of, runs_of
+from services.documents.pdf.marks import Area, Mark, box_of, centred
+from services.documents.pdf.maths import read_maths
+from services.documents.pdf.paragraphs import Row, paragraphs, rows_of
+from services.documents.pdf.writing import Writer, is_bold
+from services.documents.tables import Cell, table_lines
 
-# Glyphs that were printed one after another with no more than a space between them.
-Run = list[Glyph]
-
-_CHINESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
-_SPLIT_BLANK = re.compile(f"{BLANK}(?: {BLANK})+")
-
-
-def runs_of(glyphs: list[Glyph], em: float) -> list[Run]:
-    runs: list[Run] = []
-    for glyph in glyphs:
-        last = runs[-1][-1] if runs else None
-        level = last is not None and abs(glyph.baseline - last.baseline) < 0.5 * em
-        if last and level and -0.6 * em < glyph.box.left - last.box.right < 0.4 * em:
-            runs[-1].append(glyph)
-        else:
-            runs.append([glyph])
-    return runs
+_OPTION_LETTER = re.compile(r"[(（]?[A-H][.．、)）]$")
 
 
-def piece_of(run: Run) -> Piece:
-    return Piece("".join(glyph.text for glyph in run), run[0].box.union(*(glyph.box for glyph in run)))
-
-
-def read_rows(page: int, runs: list[Run], sheet: Box, em: float) -> list[Row]:
-    gutters = find_gutters(list(map(piece_of, runs)), sheet, em)
-    columns: dict[int, list[Run]] = defaultdict(list)
+def read_rows(page: int, area: Area, writer: Writer, *, has_columns: bool = True) -> list[Row]:
+    em, grids = area.em, take_grids(area)
+    figures = take_figures(area)
+    read_maths(area)
+    runs = runs_of(area.marks, 0.45 * em)
+    blocks = [Piece("▣", box) for box in (*figures, *(grid.box for grid in grids))]
+    gutters = find_gutters([*map(piece_of, runs), *blocks], area.box, em) if has_columns and runs else []
+    columns: dict[int, list[Mark]] = defaultdict(list)
     for run in runs:
-        columns[bisect(gutters, run[0].middle)].append(run)
+        columns[bisect(gutters, run[0].box.x)] += run
     rows = []
-    for _, column in sorted(columns.items()):
-        pieces = [
-            Piece(_write(line, at, em), piece_of(line).box, mode(round(glyph.size, 1) for glyph in line))
-            for at, line in _lines(column, em)
-        ]
-        rows += rows_of(page, pieces, em)
+    for at in range(len(gutters) + 1):
+        own = [box for box in figures if bisect(gutters, box.left + em) == at]
+        tables = [grid for grid in grids if bisect(gutters, grid.box.left + em) == at]
+        rows += _column(page, lines_of(columns[at], em), own, tables, writer, em)
     return rows
 
 
-def _lines(runs: list[Run], em: float) -> list[tuple[float, list[Glyph]]]:
-    """The baselines with the most text are the lines; scripts and parts of formulas join the nearest."""
-    weights: dict[float, float] = defaultdict(float)
-    for run in runs:
-        for glyph in run:
-            weights[round(glyph.baseline)] += glyph.size**2 * (4 if _CHINESE.match(glyph.text) else 1)
-    baselines: list[float] = []
-    for baseline in sorted(weights, key=lambda at: -weights[at]):
-        if all(abs(baseline - other) > 0.95 * em for other in baselines):
-            baselines.append(baseline)
-    lines: dict[float, list[Glyph]] = defaultdict(list)
-    for run in sorted(runs, key=lambda run: run[0].box.left):
-        own = max(run, key=lambda glyph: glyph.size).baseline
-        lines[min(baselines, key=lambda baseline: abs(baseline - own))] += run
-    return sorted(lines.items(), key=lambda line: line[0])
+def _column(
+    page: int, lines: list[list[Mark]], figures: list[Box], grids: list[Grid], writer: Writer, em: float
+) -> list[Row]:
+    floating = _place_figures(lines, figures, em)
+    pieces = [
+        Piece(writer.line(line), bounds(mark.span for mark in line), mode(round(m.size, 1) for m in line))
+        for line in lines
+    ]
+    placed: list[tuple[float, list[Row]]] = []
+    obstacles = [*(box for box, _ in floating), *(grid.box for grid in grids)]
+    for line, piece, row in zip(lines, pieces, rows_of(page, pieces, em) if pieces else [], strict=True):
+        is_hemmed = any(
+            0 < box.left - piece.box.right < 3 * em and box.shared_height(piece.box) > 0 for box in obstacles
+        )
+        is_text = line[-1].kind != "figure"
+        rows = [Row(replace(row.line, bold=is_bold(line)), is_text and (row.full or is_hemmed))]
+        for box, _ in (held for held in floating if held[1] is line):
+            figure = writer.line([centred("", box, em, "figure")])
+            rows.append(Row(Line(figure, anchor="above", box=(page, *box))))
+        placed.append((piece.box.y, rows))
+    placed += [(grid.box.top + em, [Row(line) for line in _table(page, grid, writer)]) for grid in grids]
+    return [row for _, rows in sorted(placed, key=lambda entry: entry[0]) for row in rows]
 
 
-def _write(line: list[Glyph], baseline: float, em: float) -> str:
-    spans = []
-    main = None
-    for before, glyph in pairwise([line[0], *line]):
-        gap = glyph.box.left - before.box.right
-        chinese = _CHINESE.match(before.text) or _CHINESE.match(glyph.text)
-        if gap > 1.2 * em:
-            spans.append(Span("\t"))
-        elif gap > (0.45 if chinese else 0.17) * em or before.kind == glyph.kind == "latex":
-            spans.append(Span(" "))
-        script = script_of(glyph, main.baseline if main else baseline, min(em, main.size if main else em))
-        main = main if script or glyph.kind != "text" else glyph
-        text = f"${glyph.text}$" if glyph.kind == "latex" else glyph.text
-        spans.append(Span(text, (script,) if script else (), ready=glyph.kind != "text"))
-    return _SPLIT_BLANK.sub(BLANK, write_line(spans))
+def _place_figures(lines: list[list[Mark]], figures: list[Box], em: float) -> list[tuple[Box, list[Mark]]]:
+    """Puts figures into lines. One that has several lines beside it floats, and comes with its anchor."""
+    floating, alone = [], []
+    texts = [(line, box_of(line)) for line in lines]
+    for box in sorted(figures):
+        beside = [line for line, around in texts if box.top < around.y < box.bottom + em / 3]
+        lettered = [line for line in beside if _OPTION_LETTER.search(_just_before(line, box, em))]
+        if lettered or len(beside) == 1:
+            (lettered or beside)[-1].append(centred("", box, em, "figure"))
+        elif beside:
+            named = (
+                line
+                for line in beside
+                if any(mark.text == "图" for mark in line if not box.shared_width(mark.box) > 0)
+            )
+            floating.append((box, next(named, beside[len(beside) // 2])))
+        else:
+            alone.append(box)
+    for band, _ in clusters(
+        (Box(0, box.top + box.height / 4, 1, box.bottom - box.height / 4) for box in alone), 0
+    ):
+        lines.append([centred("", box, em, "figure") for box in alone if band.top <= box.y <= band.bottom])
+    for line in lines:
+        line.sort(key=lambda mark: mark.box.left)
+    lines.sort(key=lambda line: box_of(line).y)
+    return floating
+
+
+def _just_before(line: list[Mark], figure: Box, em: float) -> str:
+    near = [mark for mark in line if figure.left - 3.5 * em < mark.box.x < figure.left]
+    return "".join(mark.text for mark in near)
+
+
+def _table(page: int, grid: Grid, writer: Writer) -> list[Line]:
+    cells = [
+        [Cell(_cell_lines(page, cell.area, writer), cell.column, cell.columns, cell.rows) for cell in row]
+        for row in grid.rows
+    ]
+    lines = table_lines(cells, bordered=True)
+    return [
+        replace(line, box=(page, *grid.box)) if line.box is None or len(lines) == 1 else line
+        for line in lines
+    ]
+
+
+def _cell_lines(page: int, cell: Area, writer: Writer) -> list[Line]:
+    rows = read_rows(page, cell, writer, has_columns=False)
+    edge = cell.box.right - 1.6 * cell.em
+    return paragraphs([replace(row, full=bool(row.line.box and row.line.box[3] > edge)) for row in rows])

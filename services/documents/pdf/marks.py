@@ -1,123 +1,166 @@
-"""What is printed on a page."""
+"""What is printed on a page, while it is being explained."""
 
-import ctypes
-import math
-import re
 import statistics
-import unicodedata
-from dataclasses import dataclass
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
 
-from services.documents import symbols
-from services.documents.pdf.boxes import Box
+from services.documents.pdf.boxes import Box, bounds
 
-_MAX_PATHS = 4000
-_SYMBOL_FONT = re.compile(rb"(?:\w{6}\+)?Symbol")
-_WINDING = {0: (1, 0), 90: (0, 1), 180: (-1, 0), 270: (0, -1)}
+# As shares of the type size: the height of a fraction's bar over the baseline, and the largest script.
+AXIS = 0.27
+SCRIPT = 0.84
+
+Point = tuple[float, float]
+# "latex" and "fraction" are rebuilt from several marks. "ink" is not explained, so it stays a picture.
+Kind = Literal["character", "latex", "fraction", "ink", "blank", "figure"]
 
 
-@dataclass(eq=False)
-class Glyph:
-    """A character, or something made of several: `kind` is then "latex" or "markup"."""
+@dataclass(frozen=True)
+class Face:
+    italic: bool = False
+    bold: bool = False
+    # The font is used only in formulas.
+    maths: bool = False
+    # The LaTeX command of a special alphabet, such as mathbb.
+    alphabet: str = ""
+
+
+@dataclass(eq=False, slots=True)
+class Mark:
+    """`box` is as high as its ink, and as wide as the room that it takes on the line."""
 
     text: str
     box: Box
     baseline: float
     size: float
-    kind: str = "text"
+    kind: Kind = "character"
+    face: Face = Face()
+    tags: tuple[str, ...] = ()
+    # Its scripts, once its line is known.
+    raised: "tuple[Mark, ...]" = ()
+    lowered: "tuple[Mark, ...]" = ()
 
     @property
-    def middle(self) -> float:
-        return (self.box.left + self.box.right) / 2
+    def span(self) -> Box:
+        """Its box, at least as high as a capital letter."""
+        left, top, right, bottom = self.box
+        return Box(left, min(top, self.baseline - 0.72 * self.size), right, max(bottom, self.baseline))
 
-    def within(self, box: Box) -> bool:
-        return box.left <= self.middle <= box.right and box.top <= self.baseline - self.size / 3 <= box.bottom
+    @property
+    def extent(self) -> Box:
+        """Its box and those of its scripts."""
+        scripts = self.raised + self.lowered
+        return self.box.union(*(script.extent for script in scripts)) if scripts else self.box
+
+    @property
+    def is_chinese(self) -> bool:
+        return self.kind == "character" and "\u3400" <= self.text <= "\u9fff"
+
+    def is_one_of(self, characters: str) -> bool:
+        return self.kind == "character" and len(self.text) == 1 and self.text in characters
+
+    def is_smaller(self, other: "Mark") -> bool:
+        return self.size < SCRIPT * other.size
+
+    def is_level(self, other: "Mark") -> bool:
+        alike = not self.is_smaller(other) and not other.is_smaller(self)
+        return alike and abs(self.baseline - other.baseline) < 0.12 * self.size
+
+
+def centred(text: str, box: Box, size: float, kind: Kind, face: Face = Face()) -> Mark:
+    """A mark that has no baseline of its own belongs to the line that runs through its middle."""
+    return Mark(text, box, box.y + AXIS * size, size, kind, face)
+
+
+def box_of(marks: Iterable[Mark]) -> Box:
+    return bounds(mark.extent for mark in marks)
+
+
+def usual_size(marks: Iterable[Mark]) -> float:
+    return statistics.median_high([mark.size for mark in marks] or [10])
+
+
+class Field:
+    """Marks, found by where their centres are."""
+
+    _BAND = 8
+
+    def __init__(self, marks: Iterable[Mark] = ()) -> None:
+        self._bands: dict[int, dict[Mark, None]] = defaultdict(dict)
+        self.add(*marks)
+
+    def __iter__(self) -> Iterator[Mark]:
+        return iter([mark for band in self._bands.values() for mark in band])
+
+    def __contains__(self, mark: Mark) -> bool:
+        return mark in self._band(mark)
+
+    def _band(self, mark: Mark) -> dict[Mark, None]:
+        return self._bands[int(mark.box.y // self._BAND)]
+
+    def add(self, *marks: Mark) -> None:
+        for mark in marks:
+            self._band(mark)[mark] = None
+
+    def remove(self, marks: Iterable[Mark]) -> None:
+        for mark in marks:
+            self._band(mark).pop(mark, None)
+
+    def replace(self, parts: Iterable[Mark], whole: Mark) -> None:
+        self.remove(parts)
+        self.add(whole)
+
+    def within(self, box: Box) -> list[Mark]:
+        """From the left."""
+        bands = range(int(box.top // self._BAND), int(box.bottom // self._BAND) + 1)
+        left, right = 2 * box.left, 2 * box.right
+        found = [
+            mark
+            for band in bands
+            for mark in self._bands.get(band, ())
+            if left <= mark.box[0] + mark.box[2] <= right and box.top <= mark.box.y <= box.bottom
+        ]
+        return sorted(found, key=lambda mark: mark.box.left)
+
+    def take(self, box: Box) -> list[Mark]:
+        self.remove(taken := self.within(box))
+        return taken
+
+
+@dataclass(eq=False)
+class Shape:
+    """A drawn thing that is no straight rule. `edges` are its straight sides, if it has few."""
+
+    box: Box
+    edges: list[tuple[Point, Point]] = field(default_factory=list)
 
 
 @dataclass
-class Marks:
-    sheet: Box
-    glyphs: list[Glyph]
-    paths: list[Box]
-    images: list[Box]
+class Area:
+    """A page or a table's cell. Whatever is explained is taken out of it, or put back as one mark."""
 
-    @property
-    def em(self) -> float:
-        """The size of the body text."""
-        return statistics.median(glyph.size for glyph in self.glyphs) if self.glyphs else 10
+    box: Box
+    marks: Field
+    rules: list[Box] = field(default_factory=list)
+    uprights: list[Box] = field(default_factory=list)
+    shapes: list[Shape] = field(default_factory=list)
+    pictures: list[Box] = field(default_factory=list)
+    # The size of the body text.
+    em: float = 10
 
+    def take(self, box: Box) -> "Area":
+        """Everything whose centre is in the box."""
 
-class _Frame:
-    """From a page's own coordinates to those of the page as shown, turned and cropped."""
+        def taken(boxes: list[Box]) -> list[Box]:
+            inside = [held for held in boxes if box.holds(held)]
+            boxes[:] = [held for held in boxes if not box.holds(held)]
+            return inside
 
-    def __init__(self, page: Any) -> None:
-        self._cos, self._sin = _WINDING[page.get_rotation()]
-        self._origin = (0.0, 0.0)
-        self._origin = self.box(*page.get_bbox())[:2]
-
-    def turn(self, x: float, y: float) -> tuple[float, float]:
-        return x * self._cos + y * self._sin, x * self._sin - y * self._cos
-
-    def point(self, x: float, y: float) -> tuple[float, float]:
-        across, down = self.turn(x, y)
-        return across - self._origin[0], down - self._origin[1]
-
-    def box(self, left: float, bottom: float, right: float, top: float) -> Box:
-        (x0, y0), (x1, y1) = self.point(left, bottom), self.point(right, top)
-        return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
-
-
-def read_marks(page: Any) -> Marks:
-    import pypdfium2.raw as raw  # type: ignore[import-untyped]
-
-    frame, sheet = _Frame(page), Box(0, 0, *page.get_size())
-    boxes: dict[int, list[Box]] = {raw.FPDF_PAGEOBJ_PATH: [], raw.FPDF_PAGEOBJ_IMAGE: []}
-    for item in page.get_objects(filter=list(boxes)):
-        bounds, holder = item.get_bounds(), item.container
-        while holder is not None:
-            bounds, holder = holder.get_matrix().on_rect(*bounds), holder.container
-        if len(boxes[item.type]) < _MAX_PATHS and (box := frame.box(*bounds)).meets(sheet):
-            boxes[item.type].append(box)
-    glyphs = [glyph for glyph in _glyphs(page.get_textpage(), frame) if glyph.box.meets(sheet)]
-    return Marks(sheet, glyphs, *boxes.values())
-
-
-def _glyphs(text: Any, frame: _Frame) -> list[Glyph]:
-    import pypdfium2.raw as raw
-
-    matrix, font = raw.FS_MATRIX(), ctypes.create_string_buffer(128)
-    x, y = ctypes.c_double(), ctypes.c_double()
-    glyphs: dict[tuple[str, int, int], Glyph] = {}
-    for index in range(text.count_chars()):
-        code = raw.FPDFText_GetUnicode(text, index)
-        character = "-" if code == 2 else chr(min(code, 0x10FFFF))  # PDFium marks a line-end hyphen so
-        raw.FPDFText_GetMatrix(text, index, matrix)
-        across, down = frame.turn(matrix.a, matrix.b)
-        # Slanted and sideways text is a watermark or the binding margin's name fields.
-        if character.isspace() or (abs(down) > across / 5 and character not in "∥‖|/"):
-            continue
-        raw.FPDFText_GetFontInfo(text, index, font, len(font), None)
-        raw.FPDFText_GetCharOrigin(text, index, x, y)
-        box = frame.box(*text.get_charbox(index, loose=True))
-        size = abs(raw.FPDFText_GetFontSize(text, index)) * math.hypot(matrix.c, matrix.d)
-        baseline = frame.point(x.value, y.value)[1]
-        # TeX's tall brackets hang from their baseline; they belong to the line that they are centred on.
-        if character in "()[]{}" and (ink := frame.box(*text.get_charbox(index))).height > 1.15 * size:
-            baseline = (ink.top + ink.bottom) / 2 + size / 4
-        character = _readable(character, symbolic=bool(_SYMBOL_FONT.match(font.value)))
-        # Bold is often faked by printing a character several times over.
-        if size > 1:
-            glyphs.setdefault(
-                (character, round(box.left), round(baseline)), Glyph(character, box, baseline, size)
-            )
-    return list(glyphs.values())
-
-
-def _readable(character: str, *, symbolic: bool) -> str:
-    is_letter = character.isascii() and character.isalpha()
-    character = symbols.decode(character, "symbol" if symbolic and is_letter else "")
-    if unicodedata.category(character)[0] == "C":
-        return symbols.UNKNOWN
-    # Radicals that look like characters, ligatures, and the styled letters of formulas.
-    lookalike = re.match("[\u2e80-\u2fdf\ufb00-\ufb06\U0001d400-\U0001d7ff]", character)
-    return unicodedata.normalize("NFKC", character) if lookalike else character
+        shapes = [shape for shape in self.shapes if box.holds(shape.box)]
+        self.shapes = [shape for shape in self.shapes if not box.holds(shape.box)]
+        marks = Field(self.marks.take(box))
+        return Area(
+            box, marks, taken(self.rules), taken(self.uprights), shapes, taken(self.pictures), self.em
+        )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from services.documents.builder import WRAP
 from services.documents.model import Line
 from services.documents.pdf.boxes import Box, Piece
 
@@ -11,6 +12,7 @@ _OPENS_PARAGRAPH = re.compile(
     r"|[一二三四五六七八九十]+\s*[、.．]|[【①-⑳]|第\s*\S{1,3}\s*[题卷部节]\s|!\[|(?:答案|解析|解)[:：]|故选"
 )
 _SPREAD_OPTIONS = re.compile(r"[A-H]\s*[.．、].*\t[B-H]\s*[.．、].*")
+_STYLE_GOES_ON = re.compile(rf"</(\w+)>{WRAP}<\1>")
 
 
 @dataclass
@@ -36,11 +38,15 @@ def rows_of(page: int, column: list[Piece], em: float) -> list[Row]:
 
 def paragraphs(rows: list[Row]) -> list[Line]:
     lines: list[Line] = []
-    goes_on = False
+    goes_on, last = False, 0
     for row in rows:
-        if goes_on and not _OPENS_PARAGRAPH.match(row.line.text):
-            lines[-1] = _joined(lines[-1], row.line)
+        if row.line.anchor:  # it floats beside the paragraph, which may go on
+            lines.append(row.line)
+            continue
+        if goes_on and not row.line.rows and not _OPENS_PARAGRAPH.match(row.line.text.removeprefix("<b>")):
+            lines[last] = _joined(lines[last], row.line)
         else:
+            last = len(lines)
             lines.append(row.line)
         # Options that are spread over the width end at the margin without having been wrapped there.
         goes_on = row.full and not _SPREAD_OPTIONS.fullmatch(row.line.text)
@@ -52,6 +58,6 @@ def _joined(first: Line, second: Line) -> Line:
     (page, *above), (next_page, *below) = places[-2:]
     if page == next_page and Box(*above).top < Box(*below).top and Box(*below).left < Box(*above).right:
         places[-2:] = [(page, *Box(*above).union(Box(*below)))]
-    spaced = first.text[-1:].isascii() and second.text[:1].isascii()
-    text = first.text + " " * spaced + second.text
+    spaced = first.text[-1:].isascii() and second.text[:1].isascii() and not first.text.endswith("-")
+    text = _STYLE_GOES_ON.sub("", first.text + (" " if spaced else WRAP) + second.text)
     return replace(first, text=text, box=places[0], further=tuple(places[1:]))

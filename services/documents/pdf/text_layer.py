@@ -1,19 +1,23 @@
-"""The rows of the pages that have text."""
+"""The rows of the pages that have text. What is printed but is no part of the paper is set aside."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from services.documents import symbols
 from services.documents.builder import DocumentBuilder
-from services.documents.model import Image, Line
+from services.documents.markup import escape
+from services.documents.model import Line
 from services.documents.pdf.boxes import Box
-from services.documents.pdf.figures import find_figures
-from services.documents.pdf.files import FIGURE_DPI, draw
+from services.documents.pdf.content import Content, read_content
+from services.documents.pdf.figures import trim_pictures
 from services.documents.pdf.furniture import MARGIN, running_matter
-from services.documents.pdf.layout import piece_of, read_rows, runs_of
-from services.documents.pdf.marks import Glyph, Marks, read_marks
+from services.documents.pdf.grids import joined
+from services.documents.pdf.layout import read_rows
+from services.documents.pdf.lines import piece_of, runs_of
+from services.documents.pdf.marks import Area, Field, Mark, box_of, centred, usual_size
+from services.documents.pdf.maths.radicals import read_drawn_roots
 from services.documents.pdf.paragraphs import Row
-from services.documents.pdf.rules import read_rules
+from services.documents.pdf.writing import Writer
 
 # A scan often has a typed title or footer, so a little text is not yet a text layer.
 _FEWEST_CHARACTERS = 50
@@ -21,67 +25,95 @@ _FEWEST_CHARACTERS = 50
 
 def read_text_layer(pdf: Any, builder: DocumentBuilder) -> list[list[Row] | None]:
     """The rows of each page; None for a page that shows something but has no usable text."""
-    pages = [read_marks(page) for page in pdf]
-    runs = [{piece_of(run): run for run in runs_of(marks.glyphs, 5 * marks.em)} for marks in pages]
-    found = running_matter([(marks.sheet, list(page)) for marks, page in zip(pages, runs, strict=True)])
-    running = {glyph for page in runs for piece, run in page.items() if piece in found for glyph in run}
-    if any(marks.glyphs and not _is_unread(marks) for marks in pages):
-        builder.warn(
-            "pdf_formulas",
-            "A PDF records where characters stand, not formulas, tables or underlining. Check those and the "
-            "figures against the pages (convert_pdf), or use the paper's Word file.",
-            "PDF 不保存公式、表格和下划线的结构，请对照原卷逐题核对公式和插图；如有 Word 版，请优先使用。",
-        )
+    contents = [read_content(page) for page in pdf]
+    unread = [_is_unread(content) for content in contents]
+    _take_running_matter([content.area for content in contents], builder)
     return [
-        None if _is_unread(marks) else _page_rows(at + 1, pdf[at], marks, running, builder)
-        for at, marks in enumerate(pages)
+        None if unread[at] else _page_rows(at + 1, pdf[at], content, builder)
+        for at, content in enumerate(contents)
     ]
 
 
-def _is_unread(marks: Marks) -> bool:
-    unknown = sum(glyph.text == symbols.UNKNOWN for glyph in marks.glyphs)
-    pictured = (
-        sum(box.width * box.height for box in marks.images) > marks.sheet.width * marks.sheet.height / 3
+def _is_unread(content: Content) -> bool:
+    area, marks = content.area, [*content.area.marks, *content.unseen]
+    pictured = sum(box.width * box.height for box in area.pictures) > area.box.width * area.box.height / 3
+    is_drawn = pictured or len(area.shapes) > 200 or len(content.turned) > _FEWEST_CHARACTERS
+    unknown = sum(mark.kind == "ink" for mark in marks)
+    return unknown * 3 > len(marks) or (len(marks) < _FEWEST_CHARACTERS and is_drawn)
+
+
+def _page_rows(number: int, page: Any, content: Content, builder: DocumentBuilder) -> list[Row]:
+    area, writer = content.area, Writer(page, content.area.box, builder)
+    if len(content.unseen) > len(list(area.marks)):
+        recognised = Area(area.box, Field([*area.marks, *content.unseen]), em=usual_size(content.unseen))
+        return [_doubted(row, builder) for row in read_rows(number, recognised, writer)]
+    area.rules, area.uprights = joined(area.rules), joined(area.uprights, upright=True)
+    aside = [mark for mark in content.pale if mark not in area.marks] + content.unseen
+    aside += [mark for mark in content.turned if not _joins_line(area, mark, content.turned)]
+    _set_aside(number, aside, builder)
+    trim_pictures(page, area)
+    read_drawn_roots(area)
+    return read_rows(number, area, writer)
+
+
+def _doubted(row: Row, builder: DocumentBuilder) -> Row:
+    warning = builder.warn(
+        "text_recognised",
+        "This page is a scan, and its text is what another program recognised in it. Its formulas may be "
+        "wrong and its figures are missing. Compare it with the original.",
+        "这一页是扫描图片，文字由其他软件识别，公式可能有误，插图也未取出。请对照原卷核对。",
     )
-    outlined = len(marks.paths) > 200
-    return unknown * 3 > len(marks.glyphs) or (
-        len(marks.glyphs) < _FEWEST_CHARACTERS and (pictured or outlined)
+    return replace(row, line=replace(row.line, text=row.line.text + warning))
+
+
+def _joins_line(area: Area, mark: Mark, turned: list[Mark]) -> bool:
+    """Slanted words are a watermark or the binding margin's. A slanted sign in a line is part of it."""
+    around = mark.box.grown(1.2 * mark.size)
+    beside = area.marks.within(mark.box.grown(1.2 * area.em, 0.2 * area.em))
+    if not beside or mark.size > 1.4 * area.em or sum(around.holds(other.box) for other in turned) > 2:
+        return False
+    is_parallel = mark.is_one_of("∥‖=") and mark.box.height > mark.box.width
+    text = "∥" if is_parallel else "/" if mark.is_one_of("|/") else ""
+    area.marks.add(centred(text, mark.box, mark.size, "character" if text else "ink", mark.face))
+    return True
+
+
+def _set_aside(page: int, marks: list[Mark], builder: DocumentBuilder) -> None:
+    if text := escape("".join(mark.text for mark in marks)):
+        builder.set_aside(Line(text, box=(page, *box_of(marks))))
+
+
+def _take_running_matter(areas: list[Area], builder: DocumentBuilder) -> None:
+    """Headers and footers: their words, and the logos and rules that most pages have in the same place."""
+    runs = [{piece_of(run): run for run in runs_of(area.marks, 5 * area.em)} for area in areas]
+    found = running_matter([(area.box, list(page)) for area, page in zip(areas, runs, strict=True)])
+    places = Counter(_place(box) for area in areas for box in set(_drawn(area)))
+    repeated = {place for place, count in places.items() if count > max(1, len(areas) / 2)}
+    for number, (area, page) in enumerate(zip(areas, runs, strict=True), 1):
+        for run in (run for piece, run in page.items() if piece in found):
+            area.marks.remove(run)
+            _set_aside(number, run, builder)
+        running = {box for box in _drawn(area) if _is_running(box, area, _place(box) in repeated)}
+        area.rules, area.uprights, area.pictures = (
+            [box for box in boxes if box not in running]
+            for boxes in (area.rules, area.uprights, area.pictures)
+        )
+        area.shapes = [shape for shape in area.shapes if shape.box not in running]
+
+
+def _drawn(area: Area) -> list[Box]:
+    return [*area.rules, *area.uprights, *area.pictures, *(shape.box for shape in area.shapes)]
+
+
+def _place(box: Box) -> tuple[int, ...]:
+    return tuple(map(round, box))
+
+
+def _is_running(box: Box, area: Area, is_repeated: bool) -> bool:
+    sheet = area.box
+    margin = sheet.height * MARGIN * (1.3 if is_repeated else 0.7)
+    is_outer = box.bottom < margin or box.top > sheet.height - margin
+    is_outer |= is_repeated and (box.right < 0.1 * sheet.width or box.left > 0.9 * sheet.width)
+    return is_outer and (
+        is_repeated or box.width > sheet.width / 3 or not area.marks.within(box.grown(area.em))
     )
-
-
-def _page_rows(
-    number: int, page: Any, marks: Marks, running: set[Glyph], builder: DocumentBuilder
-) -> list[Row]:
-    em, figures = marks.em, find_figures(marks)
-    glyphs = [g for g in marks.glyphs if g not in running and not any(map(g.within, figures))]
-    paths = [path for path in marks.paths if not any(map(path.meets, figures))]
-    runs = runs_of(read_rules(glyphs, paths, em), em)
-    for box in figures:
-        if min(box.width, box.height) > em / 2 and not _is_in_margin(box, marks.sheet):
-            picture = builder.picture(
-                Image(draw(page, FIGURE_DPI, box), "image/png"), (box.width, box.height)
-            )
-            runs.append([Glyph(picture, box, _baseline_of(box, glyphs, em), em, "markup")])
-    rows = read_rows(number, runs, marks.sheet, em) if runs else []
-    return [replace(row, line=_warn_of_symbols(row.line, builder)) for row in rows]
-
-
-def _is_in_margin(box: Box, sheet: Box) -> bool:
-    return box.bottom < sheet.height * MARGIN * 0.7 or box.top > sheet.height * (1 - MARGIN * 0.7)
-
-
-def _baseline_of(figure: Box, glyphs: list[Glyph], em: float) -> float:
-    """A figure stands on the line of the text just before it, such as its option's letter."""
-    before = Box(figure.left - 2 * em, figure.top, figure.left, figure.bottom + em / 2)
-    return max((glyph.baseline for glyph in glyphs if glyph.within(before)), default=figure.bottom - em / 2)
-
-
-def _warn_of_symbols(line: Line, builder: DocumentBuilder) -> Line:
-    if symbols.UNKNOWN not in line.text:
-        return line
-    mark = builder.warn(
-        "symbol_unread",
-        f"A character of the PDF has no meaning recorded and shows as {symbols.UNKNOWN}. Retype it.",
-        f"有符号未能识别，显示为 {symbols.UNKNOWN}，请对照原卷补上。",
-    )
-    return replace(line, text=line.text + mark)

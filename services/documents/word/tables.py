@@ -1,52 +1,26 @@
-"""Tables: one that holds data stays a table; one that only arranges the page is unwrapped."""
+"""The cells and borders of a Word table."""
 
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 
 from services.documents.model import Line
+from services.documents.tables import Cell, table_lines
 from services.documents.word.ooxml import Element, W, integer, is_on, value
 from services.documents.word.styles import Styles
 
 MAX_COLUMNS = 63  # Word's own limit
 
-_QUESTION = re.compile(r"(?:<b>)?(?:\d{1,3}\s*[.．、](?!\d)|第\d+题\D|【例)")
-_OPTION = re.compile(r"[（(]?[A-H]\s*[.．、)）]")
-_PART = re.compile(r"[（(]\d{1,2}[)）]")
-_ASKS = re.compile(r"[（(][\s▲_]*[)）]|[（(][^()（）]{0,6}\d分[)）]|【答案】")
-_FIGURE = re.compile(r"(?:!\[\]\([^)]*\)|[（(]?(?:第\s*\d+\s*题图?|图\s*\w)[)）]?|\s)+")
-
-
-@dataclass
-class _Cell:
-    lines: list[Line]
-    column: int
-    columns: int
-    rows: int = 1
-
-    @property
-    def text(self) -> str:
-        return "<br>".join(line.text for line in self.lines)
-
 
 def read_table(table: Element, styles: Styles, read_blocks: Callable[[Element], list[Line]]) -> list[Line]:
     rows = _read_cells(table, read_blocks)
-    cells = [cell for row in rows for cell in row]
-    if not any(cell.lines for cell in cells):
-        return []
-    if _is_layout(rows, bordered=_has_borders(table, styles)):
-        return [replace(line, in_grid=True) for row in rows for line in _unwrapped(row)]
-    merged = any(cell.rows > 1 or cell.columns > 1 for cell in cells)
-    texts = tuple(tuple(cell.text for cell in row) for row in rows)
-    return [Line(_html(rows) if merged else _pipes(rows), rows=texts)]
+    return table_lines(rows, bordered=_has_borders(table, styles))
 
 
-def _read_cells(table: Element, read_blocks: Callable[[Element], list[Line]]) -> list[list[_Cell]]:
+def _read_cells(table: Element, read_blocks: Callable[[Element], list[Line]]) -> list[list[Cell]]:
     rows = []
-    above: dict[int, _Cell] = {}
+    above: dict[int, Cell] = {}
     for row in table.iterfind(W + "tr"):
         column = min(integer(value(row, "trPr", "gridBefore")), MAX_COLUMNS)
-        cells = [_Cell([], 0, column)] if column > 0 else []
+        cells = [Cell([], 0, column)] if column > 0 else []
         for element in row.iterfind(W + "tc"):
             span = min(max(1, integer(value(element, "tcPr", "gridSpan"))), MAX_COLUMNS)
             lines = read_blocks(element)
@@ -54,7 +28,7 @@ def _read_cells(table: Element, read_blocks: Callable[[Element], list[Line]]) ->
                 above[column].rows += 1
                 above[column].lines += lines
             else:
-                above[column] = _Cell(lines, column, span)
+                above[column] = Cell(lines, column, span)
                 cells.append(above[column])
             column += span
         rows.append(cells)
@@ -84,45 +58,3 @@ def _has_borders(table: Element, styles: Styles) -> bool:
 def _sides(holder: Element, path: str) -> dict[str, bool]:
     drawn = {side.tag.removeprefix(W): is_on(side.get(W + "val")) for side in holder.iterfind(path + "/*")}
     return {{"start": "left", "end": "right"}.get(name, name): on for name, on in drawn.items()}
-
-
-def _is_layout(rows: list[list[_Cell]], *, bordered: bool) -> bool:
-    inside = [line for row in rows for cell in row for line in cell.lines]
-    if all(len(row) <= 1 for row in rows) or any(line.rows for line in inside):
-        return True
-    lines = [line.text for line in inside]
-    numbered = [line for line in lines if _QUESTION.match(line)]
-    if bordered:
-        return bool(numbered) and (any(map(_ASKS.search, numbered)) or sum(map(_is_option, lines)) > 1)
-    return bool(numbered) or any(_is_option(line) or _PART.match(line) or "![](" in line for line in lines)
-
-
-def _is_option(line: str) -> bool:
-    return bool(_OPTION.match(line))
-
-
-def _unwrapped(row: list[_Cell]) -> list[Line]:
-    cells = [cell.lines for cell in row if cell.lines]
-    if any(_QUESTION.match(line.text) for lines in cells for line in lines):
-        # A figure to the left of a question is that question's, so it has to come after the number.
-        cells.sort(key=lambda lines: all(_FIGURE.fullmatch(line.text) for line in lines))
-    elif cells and all(len(lines) == 1 and not lines[0].rows for lines in cells):
-        text, bold = "\t".join(line.text for (line,) in cells), all(line.bold for (line,) in cells)
-        return [replace(cells[0][0], text=text, bold=bold)]
-    return [line for lines in cells for line in lines]
-
-
-def _pipes(rows: list[list[_Cell]]) -> str:
-    width = max(map(len, rows))
-    texts = [[cell.text.replace("|", r"\|") for cell in row] for row in rows]
-    texts.insert(1, ["---"] * width)
-    return "\n".join("| " + " | ".join(row + [""] * (width - len(row))) + " |" for row in texts)
-
-
-def _html(rows: list[list[_Cell]]) -> str:
-    def cell_html(cell: _Cell) -> str:
-        spans = {"colspan": cell.columns, "rowspan": cell.rows}
-        attributes = "".join(f' {name}="{count}"' for name, count in spans.items() if count > 1)
-        return f"<td{attributes}>{cell.text}</td>"
-
-    return "<table>" + "".join(f"<tr>{''.join(map(cell_html, row))}</tr>" for row in rows) + "</table>"

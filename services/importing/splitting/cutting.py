@@ -30,7 +30,11 @@ def paper_lines(paper: Document, key: Document | None = None) -> list[PaperLine]
     """The lines of a paper, then those of a key that came as a file of its own."""
     own = _pieces(paper.lines)
     sources = own + (_pieces(key.lines) if key else [])
-    return [PaperLine(at, source, in_key_file=at > len(own)) for at, source in enumerate(sources, 1)]
+    lines = [PaperLine(at, source, in_key_file=at > len(own)) for at, source in enumerate(sources, 1)]
+    furniture = [(line, False) for line in paper.furniture] + [
+        (line, True) for line in (key.furniture if key else ())
+    ]
+    return lines + [PaperLine(at, *aside, fixed="skip") for at, aside in enumerate(furniture, len(lines) + 1)]
 
 
 def _pieces(sources: list[Line]) -> list[Line]:

@@ -1,0 +1,23 @@
+"""Formulas, rebuilt from where their glyphs and strokes stand.
+
+Inner structures come first. Each takes its parts out of the area and puts one mark back. Whatever no
+structure explains becomes ink, and a formula that holds ink is kept as a picture.
+"""
+
+from services.documents.pdf.marks import Area, centred
+from services.documents.pdf.maths.accents import read_accents, read_limits
+from services.documents.pdf.maths.bars import read_bars, read_long_equals
+from services.documents.pdf.maths.fences import join_tall_signs, read_fences
+
+
+def read_maths(area: Area) -> None:
+    """Afterwards the area holds nothing but marks."""
+    join_tall_signs(area)
+    read_accents(area)
+    read_long_equals(area)
+    read_bars(area)
+    read_limits(area)
+    for box in [*area.rules, *area.uprights, *(shape.box for shape in area.shapes), *area.pictures]:
+        if max(box.width, box.height) > 1:
+            area.marks.add(centred("", box, area.em, "ink"))
+    read_fences(area)

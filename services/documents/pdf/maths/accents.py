@@ -1,0 +1,185 @@
+"""What is set over or under something: accents, emphasis dots, limits and a reaction's conditions."""
+
+from dataclasses import replace
+
+from services.documents.pdf.boxes import Box, clusters
+from services.documents.pdf.fonts import STEM
+from services.documents.pdf.marks import Area, Mark, box_of, centred
+from services.documents.pdf.maths.neighbours import is_apart, row_beside
+from services.documents.pdf.maths.writing import latex_of, rebuilt
+
+# The commands over one letter and over several.
+_ACCENTS = {
+    character: commands
+    for characters, commands in {
+        "→⇀": (r"\vec", r"\overrightarrow"),
+        "¯‾ˉ\u0304\u0305": (r"\bar", r"\overline"),
+        "ˆ^∧\u0302": (r"\hat", r"\widehat"),
+        "˜~\u0303": (r"\tilde", r"\widetilde"),
+        "⌒⌢⏜︵\u0311": (r"\overset{\frown}", r"\overset{\frown}"),
+        "˙\u0307.·•∙⋅": (r"\dot", ""),
+        "¨\u0308": (r"\ddot", ""),
+    }.items()
+    for character in characters
+}
+_DOTS = ".·•∙⋅．﹒●・\u0323"
+_STEMS = STEM + "−-—"
+_LONG_SIGNS = {"→": r"\xrightarrow", "←": r"\xleftarrow", "⇌": r"\xrightleftharpoons"}
+_LIMITED = "∑∏⋃⋂∫"
+
+
+def read_accents(area: Area) -> None:
+    _join_long_signs(area)
+    for shape in [
+        s
+        for s in area.shapes
+        if 0.5 < s.box.height < area.em / 3 and abs(s.box.width / s.box.height - 1) < 0.3
+    ]:
+        if _emphasises(area, shape.box):
+            area.shapes.remove(shape)
+    for mark in area.marks:
+        if mark.is_one_of(_DOTS) and _stands_alone(area, mark) and _emphasises(area, _ink(mark)):
+            area.marks.remove([mark])
+        elif mark.kind == "character" and mark.text in _ACCENTS and mark in area.marks:
+            _read_accent(area, mark)
+
+
+def _ink(dot: Mark) -> Box:
+    """A full stop is at the left of its room."""
+    return dot.box._replace(right=min(dot.box.right, dot.box.left + dot.size / 2))
+
+
+def _join_long_signs(area: Area) -> None:
+    """A long arrow or equals sign is printed as several glyphs that touch."""
+    for sign in [mark for mark in area.marks if mark.is_one_of("→←⇀⇌=⌒¯‾\u0305")]:
+        while sign in area.marks:
+            near = area.marks.within(sign.box.grown(sign.size, 0.15 * sign.size))
+            slack = (0.2 if sign.text == "=" else 0.03) * sign.size
+            stems = _STEMS if sign.text in "→←⇀" else ""
+            parts = [
+                mark
+                for mark in near
+                if (
+                    mark.is_one_of(sign.text + stems)
+                    or (mark.kind == "ink" and mark.box.height < sign.size / 2)
+                )
+                and mark.box.shared_width(sign.box) >= -slack
+            ]
+            if len(parts) < 2 or (sign.text == "=" and not _is_labelled(area, parts)):
+                break
+            area.marks.replace(parts, sign := replace(sign, box=box_of(parts)))
+
+
+def _is_labelled(area: Area, parts: list[Mark]) -> bool:
+    """A program's == stays two signs."""
+    box = box_of(parts)
+    return len(parts) > 2 or box.width > 2 * area.em or bool(_label(area, box, upwards=True))
+
+
+def _stands_alone(area: Area, mark: Mark) -> bool:
+    near = area.marks.within(mark.box.grown(1.2 * mark.size, 0.8 * mark.size))
+    return not any(
+        other.text != mark.text
+        and abs(other.baseline - mark.baseline) < 0.1 * mark.size
+        and -0.5 * mark.size < other.box.shared_width(mark.box) < mark.box.width / 2
+        for other in near
+    )
+
+
+def _emphasises(area: Area, dot: Box) -> bool:
+    em = area.em
+    over = area.marks.within(Box(dot.x - 0.4 * em, dot.y - 1.2 * em, dot.x + 0.4 * em, dot.y - 0.3 * em))
+    letters = [mark for mark in over if mark.text.isalnum() and 0.08 * em < dot.y - mark.baseline < 0.6 * em]
+    for letter in letters:
+        letter.tags += ("em",)
+    return bool(letters)
+
+
+def _read_accent(area: Area, accent: Mark) -> None:
+    size, box = max(accent.size, area.em), _ink(accent) if accent.is_one_of(_DOTS) else accent.box
+    near = area.marks.within(
+        Box(box.left - size / 2, box.bottom, box.right + size / 2, box.bottom + 1.1 * size)
+    )
+    under = [
+        mark
+        for mark in near
+        if mark.kind != "ink"
+        and not mark.is_chinese
+        and mark.box.shared_width(box) > 0.45 * min(mark.box.width, box.width)
+        and mark.span.top - box.bottom < 0.4 * size
+    ]
+    letters = [mark for mark in under if mark.text.isalnum() and mark.box.top > box.y]
+    if not letters or (accent.is_one_of(_DOTS + "^~→∧") and not _is_lifted(area, accent, letters)):
+        return
+    main = max(letters, key=lambda mark: mark.size)
+    if any(rule.shared_width(box) > 0 and box.y < rule.y < main.box.y for rule in area.rules):
+        return
+    inside = [m for m in near if m.is_smaller(main) and box.left < m.box.x < box.right and m.box.top > box.y]
+    one, several = _ACCENTS[accent.text]
+    under = list(dict.fromkeys([m for m in under if not m.is_smaller(main)] + inside)) if several else [main]
+    # Two dots are often printed as one dot twice.
+    twins = [
+        m
+        for m in area.marks.within(main.box._replace(top=box.top, bottom=box.bottom))
+        if m.text == accent.text
+    ]
+    command = r"\ddot" if one == r"\dot" and len(twins) == 2 else one if len(under) == 1 else several
+    parts = [accent, *under, *(twins if command == r"\ddot" else ())]
+    whole = box_of(under)._replace(top=box.top)
+    area.marks.replace(
+        parts, rebuilt(lambda: f"{command}{{{latex_of(under)}}}", whole, main.baseline, main.size)
+    )
+
+
+def _is_lifted(area: Area, accent: Mark, letters: list[Mark]) -> bool:
+    """These signs also stand in ordinary lines, and may happen to have a letter of the next line below."""
+    is_close = min(letter.baseline for letter in letters) - accent.baseline < 0.5 * area.em
+    return is_close or _stands_alone(area, accent)
+
+
+def _label(area: Area, box: Box, *, upwards: bool) -> list[Mark]:
+    """A short row centred over or under the box, which may be wider than it."""
+    row = row_beside(area, box, upwards=upwards, gap=0.5)
+    if not row:
+        return []
+    main = max(row, key=lambda mark: mark.size)
+    level = [m for m in area.marks.within(box_of(row).grown(2.5 * area.em, 0)) if main.is_level(m)]
+    words = clusters([mark.box for mark in row + level], 0.45 * main.size)
+    whole = next(whole for whole, members in words if main.box in members)
+    row = [mark for mark in area.marks.within(whole) if mark in row or not main.is_smaller(mark)]
+    is_small = main.size < 0.9 * area.em or box.width > max(1.3 * area.em, whole.width - area.em / 2)
+    is_centred = abs(whole.x - box.x) < 0.35 * area.em + box.width / 6
+    return row if is_small and is_centred and is_apart(area, row, box) else []
+
+
+def read_limits(area: Area) -> None:
+    for mark in area.marks:
+        if mark not in area.marks:
+            continue
+        if mark.is_one_of(_LIMITED + "→←⇌⇄="):
+            _read_limit(area, [mark])
+        elif mark.is_one_of("lm"):
+            name = area.marks.within(mark.span._replace(right=mark.box.left + 2.2 * mark.size))
+            name = [letter for letter in name if letter.is_level(mark)][:3]
+            if "".join(letter.text for letter in name) in ("lim", "max", "min"):
+                _read_limit(area, name)
+
+
+def _read_limit(area: Area, base: list[Mark]) -> None:
+    box, first = box_of(base), base[0]
+    above, below = _label(area, box, upwards=True), _label(area, box, upwards=False)
+    if not above and not below:
+        return
+
+    def write() -> str:
+        name, over, under = latex_of(base), latex_of(above), latex_of(below)
+        if first.text in _LONG_SIGNS:
+            return f"{_LONG_SIGNS[first.text]}{f'[{under}]' if under else ''}{{{over}}}"
+        if first.text in "=⇄":
+            name = rf"\overset{{{over}}}{{{name}}}" if over else name
+            return rf"\underset{{{under}}}{{{name}}}" if under else name
+        return name + r"\limits" + (f"_{{{under}}}" if under else "") + (f"^{{{over}}}" if over else "")
+
+    parts = [*base, *above, *below]
+    baseline = centred("", box, first.size, "latex").baseline if first.is_one_of(_LIMITED) else first.baseline
+    area.marks.replace(parts, rebuilt(write, box_of(parts), baseline, min(first.size, 1.15 * area.em)))

@@ -1,0 +1,123 @@
+"""Tall signs, and the rows that they hold: cases, systems and matrices."""
+
+from bisect import bisect
+from dataclasses import replace
+from itertools import pairwise
+
+from services.documents.latex import environment
+from services.documents.mathtype.signs import sign
+from services.documents.pdf.boxes import Box, clusters
+from services.documents.pdf.lines import lines_of
+from services.documents.pdf.marks import Area, Mark, box_of, centred
+from services.documents.pdf.maths.writing import CLOSING, OPENING, is_tall, latex_of, rebuilt
+
+# Each sign with its first part, its middle parts and its last part.
+_BUILT = {"(": "⎛⎜⎝", ")": "⎞⎟⎠", "[": "⎡⎢⎣", "]": "⎤⎥⎦", "{": "⎧⎨⎪⎩", "}": "⎫⎬⎪⎭", "∫": "⌠⎮⌡"}
+_WHOLE = "()[]{}⟨⟩⌊⌋⌈⌉|‖∫∑∏"
+
+
+def join_tall_signs(area: Area) -> None:
+    """Each becomes one character, on the line that runs through its middle."""
+    em, marks = area.em, area.marks
+    for upright in [box for box in area.uprights if 0.6 * em < box.height < 8 * em]:
+        if marks.within(upright.grown(1.2 * em, 0)):
+            area.uprights.remove(upright)
+            marks.add(centred("|", upright.grown(0.08 * em, 0), em, "character"))
+    parts = "".join(_BUILT.values())
+    for mark in sorted(marks, key=lambda mark: mark.box.top):
+        if mark in marks and mark.is_one_of(parts + _WHOLE + "√"):
+            pile = _pile(area, mark, parts)
+            text = mark.text if mark.is_one_of(_WHOLE + "√") else _sign_of(pile)
+            if text and (len(pile) > 1 or is_tall(mark)):
+                size = min(mark.size, 1.15 * em)
+                marks.replace(
+                    pile, centred(text, box_of(pile), size, "character", replace(mark.face, maths=True))
+                )
+
+
+def _pile(area: Area, first: Mark, parts: str) -> list[Mark]:
+    pile, same = [first], parts if first.is_one_of(parts) else first.text * first.is_one_of("|‖")
+    is_open = first.face.maths or bool(same)
+    while is_open:
+        box = box_of(pile)
+        touching = [
+            mark
+            for mark in area.marks.within(box.grown(0.3 * first.size, 1.5 * first.size))
+            if mark not in pile
+            and (mark.is_one_of(same) or (mark.kind == "ink" and mark.box.width < first.size))
+            and mark.box.shared_height(box) > -0.08 * first.size
+            and mark.box.shared_width(box) > (-0.02 if same else 0.03) * first.size
+            and not mark.is_level(first)
+        ]
+        pile += touching[:1]
+        is_open = bool(touching) and not any(pile[-1].text == built[-1] for built in _BUILT.values())
+    return pile
+
+
+def _sign_of(pile: list[Mark]) -> str:
+    texts = {mark.text for mark in pile}
+    if texts <= set("⎜⎟⎢⎥⎪"):
+        return "|"
+    return next((sign for sign, parts in _BUILT.items() if {parts[0], parts[-1]} <= texts), "")
+
+
+def read_fences(area: Area) -> None:
+    fences = [m for m in area.marks if m.is_one_of(OPENING + "|") and m.box.height > 1.55 * m.size]
+    for fence in sorted(fences, key=lambda mark: mark.box.height):
+        if fence not in area.marks:
+            continue
+        after = area.marks.within(fence.box._replace(left=fence.box.right, right=area.box.right))
+        twins = (m for m in after if m.kind == "character" and m.box.height > 0.85 * fence.box.height)
+        twin = next(twins, None)
+        inside = after[: after.index(twin)] if twin else after
+        closing = twin if twin and twin.is_one_of(CLOSING + "|" * (fence.text == "|")) else None
+        if closing is None:
+            inside = _up_to_end(area, fence, inside) if fence.text == "{" else []
+        rows = lines_of(inside, fence.size, stacked=True)
+        if len(rows) > 1:
+            parts = [fence, *inside, *([closing] if closing else [])]
+            area.marks.replace(parts, _array(fence, rows, closing, box_of(parts)))
+
+
+def _up_to_end(area: Area, brace: Mark, after: list[Mark]) -> list[Mark]:
+    """The sentence goes on after a system, on its own line. So the other rows tell how wide that is."""
+    size = brace.size
+    before = area.marks.within(brace.box._replace(left=brace.box.left - 2 * size, right=brace.box.left))
+    outer = [brace.baseline, *(mark.baseline for mark in before[-1:] if mark.is_chinese)]
+    inner = [
+        m for m in after if not m.is_smaller(brace) and all(abs(m.baseline - at) > 0.3 * size for at in outer)
+    ]
+    right = brace.box.right
+    for mark in inner:
+        right = max(right, mark.box.right) if mark.box.left - right < 6 * size else right
+    inside = [mark for mark in after if mark.box.x < right]
+    for mark in after[len(inside) :]:
+        goes_on = any(
+            m.is_level(mark) or mark.is_smaller(m)
+            for m in inside
+            if mark.box.left - m.box.right < 0.45 * size
+        )
+        if mark not in inside and goes_on and not mark.is_chinese and not mark.is_one_of("，。；．"):
+            inside.append(mark)
+    return inside
+
+
+def _array(opening: Mark, rows: list[list[Mark]], closing: Mark | None, box: Box) -> Mark:
+    flat = [mark.box._replace(top=0, bottom=1) for row in rows for mark in row]
+    columns = sorted(whole for whole, _ in clusters(flat, (0.55 if closing else 0.75) * opening.size))
+    edges = [(left.right + right.left) / 2 for left, right in pairwise(columns)]
+
+    def write() -> str:
+        cells = [
+            [
+                latex_of([mark for mark in row if bisect(edges, mark.box.x) == at])
+                for at in range(len(columns))
+            ]
+            for row in rows
+        ]
+        if closing is None and len(columns) <= 2:
+            return environment("cases", cells)
+        array = environment("array", cells, "{" + ("c" if closing else "l") * len(columns) + "}")
+        return rf"\left{sign(opening.text)} {array}\right{sign(closing.text) if closing else '.'}"
+
+    return rebuilt(write, box, opening.baseline, opening.size)

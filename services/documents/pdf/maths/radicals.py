@@ -1,0 +1,42 @@
+"""Root signs that are drawn as strokes, as MathType does."""
+
+import math
+
+from services.documents.pdf.boxes import Box
+from services.documents.pdf.marks import Area, Face, Point, centred
+
+
+def read_drawn_roots(area: Area) -> None:
+    """Each becomes what other printers give: the character √ with a rule at its top."""
+    em = area.em
+    for shape in [shape for shape in area.shapes if len(shape.edges) < 20 and shape.box.height < 8 * em]:
+        for edge in shape.edges if shape in area.shapes else ():
+            top, foot = sorted(edge, key=lambda point: point[1])
+            is_rising = foot[1] - top[1] > 0.45 * em and 0 <= top[0] - foot[0] < min(
+                em, (foot[1] - top[1]) * 0.7
+            )
+            if is_rising and _read_root(area, foot, top):
+                break
+
+
+def _read_root(area: Area, foot: Point, top: Point) -> bool:
+    em, reach = area.em, Box(foot[0] - 0.7 * area.em, top[1], top[0], foot[1]).grown(1.3)
+    near = [shape for shape in area.shapes if shape.box.meets(reach)]
+    edges = [sorted(edge) for shape in near for edge in shape.edges]
+    falling = [
+        a for a, b in edges if math.dist(b, foot) < 1.3 and a[1] < b[1] - 0.12 * em and a[0] > reach.left
+    ]
+    bars = [Box(*a, *b).grown(0, 0.25) for a, b in edges if abs(a[1] - b[1]) < 0.2] + area.rules
+    bars = [bar for bar in bars if math.dist((bar.left, bar.y), top) < 1.3 and bar.width > em / 4]
+    if not falling or not bars:
+        return False
+    bar = max(bars, key=lambda box: box.width)
+    whole = reach._replace(right=bar.right + 1.3)
+    parts = [s for s in near if s.box.left < top[0] - 0.3 and whole.union(s.box) == whole]
+    if not parts:
+        return False
+    area.shapes = [shape for shape in area.shapes if shape not in parts]
+    area.rules = [rule for rule in area.rules if rule not in bars and reach.union(rule) != reach] + [bar]
+    sign = Box(min(shape.box.left for shape in parts), top[1], top[0], foot[1])
+    area.marks.add(centred("√", sign, em, "character", Face(maths=True)))
+    return True

@@ -1,0 +1,83 @@
+"""Which marks of a line are scripts, and of what."""
+
+from dataclasses import replace
+
+from services.documents.pdf.marks import AXIS, Mark
+
+_NO_BASE = "+-−＋=＝<>≤≥→⇌×⋅·,，、。：；（("
+
+
+def with_scripts(line: list[Mark]) -> list[Mark]:
+    """The marks that stand on the line, each holding its scripts. One without text holds an isotope's."""
+    marks = sorted(line, key=lambda mark: mark.box.left)
+    placed: list[Mark] = []
+    at = 0
+    while at < len(marks):
+        base = placed[-1] if placed else None
+        after = _scripts_of(base, marks[at:]) if base else []
+        is_owned = base and after and not base.is_one_of(_NO_BASE) and not base.is_chinese
+        if not is_owned and (before := _scripts_before(marks[at:])):
+            owner = marks[at + len(before)]
+            holder = Mark("", before[0].box, owner.baseline, owner.size)
+            placed.append(_holding(holder, before))
+            at += len(before)
+        elif base and after and not (base.is_chinese and any(map(_is_formula, after))):
+            placed[-1] = _holding(base, after)
+            at += len(after)
+        else:
+            placed.append(marks[at])
+            at += 1
+    return placed
+
+
+def _is_formula(mark: Mark) -> bool:
+    """Word sets some formulas small and high. Beside a Chinese word, that is not a script."""
+    return mark.kind != "character" or mark.face.italic or mark.face.maths
+
+
+def _shift(mark: Mark, base: Mark) -> float:
+    """How far it is raised, as a share of the base's size; 0 for what stands on the base's line."""
+    if not mark.is_smaller(base) or mark.kind in ("blank", "figure") or base.kind in ("blank", "figure"):
+        return 0
+    if mark.kind == "fraction":
+        shift = (base.baseline - mark.baseline + AXIS * mark.size) / base.size - AXIS
+        return shift if abs(shift) > 0.18 else 0
+    shift = (base.baseline - mark.baseline) / base.size
+    return shift if not -0.05 < shift < 0.2 else 0
+
+
+def _scripts_of(base: Mark, following: list[Mark]) -> list[Mark]:
+    scripts: list[Mark] = []
+    right = base.extent.right
+    for mark in following:
+        is_inner = scripts and mark.is_smaller(scripts[0])
+        if mark.box.left - right > 0.5 * base.size or not (_shift(mark, base) or is_inner):
+            break
+        scripts.append(mark)
+        right = max(right, mark.box.right)
+    return scripts
+
+
+def _scripts_before(marks: list[Mark]) -> list[Mark]:
+    at = next((at for at, mark in enumerate(marks[:8]) if marks[0].is_smaller(mark)), 0)
+    before, owner = marks[:at], marks[at]
+    if not before or not (owner.text.isascii() and owner.text.isalpha()):
+        return []
+    is_close = 0 < owner.box.left - before[0].box.left < 2 * owner.size
+    is_close &= owner.box.left - max(mark.box.right for mark in before) < 0.25 * owner.size
+    return before if is_close and all(_shift(mark, owner) for mark in before) else []
+
+
+def _holding(base: Mark, scripts: list[Mark]) -> Mark:
+    """A script's own script goes with it, wherever that puts it."""
+    largest = max(scripts, key=lambda mark: mark.size)
+    raised, lowered = list[Mark](), list[Mark]()
+    for mark in scripts:
+        owners = [m for m in raised + lowered if not m.is_smaller(largest) and mark.is_smaller(m)]
+        owners = [m for m in owners if abs(m.baseline - mark.baseline) < 0.6 * m.size]
+        if owners and mark.kind != "fraction":
+            is_raised = min(owners, key=lambda owner: abs(owner.box.right - mark.box.left)) in raised
+        else:
+            is_raised = mark.baseline < base.baseline
+        (raised if is_raised else lowered).append(mark)
+    return replace(base, raised=tuple(with_scripts(raised)), lowered=tuple(with_scripts(lowered)))
