@@ -26,13 +26,14 @@ def find_gutters(pieces: list[Piece], sheet: Box, em: float) -> list[float]:
             if not clear or strip[-1] - strip[0] < 0.6 * em or not inked:
                 continue
             apart = all(abs(middle - other) > least for other in (inked[0], inked[-1], *gutters))
-            if apart and inked[0] < middle < inked[-1] and _starts_prose(pieces, middle, em):
+            crossed = min(cover[round(at / step)] for at in strip)
+            if apart and inked[0] < middle < inked[-1] and _starts_prose(pieces, middle, em, 3 * crossed):
                 gutters.append(middle)
     return sorted(gutters)
 
 
-def _starts_prose(pieces: list[Piece], gutter: float, em: float) -> bool:
+def _starts_prose(pieces: list[Piece], gutter: float, em: float, least: int) -> bool:
     """Options set in a grid leave strips too, but what follows those is option after option."""
     after = [piece.text for piece in pieces if -em / 2 < piece.box.left - gutter < 2.5 * em]
     options = sum(bool(_LATER_OPTION.match(text)) for text in after)
-    return any(len(text) > 3 for text in after) and options < max(1, len(after) * 0.6)
+    return sum(len(text) > 3 for text in after) > least and options < max(1, len(after) * 0.6)

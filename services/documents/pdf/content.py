@@ -85,7 +85,7 @@ class _Reader:
         x, y = ctypes.c_double(), ctypes.c_double()
         a, b, c, d, e, f = self._shown.get()
         printed: dict[tuple[str, int, int], Mark] = {}
-        last = None
+        last, spaced = None, False
         for index, code in _codes(text):
             item = raw.FPDFText_GetTextObject(text, index)
             if not item or (code <= 32 and raw.FPDFText_IsGenerated(text, index)):
@@ -94,6 +94,7 @@ class _Reader:
             raw.FPDFText_GetCharOrigin(text, index, x, y)
             left, baseline = a * x.value + c * y.value + e, b * x.value + d * y.value + f
             mark = self._glyph(text, index, code, setting, left, baseline)
+            was_spaced, spaced = spaced, mark is None
             if mark is None or mark.size <= 1 or not mark.box.meets(self._area.box):
                 continue
             if last and last.box == mark.box and last.text[:1] == "f" and mark.text in ("f", "i", "l", "t"):
@@ -102,6 +103,7 @@ class _Reader:
             # Bold is often faked by printing a character several times over.
             twin = printed.setdefault((mark.text, round(left), round(baseline)), mark)
             if twin is mark:
+                mark.spaced = was_spaced
                 setting.into.append(last := mark)
 
     def _glyph(
@@ -163,8 +165,9 @@ class _Reader:
     def _read_nameless(self, box: Box) -> None:
         """Glyphs that PDFium gives no character for: a second printing, or further parts of a tall sign."""
         marks, em = self._area.marks, self._area.em
-        covered = sum(m.box.shared_width(box) for m in marks.within(box.grown(0.5, 0.15 * em)))
-        if min(box.width, box.height) > 0.2 and box.height < 20 * em and covered < box.width / 2:
+        known = [mark.box for mark in marks.within(box.grown(0.5, 0.15 * em)) if mark.kind == "character"]
+        is_known = known and (around := bounds(known).grown(0.1 * em + 0.5)).union(box) == around
+        if min(box.width, box.height) > 0.2 and box.height < 2.5 * em and not is_known:
             marks.add(centred("", box, em, "ink"))
 
     def _read_path(self, item: Any, matrix: Any, box: Box) -> None:

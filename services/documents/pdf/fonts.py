@@ -20,7 +20,9 @@ _BOLD = re.compile(r"bold|black|heavy|^cm(?:bx|mib|bsy)")
 _ALPHABETS = {"DOUBLE-STRUCK": "mathbb", "SCRIPT": "mathcal", "FRAKTUR": "mathfrak"}
 _LOOKALIKE = re.compile("[\u2e80-\u2fdf\ufb00-\ufb06]")  # radicals and ligatures
 _STYLED = re.compile("[\U0001d400-\U0001d7ffℎ]")
-_SAME = str.maketrans({"\u037e": ";", "∕": "/", "⁄": "/", "∣": "|", "⫽": "∥", "\u20d7": "→", "\u2010": "-"})
+_SAME = str.maketrans(
+    {"\u037e": ";", "∕": "/", "⁄": "/", "∣": "|", "⫽": "∥", "◦": "∘", "\u20d7": "→", "\u2010": "-"}
+)
 
 # The private codes that Adobe gave to the parts of tall signs.
 _PARTS = dict(enumerate(f"‾|{STEM}®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF8E5))
@@ -75,7 +77,7 @@ def meaning(code: int, font: Font, *, is_mapped: bool = True) -> tuple[str, Face
 
 def _character(code: int, font: str, is_mapped: bool) -> str:
     own = code - 0xF000 if 0xF020 <= code <= 0xF0FF else code
-    if re.match(r"vect\d", font):  # TeX's esvect holds nothing but the parts of arrows
+    if re.match(r"(?:tex)?(?:es)?vect\d*$", font):  # TeX's esvect holds nothing but the parts of arrows
         return "→"
     if code in _PARTS:
         return _PARTS[code]
@@ -88,6 +90,6 @@ def _character(code: int, font: str, is_mapped: bool) -> str:
             font.startswith("symbol") and (not is_mapped or chr(code).encode().isalpha())
         )
         return symbols.decode(chr(own), "symbol") if is_own else _OPEN_SYMBOL.get(code, chr(code))
-    if not is_mapped:
-        return _TEX_TALL.get(code, "") if re.match(r"cmex|lmmathext", font) else ""
-    return chr(code)
+    if re.match(r"cmex|lmmathext", font) and (code < 0x20 or not is_mapped):
+        return _TEX_TALL.get(code, "")
+    return chr(code) if is_mapped else ""

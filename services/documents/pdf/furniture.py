@@ -37,5 +37,5 @@ def _is_outer(piece: Piece, sheet: Box) -> bool:
 
 def _is_alone(piece: Piece, pieces: list[Piece]) -> bool:
     """A lone number is the page's only where nothing is printed beside it, as over a fraction."""
-    near = piece.box.grown(piece.box.height / 2)
+    near = piece.box.grown(piece.box.height / 2, piece.box.height)
     return not any(other.box.meets(near) for other in pieces if other is not piece)

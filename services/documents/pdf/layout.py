@@ -1,8 +1,8 @@
 """An area's content as rows in reading order: column by column, and top to bottom within each."""
 
+import math
 import re
 from bisect import bisect
-from collections import defaultdict
 from dataclasses import replace
 from statistics import mode
 
@@ -12,7 +12,7 @@ from services.documents.pdf.columns import find_gutters
 from services.documents.pdf.figures import take_figures
 from services.documents.pdf.grids import Grid, take_grids
 from services.documents.pdf.lines import lines_of, piece_of, runs_of
-from services.documents.pdf.marks import Area, Mark, box_of, centred
+from services.documents.pdf.marks import Area, Field, Mark, box_of, centred
 from services.documents.pdf.maths import read_maths
 from services.documents.pdf.paragraphs import Row, paragraphs, rows_of
 from services.documents.pdf.writing import Writer, is_bold
@@ -24,18 +24,19 @@ _OPTION_LETTER = re.compile(r"[(（]?[A-H][.．、)）]$")
 def read_rows(page: int, area: Area, writer: Writer, *, has_columns: bool = True) -> list[Row]:
     em, grids = area.em, take_grids(area)
     figures = take_figures(area)
-    read_maths(area)
     runs = runs_of(area.marks, 0.45 * em)
-    blocks = [Piece("▣", box) for box in (*figures, *(grid.box for grid in grids))]
+    blocks = [Piece("▣", box) for box in (*figures, *area.pictures, *(grid.box for grid in grids))]
     gutters = find_gutters([*map(piece_of, runs), *blocks], area.box, em) if has_columns and runs else []
-    columns: dict[int, list[Mark]] = defaultdict(list)
-    for run in runs:
-        columns[bisect(gutters, run[0].box.x)] += run
     rows = []
-    for at in range(len(gutters) + 1):
+    for at, right in enumerate([*gutters, math.inf]):
+        column = area.take(Box(-math.inf, 0, right, area.box.bottom)) if gutters else area
+        # A title may run across the gutter.
+        column.marks = Field(mark for run in runs if bisect(gutters, run[0].box.x) == at for mark in run)
+        column.box = area.box
+        read_maths(column)
         own = [box for box in figures if bisect(gutters, box.left + em) == at]
         tables = [grid for grid in grids if bisect(gutters, grid.box.left + em) == at]
-        rows += _column(page, lines_of(columns[at], em), own, tables, writer, em)
+        rows += _column(page, lines_of(column.marks, em), own, tables, writer, em)
     return rows
 
 
@@ -70,7 +71,7 @@ def _place_figures(lines: list[list[Mark]], figures: list[Box], em: float) -> li
     for box in sorted(figures):
         beside = [line for line, around in texts if box.top < around.y < box.bottom + em / 3]
         lettered = [line for line in beside if _OPTION_LETTER.search(_just_before(line, box, em))]
-        if lettered or len(beside) == 1:
+        if lettered or (len(beside) == 1 and _is_in_line(box, beside[0], em)):
             (lettered or beside)[-1].append(centred("", box, em, "figure"))
         elif beside:
             named = (
@@ -89,6 +90,11 @@ def _place_figures(lines: list[list[Mark]], figures: list[Box], em: float) -> li
         line.sort(key=lambda mark: mark.box.left)
     lines.sort(key=lambda line: box_of(line).y)
     return floating
+
+
+def _is_in_line(figure: Box, line: list[Mark], em: float) -> bool:
+    touching = [mark for mark in line if mark.box.shared_width(figure) > -1.5 * em]
+    return any(mark.box.x > figure.x or figure.height < 5 * em for mark in touching)
 
 
 def _just_before(line: list[Mark], figure: Box, em: float) -> str:

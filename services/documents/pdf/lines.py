@@ -1,6 +1,7 @@
 """From marks to printed lines. Scripts, and formulas that sit too high, join the line that they touch."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from services.documents.pdf.boxes import Box, Piece, bounds
 from services.documents.pdf.marks import SCRIPT, Mark
@@ -39,7 +40,7 @@ class _Line:
         self.box = bounds(mark.span for mark in marks)
         self.first = marks[0]
         self.is_ink = self.first.kind == "ink"
-        self.is_small = self.first.size < SCRIPT * 0.95 * em
+        self.is_small = self.first.size < SCRIPT * em
         self.baselines = [] if self.is_ink else [self.first.baseline]
 
     def take(self, other: "_Line") -> None:
@@ -66,6 +67,7 @@ def lines_of(marks: Iterable[Mark], em: float, *, stacked: bool = False) -> list
         # A part may reach its line only through one that came after it.
         if len(kept) == len(lines):
             kept.sort(key=lambda line: line.first.baseline)
+            kept = kept if stacked else [line for line in kept if not _joins_as_ink(line, kept, em)]
             return [sorted(line.marks, key=lambda mark: mark.box.left) for line in kept]
         lines = kept
 
@@ -94,7 +96,8 @@ def _fit(line: _Line, host: _Line, em: float) -> float:
             if across <= -reach:
                 continue
             shared = span.shared_height(its)
-            if not line.is_ink and _is_over(span, its, across, shared) and not mark.is_smaller(other):
+            is_script = mark.is_smaller(host.first) or other.is_smaller(host.first)
+            if not line.is_ink and not is_script and _is_over(span, its, across, shared):
                 return -em
             best = max(best, shared + min(across, 0) / 20)
     return best
@@ -102,3 +105,21 @@ def _fit(line: _Line, host: _Line, em: float) -> float:
 
 def _is_over(one: Box, other: Box, across: float, shared: float) -> bool:
     return across > min(one.width, other.width) / 2 and shared < min(one.height, other.height) / 3
+
+
+def _joins_as_ink(line: _Line, lines: list[_Line], em: float) -> bool:
+    """Small print or bare signs, right over or under a formula's letters, are an unexplained part of it."""
+    is_signs = not any(mark.text[:1].isalnum() or mark.kind != "character" for mark in line.marks)
+    if line.is_ink or not (line.is_small or is_signs):
+        return False
+    for host in lines:
+        if host.is_small or host is line or host.box.shared_height(line.box) < -0.3 * em:
+            continue
+        letters = [
+            m.box for m in host.marks if m.kind in ("latex", "fraction") or m.face.maths or m.face.italic
+        ]
+        is_near = (any(m.box.grown(0.1 * em, 0.3 * em).meets(box) for box in letters) for m in line.marks)
+        if sum(is_near) * 2 > len(line.marks):
+            host.marks += [replace(mark, kind="ink") for mark in line.marks]
+            return True
+    return False

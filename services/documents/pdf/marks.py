@@ -10,7 +10,7 @@ from services.documents.pdf.boxes import Box, bounds
 
 # As shares of the type size: the height of a fraction's bar over the baseline, and the largest script.
 AXIS = 0.27
-SCRIPT = 0.84
+SCRIPT = 0.78
 
 Point = tuple[float, float]
 # "latex" and "fraction" are rebuilt from several marks. "ink" is not explained, so it stays a picture.
@@ -38,6 +38,8 @@ class Mark:
     kind: Kind = "character"
     face: Face = Face()
     tags: tuple[str, ...] = ()
+    # A space was typed before it.
+    spaced: bool = False
     # Its scripts, once its line is known.
     raised: "tuple[Mark, ...]" = ()
     lowered: "tuple[Mark, ...]" = ()
@@ -62,7 +64,8 @@ class Mark:
         return self.kind == "character" and len(self.text) == 1 and self.text in characters
 
     def is_smaller(self, other: "Mark") -> bool:
-        return self.size < SCRIPT * other.size
+        """By as much as a script is. A script's own script shrinks less."""
+        return self.size < (SCRIPT if other.size > 8.6 else 0.84) * other.size
 
     def is_level(self, other: "Mark") -> bool:
         alike = not self.is_smaller(other) and not other.is_smaller(self)

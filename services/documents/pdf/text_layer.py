@@ -15,7 +15,7 @@ from services.documents.pdf.grids import joined
 from services.documents.pdf.layout import read_rows
 from services.documents.pdf.lines import piece_of, runs_of
 from services.documents.pdf.marks import Area, Field, Mark, box_of, centred, usual_size
-from services.documents.pdf.maths.radicals import read_drawn_roots
+from services.documents.pdf.maths.drawn import read_drawn_roots
 from services.documents.pdf.paragraphs import Row
 from services.documents.pdf.writing import Writer
 

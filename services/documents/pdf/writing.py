@@ -31,25 +31,20 @@ class Writer:
         spans, at = [], 0
         while at < len(line):
             run = formulas.get(at, range(at, at + 1))
-            shared = tuple(tag for tag in line[at].tags if at and tag in line[at - 1].tags)
-            spans.append(Span(gap_before(line, at), shared + self._style(line[at], line[at - 1])))
+            shared = tuple(
+                tag for tag in _tags(line[at]) if tag in _tags(line[at - 1]) and at not in formulas
+            )
+            spans.append(Span(gap_before(line, at), shared))
             spans += [self._formula(line[at : run.stop])] if at in formulas else self._text(line[at])
             at = run.stop
         return _SPLIT_BLANK.sub(BLANK, write_line([span for span in spans if span.text]))
-
-    def _style(self, *marks: Mark) -> tuple[str, ...]:
-        faces = [mark.face for mark in marks if mark.kind == "character"]
-        is_italic = all(face.italic and not face.maths for face in faces) and not marks[0].is_chinese
-        return (
-            ("b",) * all(face.bold for face in faces) + ("i",) * is_italic if len(faces) == len(marks) else ()
-        )
 
     def _text(self, mark: Mark, script: tuple[str, ...] = ()) -> list[Span]:
         if mark.kind == "figure":
             return [Span(self.picture(mark.box, FIGURE_DPI), ready=True)]
         if mark.kind not in ("character", "blank"):
             return [self._formula([mark])]
-        spans = [Span(mark.text, mark.tags + self._style(mark) + script, ready=mark.kind == "blank")]
+        spans = [Span(mark.text, _tags(mark) + script, ready=mark.kind == "blank")]
         for tag, scripts in (("sub", mark.lowered), ("sup", mark.raised)):
             spans += [span for part in scripts for span in self._text(part, (tag,))]
         return spans
@@ -72,6 +67,14 @@ class Writer:
         box = box.grown(max(0, 1 - box.width / 2), max(0, 1 - box.height / 2)).inside(self._sheet)
         image = Image(draw(self._page, dpi, box), "image/png")
         return self._builder.picture(image, (box.width, box.height))
+
+
+def _tags(mark: Mark) -> tuple[str, ...]:
+    """Digits are often bold only for want of a font that matches the Chinese."""
+    is_lettered = (
+        mark.kind == "character" and (mark.text.isalpha() or mark.text in "'’") and not mark.face.maths
+    )
+    return mark.tags + ("b",) * (is_lettered and mark.face.bold) + ("i",) * (is_lettered and mark.face.italic)
 
 
 def is_bold(marks: list[Mark]) -> bool:

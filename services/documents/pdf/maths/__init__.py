@@ -7,11 +7,13 @@ structure explains becomes ink, and a formula that holds ink is kept as a pictur
 from services.documents.pdf.marks import Area, centred
 from services.documents.pdf.maths.accents import read_accents, read_limits
 from services.documents.pdf.maths.bars import read_bars, read_long_equals
+from services.documents.pdf.maths.drawn import read_drawn_signs
 from services.documents.pdf.maths.fences import join_tall_signs, read_fences
 
 
 def read_maths(area: Area) -> None:
     """Afterwards the area holds nothing but marks."""
+    read_drawn_signs(area)
     join_tall_signs(area)
     read_accents(area)
     read_long_equals(area)

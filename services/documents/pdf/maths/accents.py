@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from services.documents.pdf.boxes import Box, clusters
 from services.documents.pdf.fonts import STEM
-from services.documents.pdf.marks import Area, Mark, box_of, centred
+from services.documents.pdf.marks import SCRIPT, Area, Mark, box_of, centred
 from services.documents.pdf.maths.neighbours import is_apart, row_beside
 from services.documents.pdf.maths.writing import latex_of, rebuilt
 
@@ -51,7 +51,12 @@ def _ink(dot: Mark) -> Box:
 
 def _join_long_signs(area: Area) -> None:
     """A long arrow or equals sign is printed as several glyphs that touch."""
-    for sign in [mark for mark in area.marks if mark.is_one_of("→←⇀⇌=⌒¯‾\u0305")]:
+    signs = [mark for mark in area.marks if mark.is_one_of("→←⇀⇌=⌒¯‾\u0305⏟") and not _is_stem(mark)]
+    for sign in sorted(signs, key=lambda mark: mark.box.left):
+        # PDFium leaves out repeated glyphs that have the code of a space, so a stem may have a gap.
+        before = area.marks.within(sign.box._replace(left=sign.box.left - 3 * sign.size))
+        if sign.text == "→" and (stems := list(filter(_is_stem, before))) and sign in area.marks:
+            area.marks.replace([sign, *stems], sign := replace(sign, box=box_of([sign, *stems])))
         while sign in area.marks:
             near = area.marks.within(sign.box.grown(sign.size, 0.15 * sign.size))
             slack = (0.2 if sign.text == "=" else 0.03) * sign.size
@@ -68,6 +73,10 @@ def _join_long_signs(area: Area) -> None:
             if len(parts) < 2 or (sign.text == "=" and not _is_labelled(area, parts)):
                 break
             area.marks.replace(parts, sign := replace(sign, box=box_of(parts)))
+
+
+def _is_stem(mark: Mark) -> bool:
+    return mark.is_one_of("→") and mark.box.height < 0.1 * mark.size
 
 
 def _is_labelled(area: Area, parts: list[Mark]) -> bool:
@@ -140,7 +149,7 @@ def _is_lifted(area: Area, accent: Mark, letters: list[Mark]) -> bool:
 def _label(area: Area, box: Box, *, upwards: bool) -> list[Mark]:
     """A short row centred over or under the box, which may be wider than it."""
     row = row_beside(area, box, upwards=upwards, gap=0.5)
-    if not row:
+    if not row or any(box.holds(mark.box) for mark in row):
         return []
     main = max(row, key=lambda mark: mark.size)
     level = [m for m in area.marks.within(box_of(row).grown(2.5 * area.em, 0)) if main.is_level(m)]
@@ -156,8 +165,10 @@ def read_limits(area: Area) -> None:
     for mark in area.marks:
         if mark not in area.marks:
             continue
-        if mark.is_one_of(_LIMITED + "→←⇌⇄="):
+        if mark.is_one_of(_LIMITED) or (mark.is_one_of("→←⇌⇄=") and mark.size > SCRIPT * area.em):
             _read_limit(area, [mark])
+        elif mark.is_one_of("⏟︸"):
+            _read_underbrace(area, mark)
         elif mark.is_one_of("lm"):
             name = area.marks.within(mark.span._replace(right=mark.box.left + 2.2 * mark.size))
             name = [letter for letter in name if letter.is_level(mark)][:3]
@@ -183,3 +194,14 @@ def _read_limit(area: Area, base: list[Mark]) -> None:
     parts = [*base, *above, *below]
     baseline = centred("", box, first.size, "latex").baseline if first.is_one_of(_LIMITED) else first.baseline
     area.marks.replace(parts, rebuilt(write, box_of(parts), baseline, min(first.size, 1.15 * area.em)))
+
+
+def _read_underbrace(area: Area, brace: Mark) -> None:
+    held, count = row_beside(area, brace.box, upwards=True), _label(area, brace.box, upwards=False)
+    if held:
+
+        def write() -> str:
+            return rf"\underbrace{{{latex_of(held)}}}" + (f"_{{{latex_of(count)}}}" if count else "")
+
+        parts, main = [brace, *held, *count], max(held, key=lambda mark: mark.size)
+        area.marks.replace(parts, rebuilt(write, box_of(parts), main.baseline, main.size))

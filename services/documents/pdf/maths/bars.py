@@ -75,6 +75,9 @@ def _root(area: Area, rule: Box, below: list[Mark]) -> tuple[list[Mark], Mark] |
         m for m in area.marks.within(nook) if m.is_smaller(main) and m.box.right > sign.box.left + 0.12 * em
     ]
     index = [mark for mark in index if mark is not sign and mark not in under]
+    for mark in reversed(area.marks.within(nook.grown(2 * em, 0)) if index else []):
+        if mark.is_level(index[0]) and -0.1 < index[0].box.left - mark.box.right < 0.1 * mark.size:
+            index.insert(0, mark)
 
     def write() -> str:
         return rf"\sqrt{f'[{latex_of(index)}]' if index else ''}{{{latex_of(under)}}}"

@@ -13,6 +13,7 @@ from services.documents.pdf.maths.writing import CLOSING, OPENING, is_tall, late
 
 # Each sign with its first part, its middle parts and its last part.
 _BUILT = {"(": "⎛⎜⎝", ")": "⎞⎟⎠", "[": "⎡⎢⎣", "]": "⎤⎥⎦", "{": "⎧⎨⎪⎩", "}": "⎫⎬⎪⎭", "∫": "⌠⎮⌡"}
+_WIDEST_GAP = 4  # ems, inside a formula
 _WHOLE = "()[]{}⟨⟩⌊⌋⌈⌉|‖∫∑∏"
 
 
@@ -28,7 +29,8 @@ def join_tall_signs(area: Area) -> None:
         if mark in marks and mark.is_one_of(parts + _WHOLE + "√"):
             pile = _pile(area, mark, parts)
             text = mark.text if mark.is_one_of(_WHOLE + "√") else _sign_of(pile)
-            if text and (len(pile) > 1 or is_tall(mark)):
+            # TeX's larger signs hang from their baseline.
+            if text and (len(pile) > 1 or is_tall(mark) or mark.box.y > mark.baseline):
                 size = min(mark.size, 1.15 * em)
                 marks.replace(
                     pile, centred(text, box_of(pile), size, "character", replace(mark.face, maths=True))
@@ -42,12 +44,12 @@ def _pile(area: Area, first: Mark, parts: str) -> list[Mark]:
         box = box_of(pile)
         touching = [
             mark
-            for mark in area.marks.within(box.grown(0.3 * first.size, 1.5 * first.size))
+            for mark in area.marks.within(box.grown(0.3 * first.size, 2 * first.size))
             if mark not in pile
             and (mark.is_one_of(same) or (mark.kind == "ink" and mark.box.width < first.size))
             and mark.box.shared_height(box) > -0.08 * first.size
-            and mark.box.shared_width(box) > (-0.02 if same else 0.03) * first.size
-            and not mark.is_level(first)
+            and mark.box.shared_width(box) > -0.02 * first.size
+            and (mark.kind == "ink" or not mark.is_level(first))
         ]
         pile += touching[:1]
         is_open = bool(touching) and not any(pile[-1].text == built[-1] for built in _BUILT.values())
@@ -66,17 +68,28 @@ def read_fences(area: Area) -> None:
     for fence in sorted(fences, key=lambda mark: mark.box.height):
         if fence not in area.marks:
             continue
-        after = area.marks.within(fence.box._replace(left=fence.box.right, right=area.box.right))
-        twins = (m for m in after if m.kind == "character" and m.box.height > 0.85 * fence.box.height)
-        twin = next(twins, None)
-        inside = after[: after.index(twin)] if twin else after
-        closing = twin if twin and twin.is_one_of(CLOSING + "|" * (fence.text == "|")) else None
+        inside, twin = _after(area, fence)
+        partners = "}" if fence.text == "{" else "|" if fence.text == "|" else CLOSING
+        closing = twin if twin and twin.is_one_of(partners) and abs(twin.box.y - fence.box.y) < 1 else None
         if closing is None:
             inside = _up_to_end(area, fence, inside) if fence.text == "{" else []
         rows = lines_of(inside, fence.size, stacked=True)
         if len(rows) > 1:
             parts = [fence, *inside, *([closing] if closing else [])]
             area.marks.replace(parts, _array(fence, rows, closing, box_of(parts)))
+
+
+def _after(area: Area, fence: Mark) -> tuple[list[Mark], Mark | None]:
+    """What follows as far as a wide gap or the next sign that is as tall, and that sign."""
+    inside, right = list[Mark](), fence.box.right
+    for mark in area.marks.within(fence.box._replace(left=right, right=area.box.right)):
+        if mark.box.left - right > _WIDEST_GAP * fence.size:
+            break
+        if mark.kind == "character" and mark.box.height > 0.85 * fence.box.height:
+            return inside, mark
+        inside.append(mark)
+        right = max(right, mark.box.right)
+    return inside, None
 
 
 def _up_to_end(area: Area, brace: Mark, after: list[Mark]) -> list[Mark]:
@@ -87,9 +100,12 @@ def _up_to_end(area: Area, brace: Mark, after: list[Mark]) -> list[Mark]:
     inner = [
         m for m in after if not m.is_smaller(brace) and all(abs(m.baseline - at) > 0.3 * size for at in outer)
     ]
-    right = brace.box.right
+    right = max([brace.box.right, *(mark.box.right for mark in inner[:1])])
     for mark in inner:
-        right = max(right, mark.box.right) if mark.box.left - right < 6 * size else right
+        gap = (mark.box.left - right) / size
+        # Beyond a gap, only more of the same rows.
+        if gap < 0.8 or (gap < _WIDEST_GAP and any(mark.is_level(m) for m in inner if m.box.x < right)):
+            right = max(right, mark.box.right)
     inside = [mark for mark in after if mark.box.x < right]
     for mark in after[len(inside) :]:
         goes_on = any(

@@ -17,7 +17,9 @@ def row_beside(area: Area, box: Box, *, upwards: bool, gap: float = 0.8) -> list
         low, high = sorted((mark.box.y, box.y))
         return any(low < rule.y < high and rule.left < mark.box.x < rule.right for rule in rules)
 
-    near = [mark for mark in area.marks.within(reach) if distance(mark) > -0.4 * em and not is_parted(mark)]
+    near = [mark for mark in area.marks.within(reach) if distance(mark) > -0.3 * mark.size]
+    # A root sign that is still without its bar belongs to some other row.
+    near = [mark for mark in near if not is_parted(mark) and not (mark.is_one_of("√") and mark.face.maths)]
     if not near or distance(nearest := min(near, key=distance)) > gap * em:
         return []
     # The nearest may be a script. The row is that of the largest mark which it stands beside.

@@ -31,7 +31,9 @@ def gap_before(line: list[Mark], at: int) -> str:
         return "\t"
     is_wide = any(m.kind == "character" and m.text > "\u2e80" for m in (before, mark))
     is_tight = (before.text[-1:].isalnum() and mark.text[:1].isalnum()) or before.is_one_of(".,")
-    return " " if gap > (0.45 if is_wide else 0.15 if is_tight else 0.24) * size else ""
+    return (
+        " " if gap > (0.1 if mark.spaced else 0.6 if is_wide else 0.15 if is_tight else 0.24) * size else ""
+    )
 
 
 def formulas_in(line: list[Mark]) -> list[range]:
@@ -118,14 +120,21 @@ def _settle_brackets(line: list[Mark], gaps: list[str], may_be: list[bool]) -> l
 def _parts_formulas(line: list[Mark], at: int) -> bool:
     """The punctuation of the sentence, rather than that of a formula or a number."""
     mark, neighbours = line[at], line[max(at - 1, 0) : at + 2 : 2]
-    is_in_number = mark.text == "." and len(neighbours) == 2 and all(m.text.isdigit() for m in neighbours)
-    return mark.is_one_of(".,;") and not mark.face.maths and not is_in_number
+    is_decimal = len(neighbours) == 2 and all(neighbour.text.isdigit() for neighbour in neighbours)
+    is_inside = mark.text == "." and (is_decimal or any(neighbour.text == "." for neighbour in neighbours))
+    return mark.is_one_of(".,;") and not mark.face.maths and not is_inside
 
 
 def _trimmed(line: list[Mark], run: range) -> range:
     while run and line[run[0]].is_one_of(_TRAILING) and not line[run[0]].raised:
         run = run[1:]
-    while run and line[run[-1]].is_one_of(_TRAILING + "([") and not line[run[-1]].face.maths:
+    while run and not (last := line[run[-1]]).face.maths and not last.raised:
+        # A bracket that nothing here opens or closes is the sentence's.
+        is_unopened = (
+            last.is_one_of(")") and not any(line[at].is_one_of(OPENING) for at in run) and run[0] > 0
+        )
+        if not is_unopened and not last.is_one_of(_TRAILING + "(["):
+            break
         run = run[:-1]
     return run
 

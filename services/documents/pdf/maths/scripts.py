@@ -1,9 +1,12 @@
 """Which marks of a line are scripts, and of what."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
 
 from services.documents.pdf.marks import AXIS, Mark
 
+_LONGEST = 60  # marks in the scripts of one base
 _NO_BASE = "+-−＋=＝<>≤≥→⇌×⋅·,，、。：；（("
 
 
@@ -11,23 +14,37 @@ def with_scripts(line: list[Mark]) -> list[Mark]:
     """The marks that stand on the line, each holding its scripts. One without text holds an isotope's."""
     marks = sorted(line, key=lambda mark: mark.box.left)
     placed: list[Mark] = []
+    is_prose = _prose_test(marks)
     at = 0
     while at < len(marks):
-        base = placed[-1] if placed else None
-        after = _scripts_of(base, marks[at:]) if base else []
-        is_owned = base and after and not base.is_one_of(_NO_BASE) and not base.is_chinese
-        if not is_owned and (before := _scripts_before(marks[at:])):
-            owner = marks[at + len(before)]
-            holder = Mark("", before[0].box, owner.baseline, owner.size)
-            placed.append(_holding(holder, before))
-            at += len(before)
-        elif base and after and not (base.is_chinese and any(map(_is_formula, after))):
-            placed[-1] = _holding(base, after)
-            at += len(after)
-        else:
-            placed.append(marks[at])
-            at += 1
+        taken = 0 if is_prose(marks[at]) else _attach(marks[at : at + _LONGEST], placed, is_prose)
+        placed += [] if taken else [marks[at]]
+        at += taken or 1
     return placed
+
+
+def _prose_test(marks: list[Mark]) -> Callable[[Mark], bool]:
+    """A formula may be set larger than its sentence, which is no script of it."""
+    chinese = [mark for mark in marks if mark.is_chinese]
+    signs = [mark for mark in marks if mark.is_one_of("，。；？")]
+    sure = [*signs[:1], *(mark for mark in chinese[:1] if mark is marks[0])]
+    sure += [mark for mark, fifth in zip(chinese, chinese[4:], strict=False) if mark.is_level(fifth)][:1]
+    return lambda mark: mark.kind == "character" and any(map(mark.is_level, sure))
+
+
+def _attach(following: list[Mark], placed: list[Mark], is_prose: Callable[[Mark], bool]) -> int:
+    """How many of the next marks are scripts. They are given to their base."""
+    base = placed[-1] if placed else None
+    after = list(takewhile(lambda mark: not is_prose(mark), _scripts_of(base, following))) if base else []
+    is_owned = base and after and not base.is_one_of(_NO_BASE) and not base.is_chinese
+    if not is_owned and (before := _scripts_before(following)):
+        owner = following[len(before)]
+        placed.append(_holding(Mark("", before[0].box, owner.baseline, owner.size), before))
+        return len(before)
+    if base and after and not (base.is_chinese and any(map(_is_formula, after))):
+        placed[-1] = _holding(base, after)
+        return len(after)
+    return 0
 
 
 def _is_formula(mark: Mark) -> bool:

@@ -54,7 +54,7 @@ def write_latex(line: Sequence[Mark]) -> str:
         latex += (
             "{}" if is_second else " " if _COMMAND_END.search(latex) and piece[0].isalpha() else ""
         ) + piece
-    return latex
+    return re.sub(r"(?:\\cdot){3}", r"\\cdots", latex).replace("...", r"\ldots ")
 
 
 def _overprinted(line: Sequence[Mark]) -> Iterator[Mark]:
@@ -90,8 +90,7 @@ def _strays(first: Mark, second: Mark) -> bool:
     if abs(first.box.x - second.box.x) < narrower / 4:
         return True
     are_glyphs = first.kind == second.kind == "character" and not is_tall(first) and not is_tall(second)
-    is_shrunk = first.is_smaller(second) or second.is_smaller(first)
-    return are_glyphs and abs(first.baseline - second.baseline) > (0.25 if is_shrunk else 0.4) * size
+    return are_glyphs and abs(first.baseline - second.baseline) > 0.25 * size
 
 
 def _fenced(line: list[Mark]) -> dict[Mark, str]:

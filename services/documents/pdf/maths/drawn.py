@@ -1,8 +1,8 @@
-"""Root signs that are drawn as strokes, as MathType does."""
+"""Signs that are drawn as strokes: MathType's roots, and the slanted signs of Chinese books."""
 
 import math
 
-from services.documents.pdf.boxes import Box
+from services.documents.pdf.boxes import Box, clusters
 from services.documents.pdf.marks import Area, Face, Point, centred
 
 
@@ -40,3 +40,19 @@ def _read_root(area: Area, foot: Point, top: Point) -> bool:
     sign = Box(min(shape.box.left for shape in parts), top[1], top[0], foot[1])
     area.marks.add(centred("√", sign, em, "character", Face(maths=True)))
     return True
+
+
+def read_drawn_signs(area: Area) -> None:
+    """Two slanted strokes mean parallel; closed at both ends, a parallelogram."""
+    em = area.em
+    small = [shape for shape in area.shapes if max(shape.box.width, shape.box.height) < 1.3 * em]
+    for box, members in clusters((shape.box for shape in small), 0):
+        shapes = [shape for shape in small if shape.box in members]
+        edges = [sorted(edge) for shape in shapes for edge in shape.edges]
+        runs = [(b[0] - a[0], a[1] - b[1]) for a, b in edges]
+        slanted = [run for run in runs if run[1] > max(0.35 * em, run[0]) and run[0] > 0.05 * em]
+        level = [run for run in runs if abs(run[1]) < 0.1 and run[0] > 0.3 * em]
+        is_twice = len(slanted) == 2 and math.dist(*slanted) < 0.05 * em and all(s.edges for s in shapes)
+        if is_twice and len(level) == len(runs) - 2 in (0, 2):
+            area.shapes = [shape for shape in area.shapes if shape not in shapes]
+            area.marks.add(centred("▱" if level else "∥", box, em, "character", Face(maths=True)))
