@@ -7,6 +7,7 @@ from services.documents.model import Line
 
 _QUESTION = re.compile(r"(?:<b>)?(?:\d{1,3}\s*[.．、](?!\d)|第\d+题\D|【例)")
 _OPTION = re.compile(r"[（(]?[A-H]\s*[.．、)）]")
+_ANSWERED_NUMBER = re.compile(r"(?:_+|[（(]\s*[)）])\s*\d{1,3}[.．、]?")
 _PART = re.compile(r"[（(]\d{1,2}[)）]")
 _ASKS = re.compile(r"[（(][\s▲_]*[)）]|[（(][^()（）]{0,6}\d分[)）]|【答案】")
 _FIGURE = re.compile(r"(?:!\[\]\([^)]*\)|[（(]?(?:第\s*\d+\s*题图?|图\s*\w)[)）]?|\s)+")
@@ -28,11 +29,27 @@ def table_lines(rows: list[list[Cell]], *, bordered: bool) -> list[Line]:
     cells = [cell for row in rows for cell in row]
     if not any(cell.lines for cell in cells):
         return []
+    if (listed := _as_listed(rows)) is not None:
+        return [replace(line, in_grid=True) for line in listed]
     if _is_layout(rows, bordered=bordered):
         return [replace(line, in_grid=True) for row in rows for line in _unwrapped(row)]
     merged = any(cell.rows > 1 or cell.columns > 1 for cell in cells)
     texts = tuple(tuple(cell.text for cell in row) for row in rows)
     return [Line(_html(rows) if merged else _pipes(rows), rows=texts)]
+
+
+def _as_listed(rows: list[list[Cell]]) -> list[Line] | None:
+    """The two tables of a matching exercise: choices that are headed A, B, C, and rows that open ___21."""
+    cells = [cell.lines for row in rows for cell in row if cell.lines]
+    if len(cells) > 2 and [lines[0].text for lines in cells if lines[1:]] == list("ABCDEFGH")[: len(cells)]:
+        return [
+            replace(first, text=f"{first.text}. " + " ".join(line.text for line in rest))
+            for first, *rest in cells
+        ]
+    texts = [" ".join(line.text for cell in row for line in cell.lines) for row in rows]
+    if all(len(row) == 2 and row[1].lines and _ANSWERED_NUMBER.fullmatch(row[0].text) for row in rows):
+        return [replace(row[0].lines[0], text=text) for row, text in zip(rows, texts, strict=True)]
+    return None
 
 
 def _is_layout(rows: list[list[Cell]], *, bordered: bool) -> bool:

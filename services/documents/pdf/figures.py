@@ -1,8 +1,5 @@
 """Which parts of a page are figures: placed pictures, and clusters of strokes that hold little text."""
 
-from collections.abc import Iterator
-from typing import Any
-
 from services.documents.pdf.boxes import Box, bounds, clusters
 from services.documents.pdf.lines import runs_of
 from services.documents.pdf.marks import Area, Mark, Shape, box_of
@@ -10,71 +7,6 @@ from services.documents.pdf.marks import Area, Mark, Shape, box_of
 _MOST_LABEL_CHARACTERS = 45
 _MOST_CHART_CHARACTERS = 200
 _TALLEST_FORMULA = 3.4  # in ems; a taller picture is a figure unless it is long and low
-_INK_SCALE, _INK_LIGHTNESS = 2, 190
-
-
-def trim_pictures(page: Any, area: Area) -> None:
-    """A picture that lies behind text is cut down to what it adds to that text.
-
-    Some converters put the formulas or rare signs of a whole line into one transparent picture.
-    """
-    pictures = [whole.inside(area.box) for whole, _ in clusters(area.pictures, -0.3)]
-    area.pictures = []
-    for box in pictures:
-        if box.height < area.em / 4 and box.width > area.em:
-            area.rules.append(box)
-        elif min(box.width, box.height) > 2 and (
-            box.height < area.em * _TALLEST_FORMULA or area.marks.within(box)
-        ):
-            area.pictures += _ink_in(page, area, box) if _is_behind(area, box) else [box]
-        else:
-            area.pictures.append(box)
-
-
-def _is_behind(area: Area, box: Box) -> bool:
-    drawn = [*area.rules, *(mark.box for mark in area.marks.within(box))]
-    return any(box.holds(other) for other in drawn)
-
-
-def _ink_in(page: Any, area: Area, box: Box) -> list[Box]:
-    from PIL import ImageDraw
-
-    crop = (box.left, area.box.bottom - box.bottom, area.box.right - box.right, box.top)
-    shown = page.render(scale=_INK_SCALE, crop=crop, grayscale=True).to_pil()
-    ink = shown.point([255 * (lightness < _INK_LIGHTNESS) for lightness in range(256)])
-    pen = ImageDraw.Draw(ink)
-    known = [mark.box for mark in area.marks.within(box.grown(area.em))]
-    for other in (
-        *known,
-        *area.rules,
-        *area.uprights,
-        *(s.box for s in area.shapes if s.box.height < 3 * area.em),
-    ):
-        if other.meets(box):
-            left, top, right, bottom = other.grown(0.7)
-            corners = (left - box.left, top - box.top, right - box.left, bottom - box.top)
-            pen.rectangle([at * _INK_SCALE for at in corners], 0)
-    found = []
-    gap = round(0.45 * area.em * _INK_SCALE)
-    for top, bottom in _stretches(ink.getprojection()[1], gap):
-        band = ink.crop((0, top, ink.width, bottom))
-        for left, right in _stretches(band.getprojection()[0], gap):
-            _, above, _, below = band.crop((left, 0, right, band.height)).getbbox()
-            corners = (left, top + above, right, top + below)
-            found.append(Box(*(at / _INK_SCALE + box[i % 2] for i, at in enumerate(corners))))
-    return [piece for piece in found if max(piece.width, piece.height) > 1.2]
-
-
-def _stretches(inked: list[int], gap: int) -> Iterator[tuple[int, int]]:
-    start = end = -gap - 1
-    for at in (at for at, has_ink in enumerate(inked) if has_ink):
-        if at - end > gap:
-            if start >= 0:
-                yield start, end
-            start = at
-        end = at + 1
-    if start >= 0:
-        yield start, end
 
 
 def take_figures(area: Area) -> list[Box]:
@@ -86,7 +18,7 @@ def take_figures(area: Area) -> list[Box]:
     area.shapes, waves = _without_waves(area.shapes, em)
     area.rules += waves
     found = [box for box, _ in clusters(area.pictures, 0.2) if not _is_like_formula(box, em)]
-    strokes = [*area.rules, *area.uprights, *(shape.box for shape in area.shapes)]
+    strokes = [box for box in area.drawn() if box not in area.pictures]
     rules, uprights = set(area.rules), set(area.uprights)
     for box, members in clusters(strokes, em / 4):
         across, down = [m for m in members if m in rules], [m for m in members if m in uprights]
@@ -96,8 +28,26 @@ def take_figures(area: Area) -> list[Box]:
         most = _MOST_CHART_CHARACTERS if has_shapes else _MOST_LABEL_CHARACTERS
         if is_drawing and is_large and len(area.marks.within(box)) <= most:
             found.append(_with_labels(area, box))
-    figures = [box for box, _ in clusters(found, -1)]
-    return [bounds([box, *_extents(area.take(box))]) for box in figures]
+    figures = [bounds([box, *_extents(area.take(box))]) for box, _ in clusters(found, -1)]
+    _settle_long_lines(area)
+    # What is left and higher than any formula would swallow the lines beside it.
+    tall = [box for box in area.drawn() if box.height > 8 * em]
+    area.discard(set(tall))
+    return figures + tall
+
+
+def _settle_long_lines(area: Area) -> None:
+    """A long upright, solid or dotted, only parts the page. A dotted rule is a rule."""
+    em = area.em
+    thin = [box for box in area.drawn() if box.width < em / 3]
+    for line, members in clusters((box.grown(0, em / 3) for box in thin), 0):
+        if line.width < em / 2 and line.height > 8 * em:
+            area.discard({box for box in thin if line.holds(box)})
+    dashes = [box for box in area.drawn() if box.height < em / 3 and box.width < 0.6 * em]
+    for line, members in clusters((box.grown(em / 5, 0) for box in dashes), 0):
+        if line.height < em / 3 and len(members) > 4:
+            area.discard({box for box in dashes if line.holds(box)})
+            area.rules.append(line.grown(-em / 5, 0.25 - line.height / 2))
 
 
 def _extents(area: Area) -> list[Box]:

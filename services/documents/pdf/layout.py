@@ -52,7 +52,8 @@ def _column(
     obstacles = [*(box for box, _ in floating), *(grid.box for grid in grids)]
     for line, piece, row in zip(lines, pieces, rows_of(page, pieces, em) if pieces else [], strict=True):
         is_hemmed = any(
-            0 < box.left - piece.box.right < 3 * em and box.shared_height(piece.box) > 0 for box in obstacles
+            0 < box.left - piece.box.right < 3.5 * em and box.shared_height(piece.box) > 0
+            for box in obstacles
         )
         is_text = line[-1].kind != "figure"
         rows = [Row(replace(row.line, bold=is_bold(line)), is_text and (row.full or is_hemmed))]
@@ -117,4 +118,6 @@ def _table(page: int, grid: Grid, writer: Writer) -> list[Line]:
 def _cell_lines(page: int, cell: Area, writer: Writer) -> list[Line]:
     rows = read_rows(page, cell, writer, has_columns=False)
     edge = cell.box.right - 1.6 * cell.em
-    return paragraphs([replace(row, full=bool(row.line.box and row.line.box[3] > edge)) for row in rows])
+    return paragraphs(
+        [replace(row, full=row.full or bool(row.line.box and row.line.box[3] > edge)) for row in rows]
+    )

@@ -89,6 +89,7 @@ def _fit(line: _Line, host: _Line, em: float) -> float:
     if line.is_ink and host.box.shared_height(line.box) > min(line.box.height, host.box.height) / 2:
         best = 0
     neighbours = [(mark, mark.span) for mark in host.marks if mark.box.shared_width(line.box) > -reach]
+    neighbours = [(mark, span) for mark, span in neighbours if mark.kind != "ink" or span.height < 3.5 * em]
     for mark in line.marks if neighbours else ():
         span = mark.box if line.is_ink else mark.span
         for other, its in neighbours:

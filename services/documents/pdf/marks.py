@@ -153,17 +153,21 @@ class Area:
     # The size of the body text.
     em: float = 10
 
+    def drawn(self) -> list[Box]:
+        return [*self.rules, *self.uprights, *(shape.box for shape in self.shapes), *self.pictures]
+
+    def discard(self, boxes: set[Box]) -> None:
+        for drawn in (self.rules, self.uprights, self.pictures):
+            drawn[:] = [box for box in drawn if box not in boxes]
+        self.shapes = [shape for shape in self.shapes if shape.box not in boxes]
+
     def take(self, box: Box) -> "Area":
         """Everything whose centre is in the box."""
 
-        def taken(boxes: list[Box]) -> list[Box]:
-            inside = [held for held in boxes if box.holds(held)]
-            boxes[:] = [held for held in boxes if not box.holds(held)]
-            return inside
-
-        shapes = [shape for shape in self.shapes if box.holds(shape.box)]
-        self.shapes = [shape for shape in self.shapes if not box.holds(shape.box)]
-        marks = Field(self.marks.take(box))
-        return Area(
-            box, marks, taken(self.rules), taken(self.uprights), shapes, taken(self.pictures), self.em
+        rules, uprights, pictures = (
+            list(filter(box.holds, b)) for b in (self.rules, self.uprights, self.pictures)
         )
+        shapes = [shape for shape in self.shapes if box.holds(shape.box)]
+        taken = Area(box, Field(self.marks.take(box)), rules, uprights, shapes, pictures, self.em)
+        self.discard(set(taken.drawn()))
+        return taken

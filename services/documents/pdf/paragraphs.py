@@ -12,6 +12,8 @@ _OPENS_PARAGRAPH = re.compile(
     r"|[一二三四五六七八九十]+\s*[、.．]|[【①-⑳]|第\s*\S{1,3}\s*[题卷部节]\s|!\[|(?:答案|解析|解)[:：]|故选"
 )
 _SPREAD_OPTIONS = re.compile(r"[A-H]\s*[.．、].*\t[B-H]\s*[.．、].*")
+_MID_SENTENCE = re.compile(r"[A-Za-z]+ [A-Za-z’']+,?\n(?:[a-z]{2}|a )")
+_STOPS = "。！？”.!?"
 _STYLE_GOES_ON = re.compile(rf"</(\w+)>{WRAP}<\1>")
 
 
@@ -38,19 +40,32 @@ def rows_of(page: int, column: list[Piece], em: float) -> list[Row]:
 
 def paragraphs(rows: list[Row]) -> list[Line]:
     lines: list[Line] = []
-    goes_on, last = False, 0
+    above, last = None, 0
     for row in rows:
         if row.line.anchor:  # it floats beside the paragraph, which may go on
             lines.append(row.line)
             continue
-        if goes_on and not row.line.rows and not _OPENS_PARAGRAPH.match(row.line.text.removeprefix("<b>")):
+        if above and _goes_on(above, row.line, is_first=lines[last] is above.line):
             lines[last] = _joined(lines[last], row.line)
         else:
             last = len(lines)
             lines.append(row.line)
-        # Options that are spread over the width end at the margin without having been wrapped there.
-        goes_on = row.full and not _SPREAD_OPTIONS.fullmatch(row.line.text)
+        above = row
     return lines
+
+
+def _goes_on(above: Row, line: Line, *, is_first: bool) -> bool:
+    ending = above.line.text
+    if line.rows or above.line.rows or _OPENS_PARAGRAPH.match(line.text.removeprefix("<b>")):
+        return False
+    # English is seldom justified.
+    if _MID_SENTENCE.search(f"{ending[-30:]}\n{line.text[:3]}"):
+        return True
+    is_indented = line.indent > above.line.indent + line.size and not is_first
+    # Options that are spread over the width end at the margin without having been wrapped there.
+    return (
+        above.full and not _SPREAD_OPTIONS.fullmatch(ending) and not (is_indented and ending[-1:] in _STOPS)
+    )
 
 
 def _joined(first: Line, second: Line) -> Line:

@@ -1,19 +1,17 @@
 """The rows of the pages that have text. What is printed but is no part of the paper is set aside."""
 
-from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 from services.documents.builder import DocumentBuilder
 from services.documents.markup import escape
 from services.documents.model import Line
-from services.documents.pdf.boxes import Box
 from services.documents.pdf.content import Content, read_content
-from services.documents.pdf.figures import trim_pictures
-from services.documents.pdf.furniture import MARGIN, running_matter
 from services.documents.pdf.grids import joined
+from services.documents.pdf.ink import trim_pictures
 from services.documents.pdf.layout import read_rows
-from services.documents.pdf.lines import piece_of, runs_of
+from services.documents.pdf.lookalikes import Lookalikes
+from services.documents.pdf.margins import take_margins
 from services.documents.pdf.marks import Area, Field, Mark, box_of, centred, usual_size
 from services.documents.pdf.maths.drawn import read_drawn_roots
 from services.documents.pdf.paragraphs import Row
@@ -26,10 +24,12 @@ _FEWEST_CHARACTERS = 50
 def read_text_layer(pdf: Any, builder: DocumentBuilder) -> list[list[Row] | None]:
     """The rows of each page; None for a page that shows something but has no usable text."""
     contents = [read_content(page) for page in pdf]
-    unread = [_is_unread(content) for content in contents]
-    _take_running_matter([content.area for content in contents], builder)
+    areas, unread = [content.area for content in contents], list(map(_is_unread, contents))
+    for number, marks in take_margins(areas):
+        _set_aside(number, marks, builder)
+    lookalikes = Lookalikes(pdf, areas)
     return [
-        None if unread[at] else _page_rows(at + 1, pdf[at], content, builder)
+        None if unread[at] else _page_rows(at + 1, pdf[at], content, lookalikes, builder)
         for at, content in enumerate(contents)
     ]
 
@@ -42,7 +42,9 @@ def _is_unread(content: Content) -> bool:
     return unknown * 3 > len(marks) or (len(marks) < _FEWEST_CHARACTERS and is_drawn)
 
 
-def _page_rows(number: int, page: Any, content: Content, builder: DocumentBuilder) -> list[Row]:
+def _page_rows(
+    number: int, page: Any, content: Content, lookalikes: Lookalikes, builder: DocumentBuilder
+) -> list[Row]:
     area, writer = content.area, Writer(page, content.area.box, builder)
     if len(content.unseen) > len(list(area.marks)):
         recognised = Area(area.box, Field([*area.marks, *content.unseen]), em=usual_size(content.unseen))
@@ -52,6 +54,7 @@ def _page_rows(number: int, page: Any, content: Content, builder: DocumentBuilde
     aside += [mark for mark in content.turned if not _joins_line(area, mark, content.turned)]
     _set_aside(number, aside, builder)
     trim_pictures(page, area)
+    lookalikes.lift_labels(page, area)
     read_drawn_roots(area)
     return read_rows(number, area, writer)
 
@@ -81,39 +84,3 @@ def _joins_line(area: Area, mark: Mark, turned: list[Mark]) -> bool:
 def _set_aside(page: int, marks: list[Mark], builder: DocumentBuilder) -> None:
     if text := escape("".join(mark.text for mark in marks)):
         builder.set_aside(Line(text, box=(page, *box_of(marks))))
-
-
-def _take_running_matter(areas: list[Area], builder: DocumentBuilder) -> None:
-    """Headers and footers: their words, and the logos and rules that most pages have in the same place."""
-    runs = [{piece_of(run): run for run in runs_of(area.marks, 5 * area.em)} for area in areas]
-    found = running_matter([(area.box, list(page)) for area, page in zip(areas, runs, strict=True)])
-    places = Counter(_place(box) for area in areas for box in set(_drawn(area)))
-    repeated = {place for place, count in places.items() if count > max(1, len(areas) / 2)}
-    for number, (area, page) in enumerate(zip(areas, runs, strict=True), 1):
-        for run in (run for piece, run in page.items() if piece in found):
-            area.marks.remove(run)
-            _set_aside(number, run, builder)
-        running = {box for box in _drawn(area) if _is_running(box, area, _place(box) in repeated)}
-        area.rules, area.uprights, area.pictures = (
-            [box for box in boxes if box not in running]
-            for boxes in (area.rules, area.uprights, area.pictures)
-        )
-        area.shapes = [shape for shape in area.shapes if shape.box not in running]
-
-
-def _drawn(area: Area) -> list[Box]:
-    return [*area.rules, *area.uprights, *area.pictures, *(shape.box for shape in area.shapes)]
-
-
-def _place(box: Box) -> tuple[int, ...]:
-    return tuple(map(round, box))
-
-
-def _is_running(box: Box, area: Area, is_repeated: bool) -> bool:
-    sheet = area.box
-    margin = sheet.height * MARGIN * (1.3 if is_repeated else 0.7)
-    is_outer = box.bottom < margin or box.top > sheet.height - margin
-    is_outer |= is_repeated and (box.right < 0.1 * sheet.width or box.left > 0.9 * sheet.width)
-    return is_outer and (
-        is_repeated or box.width > sheet.width / 3 or not area.marks.within(box.grown(area.em))
-    )

@@ -19,7 +19,7 @@ def read_maths(area: Area) -> None:
     read_long_equals(area)
     read_bars(area)
     read_limits(area)
-    for box in [*area.rules, *area.uprights, *(shape.box for shape in area.shapes), *area.pictures]:
+    for box in area.drawn():
         if max(box.width, box.height) > 1:
             area.marks.add(centred("", box, area.em, "ink"))
     read_fences(area)

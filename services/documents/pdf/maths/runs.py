@@ -28,7 +28,7 @@ def gap_before(line: list[Mark], at: int) -> str:
     before, mark = line[at - 1], line[at]
     gap, size = mark.box.left - before.extent.right, max(before.size, mark.size)
     if gap > 1.2 * size:
-        return "\t"
+        return "\u3000\u3000" if before.is_one_of("(（") and mark.is_one_of(")）") else "\t"
     is_wide = any(m.kind == "character" and m.text > "\u2e80" for m in (before, mark))
     is_tight = (before.text[-1:].isalnum() and mark.text[:1].isalnum()) or before.is_one_of(".,")
     return (
