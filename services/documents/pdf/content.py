@@ -3,7 +3,7 @@
 import ctypes
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
@@ -56,6 +56,7 @@ class _Reader:
         self._upright: list[Mark] = []
         self._settings: dict[int, _Setting] = {}
         self._segments = 0
+        self._edges = [ctypes.c_double() for _ in range(4)]
 
     def read(self) -> Content:
         area = self._area
@@ -80,6 +81,10 @@ class _Reader:
             else:
                 area.pictures.append(box)
         return self._content
+
+    def _placed(self, left: float, bottom: float, right: float, top: float) -> Box:
+        (x0, y0), (x1, y1) = self._shown.on_point(left, bottom), self._shown.on_point(right, top)
+        return Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
 
     def _read_glyphs(self, text: Any) -> None:
         x, y = ctypes.c_double(), ctypes.c_double()
@@ -115,18 +120,21 @@ class _Reader:
         if "\u3400" <= character <= "\u9fff" and not setting.is_turned:
             box = Box(left, baseline - 0.84 * size, left + setting.width, baseline + 0.12 * size)
             return Mark(character, box, baseline, size, face=face)
-        box = Box(*self._shown.on_rect(*text.get_charbox(index)))
+        raw.FPDFText_GetCharBox(text, index, *self._edges)
+        box = self._placed(*(self._edges[at].value for at in (0, 2, 1, 3)))
         if not character.strip():
             # A glyph that calls itself a space, but has ink, is not known either.
             is_blank = box.height < 0.02 * size or (character and not face.maths)
             return None if is_blank else centred("", box, size, "ink", face)
-        right = self._shown.on_rect(*text.get_charbox(index, loose=True))[2]
+
         # An accent takes no room, and stands left of its origin.
         if (
             not setting.is_turned
             and box.x > left
             and (character.isalnum() or character in "()（）.,，。、；：")
         ):
+            raw.FPDFText_GetLooseCharBox(text, index, room := raw.FS_RECTF())
+            right = self._placed(room.left, room.bottom, room.right, room.top).right
             box = Box(left, box.top, max(right, box.right), box.bottom)
         return Mark(character, box, baseline, size, face=face)
 
@@ -136,13 +144,12 @@ class _Reader:
         raw.FPDFText_GetMatrix(text, index, own)
         across, down, slant, up, *_ = PdfMatrix.from_raw(own).multiply(self._shown).get()
         scale, mode = abs(raw.FPDFText_GetFontSize(text, index)), raw.FPDFTextObj_GetTextRenderMode(item)
-        font = font_of(name.value.decode("latin-1"), flags.value)
-        is_turned = abs(down) > across / 5 or up > 0
-        face = replace(
-            font.face,
-            italic=font.face.italic or slant > abs(up) / 8,
-            bold=font.face.bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
+        is_slanted, is_stroked = slant > abs(up) / 8, mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+        font = font_of(
+            name.value.decode("latin-1"), flags.value, is_slanted=is_slanted, is_stroked=is_stroked
         )
+        is_turned = abs(down) > across / 5 or up > 0
+
         width, height = (
             scale * math.hypot(across, down),
             scale * (math.hypot(slant, up) if is_turned else -up),
@@ -157,9 +164,7 @@ class _Reader:
             into = self._content.turned if is_turned else self._upright
         # A bracket or a root is made tall by stretching it, and a sign long.
         size = min(width, height) if font.face.maths else height
-        self._settings[_address(item)] = setting = _Setting(
-            Font(font.name, face), size, width, is_turned, into
-        )
+        self._settings[_address(item)] = setting = _Setting(font, size, width, is_turned, into)
         return setting
 
     def _read_nameless(self, box: Box) -> None:

@@ -65,7 +65,7 @@ def _lies_behind_prose(area: Area, box: Box) -> bool:
 def _without_waves(shapes: list[Shape], em: float) -> tuple[list[Shape], list[Box]]:
     """A wavy underline is a rule like any other."""
     waves = [
-        s for s in shapes if s.box.height < em / 3 and s.box.width > 1.5 * em and not 0 < len(s.edges) < 8
+        s for s in shapes if s.box.height < 0.45 * em and s.box.width > 1.5 * em and not 0 < len(s.edges) < 8
     ]
     return [s for s in shapes if s not in waves], [
         wave.box.grown(0, 0.25 - wave.box.height / 2) for wave in waves

@@ -61,5 +61,5 @@ def draw(page: Any, dpi: float, box: tuple[float, float, float, float] | None = 
         raise InvalidInput("The page or box is too small to draw.")
     picture = page.render(scale=scale, crop=(left, height - bottom, width - right, top)).to_pil()
     file = io.BytesIO()
-    picture.save(file, "PNG")
+    picture.save(file, "PNG", compress_level=3)
     return file.getvalue()

@@ -39,7 +39,7 @@ _MATHTYPE_ACCENTS = {0x72: "→", 0x75: STEM, 0x76: "⇀", 0x24: "ˆ", 0x25: "˜
 _OPEN_SYMBOL = {0xE09E: "(", 0xE09F: ")", 0xE083: "+", 0xE084: "<", 0xE085: ">", 0xE086: "≤", 0xE087: "≥"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Font:
     """`name` is in small letters, without signs or the prefix of a subset."""
 
@@ -48,15 +48,16 @@ class Font:
 
 
 @lru_cache(maxsize=256)
-def font_of(name: str, flags: int) -> Font:
+def font_of(name: str, flags: int, *, is_slanted: bool = False, is_stroked: bool = False) -> Font:
+    """A font without italic or bold is slanted or stroked instead."""
     plain = re.sub(r"^[A-Z]{6}\+", "", name).lower()
     name = re.sub(r"[\s_,-]", "", plain)
-    italic = bool(_ITALIC.search(plain) or flags & _ITALIC_FLAG)
     maths = bool(_MATHS.search(name))
     # A font for formulas is often flagged italic as a whole. Its letters say for themselves.
-    slanted = italic and not (maths and not _ITALIC.search(plain))
+    italic = is_slanted or bool(_ITALIC.search(plain) or (flags & _ITALIC_FLAG and not maths))
+    bold = is_stroked or bool(_BOLD.search(plain) or flags & _BOLD_FLAG)
     alphabet = "mathbb" if name.startswith("msbm") else "mathcal" if re.match("cmb?sy", name) else ""
-    return Font(name, Face(slanted, bool(_BOLD.search(plain) or flags & _BOLD_FLAG), maths, alphabet))
+    return Font(name, Face(italic, bold, maths, alphabet))
 
 
 @lru_cache(maxsize=20_000)

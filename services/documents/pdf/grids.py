@@ -1,9 +1,10 @@
 """Ruled tables."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise, product
 
-from services.documents.pdf.boxes import Box, bounds, clusters
+from services.documents.pdf.boxes import Box, bounds
 from services.documents.pdf.marks import Area
 
 _SLACK = 2.5
@@ -49,7 +50,7 @@ def take_grids(area: Area) -> list[Grid]:
     for box, across, down in sorted(
         _frames(rules, uprights), key=lambda frame: -frame[0].width * frame[0].height
     ):
-        if across[0] not in area.rules:
+        if across[0] not in area.rules or not (area.marks.within(box) or any(map(box.holds, area.pictures))):
             continue
         xs = _levels([box.left, box.right, *(upright.x for upright in down)], em)
         ys = _levels([rule.y for rule in across], em)
@@ -89,14 +90,15 @@ def _frames(rules: list[Box], uprights: list[Box]) -> list[tuple[Box, list[Box],
 
 
 def _levels(places: list[float], em: float) -> list[float]:
-    return sorted(whole.x for whole, _ in clusters((Box(at, 0, at, 0) for at in places), em / 3))
+    places = sorted(places)
+    return [at for before, at in pairwise([-math.inf, *places]) if at - before > em / 3]
 
 
 def _cells(xs: list[float], ys: list[float], across: list[Box], down: list[Box]) -> list[Box] | None:
     """In reading order; None unless every cell is a rectangle."""
 
     def is_drawn(lines: list[Box], x: float, y: float) -> bool:
-        return any(line.grown(_SLACK).holds(Box(x, y, x, y)) for line in lines)
+        return any(a - _SLACK < x < c + _SLACK and b - _SLACK < y < d + _SLACK for a, b, c, d in lines)
 
     by_x = {x: [line for line in down if abs(line.x - x) < 2 * _SLACK] for x in xs}
     by_y = {y: [line for line in across if abs(line.y - y) < 2 * _SLACK] for y in ys}

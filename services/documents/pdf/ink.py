@@ -1,6 +1,7 @@
 """What a picture adds to the page. Some converters put the formulas or rare signs of a whole line into one
 transparent picture that lies behind its text."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -36,11 +37,10 @@ class Ink:
 
 
 def stretches(inked: list[int], gap: float) -> list[tuple[int, int]]:
-    found: list[tuple[int, int]] = []
-    for at in (at for at, has_ink in enumerate(inked) if has_ink):
-        start = found.pop()[0] if found and at - found[-1][1] <= gap else at
-        found.append((start, at + 1))
-    return found
+    return [
+        found.span()
+        for found in re.finditer(rb"\x01+(?:\x00{1,%d}\x01+)*" % gap if gap >= 1 else rb"\x01+", bytes(inked))
+    ]
 
 
 def trim_pictures(page: Any, area: Area) -> None:

@@ -7,12 +7,12 @@ from dataclasses import replace
 from statistics import mode
 
 from services.documents.model import Line
-from services.documents.pdf.boxes import Box, Piece, bounds, clusters
+from services.documents.pdf.boxes import Box, Piece, clusters
 from services.documents.pdf.columns import find_gutters
 from services.documents.pdf.figures import take_figures
 from services.documents.pdf.grids import Grid, take_grids
-from services.documents.pdf.lines import lines_of, piece_of, runs_of
-from services.documents.pdf.marks import Area, Field, Mark, box_of, centred
+from services.documents.pdf.lines import lines_of, piece_of, runs_of, span_of
+from services.documents.pdf.marks import Area, Field, Mark, centred
 from services.documents.pdf.maths import read_maths
 from services.documents.pdf.paragraphs import Row, paragraphs, rows_of
 from services.documents.pdf.writing import Writer, is_bold
@@ -44,10 +44,7 @@ def _column(
     page: int, lines: list[list[Mark]], figures: list[Box], grids: list[Grid], writer: Writer, em: float
 ) -> list[Row]:
     floating = _place_figures(lines, figures, em)
-    pieces = [
-        Piece(writer.line(line), bounds(mark.span for mark in line), mode(round(m.size, 1) for m in line))
-        for line in lines
-    ]
+    pieces = [Piece(writer.line(line), span_of(line), mode(round(m.size, 1) for m in line)) for line in lines]
     placed: list[tuple[float, list[Row]]] = []
     obstacles = [*(box for box, _ in floating), *(grid.box for grid in grids)]
     for line, piece, row in zip(lines, pieces, rows_of(page, pieces, em) if pieces else [], strict=True):
@@ -68,7 +65,7 @@ def _column(
 def _place_figures(lines: list[list[Mark]], figures: list[Box], em: float) -> list[tuple[Box, list[Mark]]]:
     """Puts figures into lines. One that has several lines beside it floats, and comes with its anchor."""
     floating, alone = [], []
-    texts = [(line, box_of(line)) for line in lines]
+    texts = [(line, span_of(line)) for line in lines if figures]
     for box in sorted(figures):
         beside = [line for line, around in texts if box.top < around.y < box.bottom + em / 3]
         lettered = [line for line in beside if _OPTION_LETTER.search(_just_before(line, box, em))]
@@ -89,7 +86,7 @@ def _place_figures(lines: list[list[Mark]], figures: list[Box], em: float) -> li
         lines.append([centred("", box, em, "figure") for box in alone if band.top <= box.y <= band.bottom])
     for line in lines:
         line.sort(key=lambda mark: mark.box.left)
-    lines.sort(key=lambda line: box_of(line).y)
+    lines.sort(key=lambda line: span_of(line).y)
     return floating
 
 

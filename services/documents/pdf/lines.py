@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from services.documents.pdf.boxes import Box, Piece, bounds
+from services.documents.pdf.boxes import Box, Piece
 from services.documents.pdf.marks import SCRIPT, Mark
 
 
@@ -29,15 +29,20 @@ def runs_of(marks: Iterable[Mark], gap: float) -> list[list[Mark]]:
     return runs
 
 
+def span_of(run: list[Mark]) -> Box:
+    """The box of marks that are level, at least as high as a capital letter."""
+    return run[0].span.union(*[mark.box for mark in run])
+
+
 def piece_of(run: list[Mark]) -> Piece:
     text = "".join(mark.text if mark.kind == "character" else "$" for mark in run)
-    return Piece(text, bounds(mark.span for mark in run), run[0].size)
+    return Piece(text, span_of(run), run[0].size)
 
 
 class _Line:
     def __init__(self, marks: list[Mark], em: float) -> None:
         self.marks = marks
-        self.box = bounds(mark.span for mark in marks)
+        self.box = span_of(marks)
         self.first = marks[0]
         self.is_ink = self.first.kind == "ink"
         self.is_small = self.first.size < SCRIPT * em

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from services.documents.pdf.boxes import Box, clusters
+from services.documents.pdf.boxes import Box, bounds, clusters
 from services.documents.pdf.furniture import MARGIN, running_matter
 from services.documents.pdf.lines import piece_of, runs_of
 from services.documents.pdf.marks import Area, Mark, box_of
@@ -59,14 +59,18 @@ def _sealed_strips(area: Area) -> Iterator[Box]:
     """From the page's edge to a long line, or to the words on it, with no running text in between."""
     sheet, em = area.box, area.em
     for side in (sheet._replace(right=_SIDE * sheet.width), sheet._replace(left=(1 - _SIDE) * sheet.width)):
-        marks = area.marks.within(side)
         thin = [box for box in area.drawn() if box.width < em / 2 and side.holds(box)]
-        thin += [mark.box for mark in marks if mark.is_one_of(_SEAL)]
-        for line, members in clusters((box._replace(top=0, bottom=1) for box in thin), 0):
-            heights = [box for box in thin if line.left <= box.x <= line.right]
-            edge = line.right + em / 2 if side.left == 0 else line.left - em / 2
-            strip = side._replace(right=edge) if side.left == 0 else side._replace(left=edge)
-            is_long = max(box.bottom for box in heights) - min(box.top for box in heights) > sheet.height / 3
+        thin += [mark.box for mark in area.marks.within(side) if mark.is_one_of(_SEAL)]
+        lines = [line for line, _ in clusters((box._replace(top=0, bottom=1) for box in thin), 0)]
+        for line in sorted(lines, key=lambda line: abs(line.x - sheet.x)):
+            strip = (
+                side._replace(left=line.left - em / 2)
+                if side.left
+                else side._replace(right=line.right + em / 2)
+            )
+            is_long = (
+                bounds(box for box in thin if line.left <= box.x <= line.right).height > sheet.height / 3
+            )
             is_border = any(rule.width > 8 * em and rule.shared_width(line) > -1 for rule in area.rules)
             if is_long and not is_border and not _holds_prose(area, strip):
                 yield strip

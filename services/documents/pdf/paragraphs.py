@@ -11,9 +11,11 @@ _OPENS_PARAGRAPH = re.compile(
     r"\d{1,3}\s*(?:[．、]|\.(?!\d{1,3}(?!\d)))|[A-H]\s*[.．、]|[(（]\s*(?:\d{1,2}|[A-H]|[ivⅰ-ⅴ]+|[一二三四五六])\s*[)）]"
     r"|[一二三四五六七八九十]+\s*[、.．]|[【①-⑳]|第\s*\S{1,3}\s*[题卷部节]\s|!\[|(?:答案|解析|解)[:：]|故选"
 )
-_SPREAD_OPTIONS = re.compile(r"[A-H]\s*[.．、].*\t[B-H]\s*[.．、].*")
+_SPREAD = re.compile(
+    r"[(（]?[A-H]\s*[.．、)）].*\t[(（]?[B-H]\s*[.．、)）].*|.*\t.{1,6}_{3,}|.*\t[(（]\s*[)）]"
+)
 _MID_SENTENCE = re.compile(r"[A-Za-z]+ [A-Za-z’']+,?\n(?:[a-z]{2}|a )")
-_STOPS = "。！？”.!?"
+_STOPS = "。！？”）.!?"
 _STYLE_GOES_ON = re.compile(rf"</(\w+)>{WRAP}<\1>")
 
 
@@ -62,10 +64,8 @@ def _goes_on(above: Row, line: Line, *, is_first: bool) -> bool:
     if _MID_SENTENCE.search(f"{ending[-30:]}\n{line.text[:3]}"):
         return True
     is_indented = line.indent > above.line.indent + line.size and not is_first
-    # Options that are spread over the width end at the margin without having been wrapped there.
-    return (
-        above.full and not _SPREAD_OPTIONS.fullmatch(ending) and not (is_indented and ending[-1:] in _STOPS)
-    )
+    # Options and name fields that are spread over the width end at the margin without having been wrapped there.
+    return above.full and not _SPREAD.fullmatch(ending) and not (is_indented and ending[-1:] in _STOPS)
 
 
 def _joined(first: Line, second: Line) -> Line:

@@ -23,15 +23,17 @@ _FEWEST_CHARACTERS = 50
 
 def read_text_layer(pdf: Any, builder: DocumentBuilder) -> list[list[Row] | None]:
     """The rows of each page; None for a page that shows something but has no usable text."""
-    contents = [read_content(page) for page in pdf]
+    pages = list(pdf)
+    contents = list(map(read_content, pages))
     areas, unread = [content.area for content in contents], list(map(_is_unread, contents))
     for number, marks in take_margins(areas):
         _set_aside(number, marks, builder)
     lookalikes = Lookalikes(pdf, areas)
-    return [
-        None if unread[at] else _page_rows(at + 1, pdf[at], content, lookalikes, builder)
-        for at, content in enumerate(contents)
-    ]
+    rows: list[list[Row] | None] = []
+    for at, page in enumerate(pages):
+        rows.append(None if unread[at] else _page_rows(at + 1, page, contents[at], lookalikes, builder))
+        page.close()  # it holds the pictures that it has drawn
+    return rows
 
 
 def _is_unread(content: Content) -> bool:

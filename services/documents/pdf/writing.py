@@ -11,11 +11,11 @@ from services.documents.model import Image
 from services.documents.pdf.boxes import Box
 from services.documents.pdf.files import FIGURE_DPI, draw
 from services.documents.pdf.marks import Mark, box_of
-from services.documents.pdf.maths.runs import formulas_in, gap_before
+from services.documents.pdf.maths.runs import formulas_in, gaps_in
 from services.documents.pdf.maths.scripts import with_scripts
 from services.documents.pdf.maths.writing import Unexplained, write_latex
 
-_FORMULA_DPI = 360
+_FORMULA_DPI = 300
 _SPLIT_BLANK = re.compile(f"{BLANK}(?: ?{BLANK})+")
 
 
@@ -27,14 +27,14 @@ class Writer:
         if is_bold(marks):
             marks = [replace(mark, face=replace(mark.face, bold=False)) for mark in marks]
         line = with_scripts(_under_ink(marks))
-        formulas = {run.start: run for run in formulas_in(line)}
+        gaps = gaps_in(line)
+        formulas = {run.start: run for run in formulas_in(line, gaps)}
         spans, at = [], 0
         while at < len(line):
             run = formulas.get(at, range(at, at + 1))
-            shared = tuple(
-                tag for tag in _tags(line[at]) if tag in _tags(line[at - 1]) and at not in formulas
-            )
-            spans.append(Span(gap_before(line, at), shared))
+            if gaps[at]:
+                shared = [tag for tag in _tags(line[at]) if tag in _tags(line[at - 1]) and at not in formulas]
+                spans.append(Span(gaps[at], tuple(shared)))
             spans += [self._formula(line[at : run.stop])] if at in formulas else self._text(line[at])
             at = run.stop
         return _SPLIT_BLANK.sub(BLANK, write_line([span for span in spans if span.text]))
@@ -71,6 +71,8 @@ class Writer:
 
 def _tags(mark: Mark) -> tuple[str, ...]:
     """Digits are often bold only for want of a font that matches the Chinese."""
+    if not (mark.face.bold or mark.face.italic):
+        return mark.tags
     is_lettered = (
         mark.kind == "character" and (mark.text.isalpha() or mark.text in "'’") and not mark.face.maths
     )

@@ -26,7 +26,8 @@ def settle_reach(passage: Passage, blocks: list[Block], given: list[Block]) -> N
     sharing, is_doubtful = (given, False) if given else _reach(passage, blocks)
     for block in {*blocks, *sharing}:
         block.passage = passage if block in sharing else None
-    if "备选答案" in passage.pieces[0].words and not any(block.options for block in sharing):
+    is_matching = bool(sharing) and all(block.start.words.startswith("_") for block in sharing)
+    if (is_matching or "备选答案" in passage.pieces[0].words) and not any(block.options for block in sharing):
         shared = take_shared(passage, blocks[0].position)
         for block in sharing:
             block.options = [*shared]

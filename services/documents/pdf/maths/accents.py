@@ -158,7 +158,8 @@ def _label(area: Area, box: Box, *, upwards: bool) -> list[Mark]:
     row = [mark for mark in area.marks.within(whole) if mark in row or not main.is_smaller(mark)]
     is_small = main.size < 0.9 * area.em or box.width > max(1.3 * area.em, whole.width - area.em / 2)
     is_centred = abs(whole.x - box.x) < 0.35 * area.em + box.width / 6
-    return row if is_small and is_centred and is_apart(area, row, box) else []
+    is_heat = len(row) == 1 and main.is_one_of("Δ∆△")
+    return row if (is_small or is_heat) and is_centred and is_apart(area, row, box) else []
 
 
 def read_limits(area: Area) -> None:

@@ -93,7 +93,11 @@ def _fraction(area: Area, rule: Box, above: list[Mark], below: list[Mark]) -> tu
     size = _main(parts).size
     is_filled = max(side.width for side in sides) > min(rule.width - 1.2 * size, 0.8 * rule.width)
     is_centred = all(abs(side.x - rule.x) < 0.4 * size + 0.08 * rule.width for side in sides)
-    if not (is_filled and is_centred and is_apart(area, above, rule) and is_apart(area, below, rule)):
+    if not (is_filled and is_centred and is_apart(area, above, rule)):
+        return None
+    # Word may stand a fraction on the line, so that its denominator is level with the words beside it.
+    is_lifted = rule.y - _main(above).baseline > 0.2 * size and sides[1].top - rule.y < 0.6 * size
+    if not is_apart(area, below, rule) and not (is_lifted and sides[1].width < rule.width + 0.1 * size):
         return None
     # An underlined line of words has the next line under it, too.
     is_prose = sum(mark.is_chinese or (mark.text.islower() and not mark.face.italic) for mark in parts) > 12
@@ -127,6 +131,9 @@ def _under_text(area: Area, rule: Box) -> bool:
     on = [mark for mark in near if rule.left < mark.box.x < rule.right]
     words = [mark for mark in on if not mark.is_one_of(_PUNCTUATION)]
     if any(mark in level for mark in words):
+        is_formula = all(mark.face.italic or mark.face.maths or not mark.text.isalpha() for mark in words)
+        if is_formula and is_apart(area, words, rule) and row_beside(area, rule, upwards=False, gap=0.5):
+            return False  # it may be a fraction
         top = min(mark.span.top for mark in words if mark in level) - em / 4
         for mark in (mark for mark in on if mark.box.bottom > top + em / 2 and "u" not in mark.tags):
             mark.tags += ("u",)

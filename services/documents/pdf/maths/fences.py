@@ -53,7 +53,8 @@ def _pile(area: Area, first: Mark, parts: str) -> list[Mark]:
         ]
         pile += touching[:1]
         is_open = bool(touching) and not any(pile[-1].text == built[-1] for built in _BUILT.values())
-    return pile
+    # A middle part may be printed over another.
+    return pile + [m for m in area.marks.within(box_of(pile)) if m.is_one_of(same) and m not in pile]
 
 
 def _sign_of(pile: list[Mark]) -> str:

@@ -1,6 +1,7 @@
 """Which stretches of a printed line are formulas. Its scripts are attached already."""
 
 import re
+from itertools import pairwise
 
 from services.documents.pdf.marks import Mark
 from services.documents.pdf.maths.writing import CLOSING, FUNCTION, OPENING
@@ -22,22 +23,28 @@ _NEVER = '"#$&@\\_`?'
 _TRAILING = ".,;:!"
 
 
-def gap_before(line: list[Mark], at: int) -> str:
-    if not at:
+def gaps_in(line: list[Mark]) -> list[str]:
+    """The white space before each mark."""
+    return ["", *(_gap(before, mark) for before, mark in pairwise(line))]
+
+
+def _gap(before: Mark, mark: Mark) -> str:
+    gap = (mark.box.left - before.extent.right) / max(before.size, mark.size)
+    if gap < 0.1:
         return ""
-    before, mark = line[at - 1], line[at]
-    gap, size = mark.box.left - before.extent.right, max(before.size, mark.size)
-    if gap > 1.2 * size:
-        return "\u3000\u3000" if before.is_one_of("(（") and mark.is_one_of(")）") else "\t"
+    if gap > 1.2:
+        return "\u3000\u3000" if before.is_one_of("(（《") and mark.is_one_of(")）》") else "\t"
     is_wide = any(m.kind == "character" and m.text > "\u2e80" for m in (before, mark))
     is_tight = (before.text[-1:].isalnum() and mark.text[:1].isalnum()) or before.is_one_of(".,")
-    return (
-        " " if gap > (0.1 if mark.spaced else 0.6 if is_wide else 0.15 if is_tight else 0.24) * size else ""
-    )
+    return " " * (mark.spaced or gap > (0.6 if is_wide else 0.15 if is_tight else 0.24))
 
 
-def formulas_in(line: list[Mark]) -> list[range]:
-    gaps = [gap_before(line, at) for at in range(len(line))]
+def formulas_in(line: list[Mark], gaps: list[str]) -> list[range]:
+    if not any(
+        m.kind != "character" or m.face.italic or m.face.maths or m.raised or m.lowered or not m.text
+        for m in line
+    ):
+        return []
     text, places = "", []
     for at, mark in enumerate(line):
         text += gaps[at] + _character(mark)

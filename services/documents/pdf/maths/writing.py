@@ -87,7 +87,7 @@ def _joined(first: Mark, second: Mark) -> str:
 
 def _strays(first: Mark, second: Mark) -> bool:
     size, narrower = max(first.size, second.size), min(first.box.width, second.box.width)
-    if abs(first.box.x - second.box.x) < narrower / 4:
+    if abs(first.box.x - second.box.x) < narrower / 4 and "," not in (first.text, second.text):
         return True
     are_glyphs = first.kind == second.kind == "character" and not is_tall(first) and not is_tall(second)
     return are_glyphs and abs(first.baseline - second.baseline) > 0.25 * size
@@ -171,5 +171,7 @@ def _space_before(mark: Mark, line: list[Mark]) -> str:
     gap = (mark.box.left - box_of([before]).right) / max(mark.size, before.size)
     if gap > 0.9:
         return r"\quad"
+    if gap > 0.5 and not any(m.kind == "character" and not m.text.isalnum() for m in (before, mark)):
+        return r"\ "
     is_word = mark.text[:1].isdigit() or (_style(mark) == "mathrm" and not mark.face.maths)
     return r"\ " if gap > 0.22 and is_word and before.kind == "character" and before.text.isdigit() else ""
