@@ -1,11 +1,11 @@
 """Whether formulas survive the way from Word to PDF and back. It needs no labels.
 
-    python -m benchmarks.pdf_formulas FOLDER_FOR_PDFS ../shared/data/papers ../shared/data/more-papers [--misses]
+    python -m benchmarks.pdf_formulas PDF_FOLDER ../shared/data/papers ../shared/data/more-papers [--misses]
 
-Each Word paper is printed by LibreOffice and by teachdesk, unless the first folder has those PDFs already. Both
-texts are spelled alike (`richtext.notation`) and aligned. A formula is equal when the PDF's text has exactly its
-characters and structure at that place, within one formula or as plain text. It is parted when it is
-right but in several pieces, as where it holds Chinese words. Fonts and spacing are not compared.
+Each Word paper is printed by LibreOffice and by teachdesk, unless the first folder has those PDFs already.
+Both texts are spelled alike (`richtext.notation`) and aligned; fonts and spacing are not compared. A formula
+is equal when the PDF's text has exactly its characters and structure at that place, within one formula or as
+plain text. It is parted when it is right but in several pieces, as where it holds Chinese words.
 """
 
 import hashlib

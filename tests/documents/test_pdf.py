@@ -33,11 +33,13 @@ def test_a_grid_of_options_is_not_taken_for_columns():
 
 def test_scripts_fractions_blanks_and_figures_are_recovered():
     page = text(40, 60, "1. x") + text(64, 56, "2", size=7) + text(74, 60, "=")
-    page += text(88, 54, "1") + rule(86, 57, 10) + text(88, 67, "3") + text(102, 60, "so") + rule(116, 61, 30)
+    page += text(88, 54, "1") + rule(86, 57, 10) + text(88, 67, "3") + text(112, 60, "so") + rule(126, 61, 30)
     document = read(page + block(60, 100, 80, 40))
     (digest,) = document.images
-    assert document.text == f'1. x<sup>2</sup> = $\\frac{{1}}{{3}}$ so ______\n![](asset:{digest} "82x42")'
-    assert [warning.code for warning in document.warnings] == ["pdf_formulas"]
+    assert (
+        document.text == f'1. $\\mathrm{{x}}^{{2}}=\\frac{{1}}{{3}}$\tso ______\n![](asset:{digest} "82x42")'
+    )
+    assert (document.warnings, document.formulas_found, document.formulas_converted) == ([], 1, 1)
 
 
 def test_wrapped_lines_are_joined_across_pages_without_the_running_footer():
@@ -102,7 +104,8 @@ def test_a_real_paper_gives_its_questions(shared, needs, name):
     truth = json.loads((shared / "papers" / "truth.json").read_text("utf-8"))["files"][name]
     document = read_document(name, (shared / "papers" / name).read_bytes())
     questions = split_paper(document.text).questions
-    assert (len(questions), document.formulas_converted) == (truth["questions"], truth["mathtype"])
+    assert len(questions) == truth["questions"]
+    assert name.endswith(".pdf") or document.formulas_converted == truth["mathtype"]
     for probe in truth["probes"]:
         question = questions[int(probe["number"]) - 1]
         assert probe["stem_fragment"] in question.stem

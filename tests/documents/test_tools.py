@@ -65,7 +65,7 @@ def test_a_scan_is_shown_as_pages_and_import_points_there(desk):
 def test_a_text_pdf_is_imported_with_a_warning_about_formulas(desk):
     file = desk.upload("卷.pdf", pdf(text(40, 60, "1. Why?") + text(40, 80, "2. How?")))
     imported = desk.call("import_paper", file=file)
-    assert (imported["count"], [w["code"] for w in imported["warnings"]]) == (2, ["pdf_formulas"])
+    assert (imported["count"], [w["code"] for w in imported["warnings"]]) == (2, [])
 
 
 def test_a_figure_is_cut_from_a_page_once(desk):

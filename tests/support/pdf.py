@@ -3,9 +3,36 @@
 WIDTH, HEIGHT = 600, 400
 
 
-def text(x, y, words, size=10):
-    escaped = words.replace("(", r"\(").replace(")", r"\)")
-    return f"BT /F {size} Tf {x} {HEIGHT - y} Td ({escaped}) Tj ET\n"
+# The last three have the private codes that Word gives to symbol fonts.
+FONTS = {
+    "F": "Courier",
+    "R": "Times-Roman",
+    "I": "Times-Italic",
+    "S": "Symbol",
+    "M": "MT-Extra",
+    "U": "Other",
+}
+_PRIVATE = (
+    "/CIDInit /ProcSet findresource begin begincmap 1 begincodespacerange <00> <FF> endcodespacerange "
+    "1 beginbfrange <20> <FF> <F020> endbfrange endcmap end"
+)
+
+
+def text(x, y, words, size=10, font="F", style=""):
+    """`style` is further commands, such as a colour."""
+    codes = words.encode("latin-1").hex()
+    return f"q BT {style} /{font} {size} Tf {x} {HEIGHT - y} Td <{codes}> Tj ET Q\n"
+
+
+def stroke(*points):
+    moves = " ".join(f"{x} {HEIGHT - y} {'l' if at else 'm'}" for at, (x, y) in enumerate(points))
+    return f"0.5 w {moves} S\n"
+
+
+def picture(image, x, y, width, height):
+    pixels = image.convert("L").tobytes().hex()
+    header = f"/W {image.width} /H {image.height} /BPC 8 /CS /G /F /AHx"
+    return f"q {width} 0 0 {height} {x} {HEIGHT - y - height} cm BI {header} ID {pixels}> EI Q\n"
 
 
 def rule(x, y, length):
@@ -24,11 +51,15 @@ def pdf(*pages):
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}/MediaBox[0 0 {WIDTH} {HEIGHT}]>>",
-        "<</Type/Font/Subtype/Type1/BaseFont/Courier>>",
+        f"<</Length {len(_PRIVATE)}>>\nstream\n{_PRIVATE}\nendstream",
     ]
+    fonts = "".join(
+        f"/{key}<</Type/Font/Subtype/Type1/BaseFont/{name}{'/ToUnicode 3 0 R' * (key in 'SMU')}>>"
+        for key, name in FONTS.items()
+    )
     for content in pages:
         objects += [
-            f"<</Type/Page/Parent 2 0 R/Resources<</Font<</F 3 0 R>>>>/Contents {len(objects) + 2} 0 R>>",
+            f"<</Type/Page/Parent 2 0 R/Resources<</Font<<{fonts}>>>>/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(content)}>>\nstream\n{content}\nendstream",
         ]
     body = "".join(f"{number} 0 obj\n{item}\nendobj\n" for number, item in enumerate(objects, 1))

@@ -3,31 +3,24 @@
 import ctypes
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
-from pypdfium2 import PdfMatrix  # type: ignore[import-untyped]
+from pypdfium2 import PdfMatrix
 
 from services.documents.pdf.boxes import Box, bounds
 from services.documents.pdf.fonts import Font, font_of, meaning
-from services.documents.pdf.marks import Area, Field, Mark, Point, Shape, centred, usual_size
+from services.documents.pdf.marks import Area, Content, Field, Mark, Point, Shape, centred, usual_size
 
 _THICKEST_RULE = 2.3
 _MOST_SEGMENTS = 60_000  # on a page; further paths are known only by their bounds
 _SHADING, _WHITE = 205, 240  # lightness, of 255
 _LINE_END_HYPHEN = 2
+# Some printers rename every font. One with private codes, plus, minus or equals, and no letters, is Symbol.
+_PRIVATE, _OF_SYMBOL = range(0xF020, 0xF100), {0xF02B, 0xF02D, 0xF03D, *map(ord, "+−=")}
 _WINDING = {0: (1, 0), 90: (0, 1), 180: (-1, 0), 270: (0, -1)}
-
-
-@dataclass
-class Content:
-    area: Area
-    # Text that does not stand upright, text in white or pale grey, and text that is not drawn at all.
-    turned: list[Mark] = field(default_factory=list)
-    pale: list[Mark] = field(default_factory=list)
-    unseen: list[Mark] = field(default_factory=list)
 
 
 @dataclass
@@ -56,6 +49,7 @@ class _Reader:
         self._upright: list[Mark] = []
         self._settings: dict[int, _Setting] = {}
         self._segments = 0
+        self._symbol_fonts: set[str] = set()
         self._edges = [ctypes.c_double() for _ in range(4)]
 
     def read(self) -> Content:
@@ -72,7 +66,9 @@ class _Reader:
             edges = [ctypes.c_float() for _ in range(4)]
             raw.FPDFPageObj_GetBounds(item, *edges)
             box = Box(*outer.on_rect(*(edge.value for edge in edges)))
-            if not box.meets(area.box):
+            is_large = kind != raw.FPDF_PAGEOBJ_TEXT and min(box.width, box.height) > _THICKEST_RULE
+            box = box.inside(_clip(item, outer, area.box)) if is_large else box
+            if not box.meets(area.box) or min(box.width, box.height) < 0:
                 continue
             if kind == raw.FPDF_PAGEOBJ_PATH:
                 self._read_path(item, _matrix(item).multiply(outer), box)
@@ -91,7 +87,11 @@ class _Reader:
         a, b, c, d, e, f = self._shown.get()
         printed: dict[tuple[str, int, int], Mark] = {}
         last, spaced = None, False
-        for index, code in _codes(text):
+        codes = list(_codes(text))
+        if any(code in _PRIVATE for _, code in codes):
+            self._symbol_fonts = {_font_name(text, index)[0] for index, code in codes if code in _OF_SYMBOL}
+            self._symbol_fonts -= {_font_name(text, index)[0] for index, code in codes if chr(code).isalnum()}
+        for index, code in codes:
             item = raw.FPDFText_GetTextObject(text, index)
             if not item or (code <= 32 and raw.FPDFText_IsGenerated(text, index)):
                 continue
@@ -139,15 +139,13 @@ class _Reader:
         return Mark(character, box, baseline, size, face=face)
 
     def _read_setting(self, text: Any, index: int, item: Any) -> _Setting:
-        name, flags, own = ctypes.create_string_buffer(128), ctypes.c_int(), raw.FS_MATRIX()
-        raw.FPDFText_GetFontInfo(text, index, name, len(name), flags)
+        (name, flags), own = _font_name(text, index), raw.FS_MATRIX()
+        name = "Symbol" if name in self._symbol_fonts and not font_of(name, flags).is_known else name
         raw.FPDFText_GetMatrix(text, index, own)
         across, down, slant, up, *_ = PdfMatrix.from_raw(own).multiply(self._shown).get()
         scale, mode = abs(raw.FPDFText_GetFontSize(text, index)), raw.FPDFTextObj_GetTextRenderMode(item)
         is_slanted, is_stroked = slant > abs(up) / 8, mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
-        font = font_of(
-            name.value.decode("latin-1"), flags.value, is_slanted=is_slanted, is_stroked=is_stroked
-        )
+        font = font_of(name, flags, is_slanted=is_slanted, is_stroked=is_stroked)
         is_turned = abs(down) > across / 5 or up > 0
 
         width, height = (
@@ -208,6 +206,12 @@ class _Reader:
         return is_rectangle and bool(has_text)
 
 
+def _font_name(text: Any, index: int) -> tuple[str, int]:
+    name, flags = ctypes.create_string_buffer(128), ctypes.c_int()
+    raw.FPDFText_GetFontInfo(text, index, name, len(name), flags)
+    return name.value.decode("latin-1"), flags.value
+
+
 def _codes(text: Any) -> Iterator[tuple[int, int]]:
     """PDFium counts a character beyond U+FFFF as two."""
     high = 0
@@ -233,6 +237,18 @@ def _objects(holder: Any, count: Any, get: Any, matrix: Any) -> Iterator[tuple[A
             yield from _objects(item, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner)
         else:
             yield item, matrix
+
+
+def _clip(item: Any, matrix: Any, sheet: Box) -> Box:
+    """Of a cropped picture, the PDF still holds the whole."""
+    clip, x, y = raw.FPDFPageObj_GetClipPath(item), ctypes.c_float(), ctypes.c_float()
+    for path in range(raw.FPDFClipPath_CountPaths(clip) if clip else 0):
+        points = []
+        for index in range(raw.FPDFClipPath_CountPathSegments(clip, path)):
+            raw.FPDFPathSegment_GetPoint(raw.FPDFClipPath_GetPathSegment(clip, path, index), x, y)
+            points.append(matrix.on_point(x.value, y.value))
+        sheet = sheet.inside(_box_around(points)) if points else sheet
+    return sheet
 
 
 def _address(item: Any) -> int:

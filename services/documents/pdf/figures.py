@@ -40,7 +40,7 @@ def _settle_long_lines(area: Area) -> None:
     """A long upright, solid or dotted, only parts the page. A dotted rule is a rule."""
     em = area.em
     thin = [box for box in area.drawn() if box.width < em / 3]
-    for line, members in clusters((box.grown(0, em / 3) for box in thin), 0):
+    for line, _ in clusters((box.grown(0, em / 3) for box in thin), 0):
         if line.width < em / 2 and line.height > 8 * em:
             area.discard({box for box in thin if line.holds(box)})
     dashes = [box for box in area.drawn() if box.height < em / 3 and box.width < 0.6 * em]

@@ -46,6 +46,10 @@ class Font:
     name: str
     face: Face
 
+    @property
+    def is_known(self) -> bool:
+        return self.face.maths or "dings" in self.name
+
 
 @lru_cache(maxsize=256)
 def font_of(name: str, flags: int, *, is_slanted: bool = False, is_stroked: bool = False) -> Font:

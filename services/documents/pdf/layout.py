@@ -52,8 +52,9 @@ def _column(
             0 < box.left - piece.box.right < 3.5 * em and box.shared_height(piece.box) > 0
             for box in obstacles
         )
-        is_text = line[-1].kind != "figure"
-        rows = [Row(replace(row.line, bold=is_bold(line)), is_text and (row.full or is_hemmed))]
+        is_broken = line[-1].is_one_of("=+−<>≤≥×") and line[-1].face.maths and piece.box.width > 12 * em
+        is_full = line[-1].kind != "figure" and (row.full or is_hemmed or is_broken)
+        rows = [Row(replace(row.line, bold=is_bold(line)), is_full)]
         for box, _ in (held for held in floating if held[1] is line):
             figure = writer.line([centred("", box, em, "figure")])
             rows.append(Row(Line(figure, anchor="above", box=(page, *box))))
@@ -91,8 +92,11 @@ def _place_figures(lines: list[list[Mark]], figures: list[Box], em: float) -> li
 
 
 def _is_in_line(figure: Box, line: list[Mark], em: float) -> bool:
+    """It stands on the line or is centred on it, right next to the text."""
     touching = [mark for mark in line if mark.box.shared_width(figure) > -1.5 * em]
-    return any(mark.box.x > figure.x or figure.height < 5 * em for mark in touching)
+    is_inside = any(mark.box.x > figure.x for mark in touching)
+    is_set = any(min(abs(figure.bottom - m.baseline), abs(figure.y - m.box.y)) < 0.4 * em for m in touching)
+    return is_inside or (is_set and figure.height < 5 * em)
 
 
 def _just_before(line: list[Mark], figure: Box, em: float) -> str:

@@ -95,6 +95,7 @@ def _fit(line: _Line, host: _Line, em: float) -> float:
         best = 0
     neighbours = [(mark, mark.span) for mark in host.marks if mark.box.shared_width(line.box) > -reach]
     neighbours = [(mark, span) for mark, span in neighbours if mark.kind != "ink" or span.height < 3.5 * em]
+    largest = max((mark for mark, _ in neighbours), key=lambda mark: mark.size, default=host.first)
     for mark in line.marks if neighbours else ():
         span = mark.box if line.is_ink else mark.span
         for other, its in neighbours:
@@ -102,7 +103,7 @@ def _fit(line: _Line, host: _Line, em: float) -> float:
             if across <= -reach:
                 continue
             shared = span.shared_height(its)
-            is_script = mark.is_smaller(host.first) or other.is_smaller(host.first)
+            is_script = mark.is_smaller(largest) or other.is_smaller(largest)
             if not line.is_ink and not is_script and _is_over(span, its, across, shared):
                 return -em
             best = max(best, shared + min(across, 0) / 20)

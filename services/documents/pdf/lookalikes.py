@@ -72,7 +72,7 @@ class Lookalikes:
         """The first glyphs, as far as they are known and stand on one line."""
         baseline, end = None, math.inf
         for left, right in stretches(ink.mask.getprojection()[0], 0):
-            _, top, _, bottom = ink.mask.crop((left, 0, right, ink.mask.height)).getbbox()  # type: ignore[misc]
+            _, top, _, bottom = ink.mask.crop((left, 0, right, ink.mask.height)).getbbox()
             box: Box = ink.place((left, top, right, bottom))
             is_dot = max(box.width, box.height) < 0.2 * em
             text = "." if is_dot else self._likest(ink.shades.crop((left, top, right, bottom)))

@@ -171,3 +171,14 @@ class Area:
         taken = Area(box, Field(self.marks.take(box)), rules, uprights, shapes, pictures, self.em)
         self.discard(set(taken.drawn()))
         return taken
+
+
+@dataclass
+class Content:
+    """A whole page."""
+
+    area: Area
+    # Text that does not stand upright, text in white or pale grey, and text that is not drawn at all.
+    turned: list[Mark] = field(default_factory=list)
+    pale: list[Mark] = field(default_factory=list)
+    unseen: list[Mark] = field(default_factory=list)

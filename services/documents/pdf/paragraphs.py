@@ -64,7 +64,7 @@ def _goes_on(above: Row, line: Line, *, is_first: bool) -> bool:
     if _MID_SENTENCE.search(f"{ending[-30:]}\n{line.text[:3]}"):
         return True
     is_indented = line.indent > above.line.indent + line.size and not is_first
-    # Options and name fields that are spread over the width end at the margin without having been wrapped there.
+    # Options or name fields, spread over the width, end at the margin without having been wrapped there.
     return above.full and not _SPREAD.fullmatch(ending) and not (is_indented and ending[-1:] in _STOPS)
 
 

@@ -6,13 +6,12 @@ from typing import Any
 from services.documents.builder import DocumentBuilder
 from services.documents.markup import escape
 from services.documents.model import Line
-from services.documents.pdf.content import Content, read_content
 from services.documents.pdf.grids import joined
 from services.documents.pdf.ink import trim_pictures
 from services.documents.pdf.layout import read_rows
 from services.documents.pdf.lookalikes import Lookalikes
 from services.documents.pdf.margins import take_margins
-from services.documents.pdf.marks import Area, Field, Mark, box_of, centred, usual_size
+from services.documents.pdf.marks import Area, Content, Field, Mark, box_of, centred, usual_size
 from services.documents.pdf.maths.drawn import read_drawn_roots
 from services.documents.pdf.paragraphs import Row
 from services.documents.pdf.writing import Writer
@@ -23,6 +22,8 @@ _FEWEST_CHARACTERS = 50
 
 def read_text_layer(pdf: Any, builder: DocumentBuilder) -> list[list[Row] | None]:
     """The rows of each page; None for a page that shows something but has no usable text."""
+    from services.documents.pdf.content import read_content  # which loads PDFium
+
     pages = list(pdf)
     contents = list(map(read_content, pages))
     areas, unread = [content.area for content in contents], list(map(_is_unread, contents))
@@ -47,14 +48,13 @@ def _is_unread(content: Content) -> bool:
 def _page_rows(
     number: int, page: Any, content: Content, lookalikes: Lookalikes, builder: DocumentBuilder
 ) -> list[Row]:
-    area, writer = content.area, Writer(page, content.area.box, builder)
+    area, writer = content.area, Writer(page, content.area, builder)
     if len(content.unseen) > len(list(area.marks)):
         recognised = Area(area.box, Field([*area.marks, *content.unseen]), em=usual_size(content.unseen))
         return [_doubted(row, builder) for row in read_rows(number, recognised, writer)]
     area.rules, area.uprights = joined(area.rules), joined(area.uprights, upright=True)
-    aside = [mark for mark in content.pale if mark not in area.marks] + content.unseen
-    aside += [mark for mark in content.turned if not _joins_line(area, mark, content.turned)]
-    _set_aside(number, aside, builder)
+    _set_aside(number, [mark for mark in content.pale if mark not in area.marks] + content.unseen, builder)
+    _set_aside(number, [m for m in content.turned if not _joins_line(area, m, content.turned)], builder)
     trim_pictures(page, area)
     lookalikes.lift_labels(page, area)
     read_drawn_roots(area)
@@ -84,5 +84,5 @@ def _joins_line(area: Area, mark: Mark, turned: list[Mark]) -> bool:
 
 
 def _set_aside(page: int, marks: list[Mark], builder: DocumentBuilder) -> None:
-    if text := escape("".join(mark.text for mark in marks)):
+    if text := escape("".join(" " * mark.spaced + mark.text for mark in marks).strip()):
         builder.set_aside(Line(text, box=(page, *box_of(marks))))

@@ -1,4 +1,4 @@
-"""A printed line as rich text. A formula that is not wholly explained is cut from the page, with a warning."""
+"""A printed line as rich text. A formula that is not wholly explained is cut out, with a warning."""
 
 import re
 from dataclasses import replace
@@ -10,23 +10,23 @@ from services.documents.markup import BLANK, Span, write_line
 from services.documents.model import Image
 from services.documents.pdf.boxes import Box
 from services.documents.pdf.files import FIGURE_DPI, draw
-from services.documents.pdf.marks import Mark, box_of
+from services.documents.pdf.marks import Area, Mark, box_of
 from services.documents.pdf.maths.runs import formulas_in, gaps_in
 from services.documents.pdf.maths.scripts import with_scripts
-from services.documents.pdf.maths.writing import Unexplained, write_latex
+from services.documents.pdf.maths.writing import Unexplained, write_latex, write_underlined
 
 _FORMULA_DPI = 300
 _SPLIT_BLANK = re.compile(f"{BLANK}(?: ?{BLANK})+")
 
 
 class Writer:
-    def __init__(self, page: Any, sheet: Box, builder: DocumentBuilder) -> None:
-        self._page, self._sheet, self._builder = page, sheet, builder
+    def __init__(self, page: Any, area: Area, builder: DocumentBuilder) -> None:
+        self._page, self._sheet, self._em, self._builder = page, area.box, area.em, builder
 
     def line(self, marks: list[Mark]) -> str:
         if is_bold(marks):
             marks = [replace(mark, face=replace(mark.face, bold=False)) for mark in marks]
-        line = with_scripts(_under_ink(marks))
+        line = with_scripts(_under_ink(marks), self._em)
         gaps = gaps_in(line)
         formulas = {run.start: run for run in formulas_in(line, gaps)}
         spans, at = [], 0
@@ -52,13 +52,15 @@ class Writer:
     def _formula(self, marks: list[Mark]) -> Span:
         tags = ("u",) if all("u" in mark.tags for mark in marks) else ()
         try:
-            return Span(self._builder.formula(tidy(write_latex(marks))), tags, ready=True)
+            latex = write_latex(marks) if tags else write_underlined(marks)
+            return Span(self._builder.formula(tidy(latex)), tags, ready=True)
         except Unexplained:
             warning = self._builder.warn(
                 "formula_pictured",
                 "The PDF does not prove what a formula or sign here is, so it is kept as a picture, which "
                 "prints but cannot be searched or computed. Look at it, and retype it if that is needed.",
-                "有公式或符号无法从 PDF 中确认，已按原样保留为图片：可以打印，但不能搜索。如有需要，请对照图片改为文字。",
+                "有公式或符号无法从 PDF 中确认，已按原样保留为图片：可以打印，但不能搜索。"
+                "如有需要，请对照图片改为文字。",
             )
             picture = self.picture(box_of(marks).grown(0.5, 0.8), _FORMULA_DPI)
             return Span(self._builder.pictured_formula() + picture + warning, ready=True)
@@ -71,12 +73,13 @@ class Writer:
 
 def _tags(mark: Mark) -> tuple[str, ...]:
     """Digits are often bold only for want of a font that matches the Chinese."""
+    tags = tuple(dict.fromkeys(mark.tags)) if mark.tags else ()
     if not (mark.face.bold or mark.face.italic):
-        return mark.tags
+        return tags
     is_lettered = (
         mark.kind == "character" and (mark.text.isalpha() or mark.text in "'’") and not mark.face.maths
     )
-    return mark.tags + ("b",) * (is_lettered and mark.face.bold) + ("i",) * (is_lettered and mark.face.italic)
+    return tags + ("b",) * (is_lettered and mark.face.bold) + ("i",) * (is_lettered and mark.face.italic)
 
 
 def is_bold(marks: list[Mark]) -> bool:

@@ -81,3 +81,14 @@ def test_a_floating_figure_goes_to_the_question_that_speaks_of_it(shared):
         (True, True),
         (False, False),
     ]
+
+
+def test_every_labelled_pdf_question_is_right(shared):
+    total = Counter()
+    for path, key, labels in labelled_papers(shared / "more-papers"):
+        if path.suffix == ".pdf":
+            paper, _, warnings = split_file(path, key)
+            counts, misses = score(paper, warnings, labels)
+            assert misses == [], path.name
+            total += counts
+    assert total["right"] == 238

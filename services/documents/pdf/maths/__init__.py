@@ -6,7 +6,7 @@ structure explains becomes ink, and a formula that holds ink is kept as a pictur
 
 from services.documents.pdf.marks import Area, centred
 from services.documents.pdf.maths.accents import read_accents, read_limits
-from services.documents.pdf.maths.bars import read_bars, read_long_equals
+from services.documents.pdf.maths.bars import picture_bars, read_bars, read_long_equals
 from services.documents.pdf.maths.drawn import read_drawn_signs
 from services.documents.pdf.maths.fences import join_tall_signs, read_fences
 
@@ -19,6 +19,7 @@ def read_maths(area: Area) -> None:
     read_long_equals(area)
     read_bars(area)
     read_limits(area)
+    picture_bars(area)
     for box in area.drawn():
         if max(box.width, box.height) > 1:
             area.marks.add(centred("", box, area.em, "ink"))

@@ -60,14 +60,11 @@ def _join_long_signs(area: Area) -> None:
         while sign in area.marks:
             near = area.marks.within(sign.box.grown(sign.size, 0.15 * sign.size))
             slack = (0.2 if sign.text == "=" else 0.03) * sign.size
-            stems = _STEMS if sign.text in "→←⇀" else ""
+            alike = sign.text + _STEMS * (sign.text in "→←⇀")
             parts = [
                 mark
                 for mark in near
-                if (
-                    mark.is_one_of(sign.text + stems)
-                    or (mark.kind == "ink" and mark.box.height < sign.size / 2)
-                )
+                if (mark.is_one_of(alike) or (mark.kind == "ink" and mark.box.height < sign.size / 2))
                 and mark.box.shared_width(sign.box) >= -slack
             ]
             if len(parts) < 2 or (sign.text == "=" and not _is_labelled(area, parts)):
@@ -76,7 +73,7 @@ def _join_long_signs(area: Area) -> None:
 
 
 def _is_stem(mark: Mark) -> bool:
-    return mark.is_one_of("→") and mark.box.height < 0.1 * mark.size
+    return mark.is_one_of(STEM) or (mark.is_one_of("→") and mark.box.height < 0.1 * mark.size)
 
 
 def _is_labelled(area: Area, parts: list[Mark]) -> bool:
@@ -113,7 +110,7 @@ def _read_accent(area: Area, accent: Mark) -> None:
         mark
         for mark in near
         if mark.kind != "ink"
-        and not mark.is_chinese
+        and not (mark.is_chinese or mark.is_one_of(",.;"))
         and mark.box.shared_width(box) > 0.45 * min(mark.box.width, box.width)
         and mark.span.top - box.bottom < 0.4 * size
     ]
@@ -143,7 +140,13 @@ def _read_accent(area: Area, accent: Mark) -> None:
 def _is_lifted(area: Area, accent: Mark, letters: list[Mark]) -> bool:
     """These signs also stand in ordinary lines, and may happen to have a letter of the next line below."""
     is_close = min(letter.baseline for letter in letters) - accent.baseline < 0.5 * area.em
-    return is_close or _stands_alone(area, accent)
+    under = box_of(letters)
+    is_fitted = (
+        accent.text == "→"
+        and under.top - accent.box.bottom < 0.25 * area.em
+        and abs(under.x - accent.box.x) < 0.2 * area.em
+    )
+    return is_close or is_fitted or _stands_alone(area, accent)
 
 
 def _label(area: Area, box: Box, *, upwards: bool) -> list[Mark]:
@@ -156,7 +159,7 @@ def _label(area: Area, box: Box, *, upwards: bool) -> list[Mark]:
     words = clusters([mark.box for mark in row + level], 0.45 * main.size)
     whole = next(whole for whole, members in words if main.box in members)
     row = [mark for mark in area.marks.within(whole) if mark in row or not main.is_smaller(mark)]
-    is_small = main.size < 0.9 * area.em or box.width > max(1.3 * area.em, whole.width - area.em / 2)
+    is_small = main.size < 0.9 * area.em or box.width > max(1.1 * area.em, whole.width - area.em)
     is_centred = abs(whole.x - box.x) < 0.35 * area.em + box.width / 6
     is_heat = len(row) == 1 and main.is_one_of("Δ∆△")
     return row if (is_small or is_heat) and is_centred and is_apart(area, row, box) else []
@@ -180,7 +183,9 @@ def read_limits(area: Area) -> None:
 def _read_limit(area: Area, base: list[Mark]) -> None:
     box, first = box_of(base), base[0]
     above, below = _label(area, box, upwards=True), _label(area, box, upwards=False)
-    if not above and not below:
+    is_worded = any(mark.is_chinese or mark.is_one_of("Δ∆△") for mark in above + below)
+    # In tight rows, an ordinary equals sign may have anything over it.
+    if not (above or below) or (first.text == "=" and box.width < 1.1 * first.size and not is_worded):
         return
 
     def write() -> str:
@@ -188,8 +193,8 @@ def _read_limit(area: Area, base: list[Mark]) -> None:
         if first.text in _LONG_SIGNS:
             return f"{_LONG_SIGNS[first.text]}{f'[{under}]' if under else ''}{{{over}}}"
         if first.text in "=⇄":
-            name = rf"\overset{{{over}}}{{{name}}}" if over else name
-            return rf"\underset{{{under}}}{{{name}}}" if under else name
+            name = rf"\underset{{{under}}}{{{name}}}" if under else name
+            return rf"\overset{{{over}}}{{{name}}}" if over else name
         return name + r"\limits" + (f"_{{{under}}}" if under else "") + (f"^{{{over}}}" if over else "")
 
     parts = [*base, *above, *below]

@@ -19,20 +19,38 @@ def read_bars(area: Area) -> None:
                 area.rules.remove(rule)
 
 
+def picture_bars(area: Area) -> None:
+    """A rule that nothing explains becomes ink, together with what may be its numerator or denominator."""
+    for rule in [rule for rule in area.rules if rule.width > 1]:
+        rows = (row_beside(area, rule, upwards=upwards, gap=0.6) for upwards in (True, False))
+        parts = [mark for row in rows if row and is_apart(area, row, rule) for mark in row]
+        area.marks.replace(parts, centred("", rule.union(*(mark.box for mark in parts)), area.em, "ink"))
+    area.rules = []
+
+
 def read_long_equals(area: Area) -> None:
     """The sign of a reaction: two rules close together, with a condition above or below them."""
     em = area.em
     for upper in [rule for rule in area.rules if 0.8 * em < rule.width < 12 * em]:
         twins = (r for r in area.rules if 0 < r.top - upper.top < 0.32 * em and abs(r.x - upper.x) < 0.2 * em)
         lower = next((twin for twin in twins if abs(twin.width - upper.width) < 0.6 * em), None)
-        if lower is None or upper not in area.rules:
-            continue
-        box = upper.union(lower)
-        beside = area.marks.within(box.grown(1.5 * em, 0.35 * em))
-        if any(not box.left < mark.box.x < box.right for mark in beside):
-            area.rules = [rule for rule in area.rules if rule not in (upper, lower)]
-            sign = centred("=", box, em, "character")
-            area.marks.add(sign)
+        if lower and upper in area.rules and _is_long_equals(area, upper, lower):
+            area.discard({upper, lower})
+            area.marks.add(centred("=", upper.union(lower), em, "character"))
+
+
+def _is_long_equals(area: Area, upper: Box, lower: Box) -> bool:
+    """Rather than a double underline, or a fraction whose denominator has a bar."""
+    em, box = area.em, upper.union(lower)
+    above, below = row_beside(area, upper, upwards=True), row_beside(area, lower, upwards=False, gap=0.35)
+    if above and not is_apart(area, above, box) and upper.top - box_of(above).bottom < 0.3 * em:
+        return False
+    is_worded = any(mark.is_chinese or mark.is_one_of("Δ∆△") for mark in above + below)
+    if below and not is_worded and (upper.width - lower.width > 0.05 * em or box.width < 2 * em):
+        return False
+    return any(
+        not box.left < mark.box.x < box.right for mark in area.marks.within(box.grown(1.5 * em, 0.35 * em))
+    )
 
 
 def _in_formula(area: Area, rule: Box) -> bool:
@@ -93,7 +111,8 @@ def _fraction(area: Area, rule: Box, above: list[Mark], below: list[Mark]) -> tu
     size = _main(parts).size
     is_filled = max(side.width for side in sides) > min(rule.width - 1.2 * size, 0.8 * rule.width)
     is_centred = all(abs(side.x - rule.x) < 0.4 * size + 0.08 * rule.width for side in sides)
-    if not (is_filled and is_centred and is_apart(area, above, rule)):
+    is_flush = all(abs(side.left - rule.left) < 0.2 * size for side in sides)  # LibreOffice
+    if not (is_filled and (is_centred or is_flush) and is_apart(area, above, rule)):
         return None
     # Word may stand a fraction on the line, so that its denominator is level with the words beside it.
     is_lifted = rule.y - _main(above).baseline > 0.2 * size and sides[1].top - rule.y < 0.6 * size
@@ -113,7 +132,8 @@ def _fraction(area: Area, rule: Box, above: list[Mark], below: list[Mark]) -> tu
 def _bar(area: Area, rule: Box, above: list[Mark], below: list[Mark]) -> tuple[list[Mark], Mark] | None:
     main, under = _main(below), box_of(below)
     gap = under.top - rule.bottom
-    is_nearer = not above or gap < rule.top - box_of(above).bottom
+    # What ends above it as it does may be a numerator.
+    is_nearer = not above or (gap < rule.top - box_of(above).bottom and not is_apart(area, above, rule))
     is_covered = under.width > rule.width - 0.5 * main.size and rule.width < 8 * main.size
     if gap > 0.33 * main.size or not is_nearer or not is_covered or any(mark.is_chinese for mark in below):
         return None
@@ -135,12 +155,12 @@ def _under_text(area: Area, rule: Box) -> bool:
         if is_formula and is_apart(area, words, rule) and row_beside(area, rule, upwards=False, gap=0.5):
             return False  # it may be a fraction
         top = min(mark.span.top for mark in words if mark in level) - em / 4
-        for mark in (mark for mark in on if mark.box.bottom > top + em / 2 and "u" not in mark.tags):
+        for mark in (mark for mark in on if mark.box.bottom > top + em / 2):
             mark.tags += ("u",)
         return True
     if rule.width < 0.9 * em or any(mark.box.top < rule.y < mark.box.bottom - em / 4 for mark in words):
         return False
-    line = level or [m for m in area.marks.within(area.box._replace(top=rule.top - em, bottom=rule.bottom))]
+    line = level or area.marks.within(area.box._replace(top=rule.top - em, bottom=rule.bottom))
     line = [mark for mark in line if -0.12 * em < rule.y - mark.baseline < 0.55 * em]
     if line:
         area.marks.remove(mark for mark in on if mark.is_one_of("_▲") and mark in level)

@@ -31,7 +31,7 @@ def _read_root(area: Area, foot: Point, top: Point) -> bool:
     if not falling or not bars:
         return False
     bar = max(bars, key=lambda box: box.width)
-    whole = reach._replace(right=bar.right + 1.3)
+    whole = reach._replace(right=bar.right).grown(2)
     parts = [s for s in near if s.box.left < top[0] - 0.3 and whole.union(s.box) == whole]
     if not parts:
         return False

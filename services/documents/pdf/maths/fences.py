@@ -14,7 +14,7 @@ from services.documents.pdf.maths.writing import CLOSING, OPENING, is_tall, late
 # Each sign with its first part, its middle parts and its last part.
 _BUILT = {"(": "⎛⎜⎝", ")": "⎞⎟⎠", "[": "⎡⎢⎣", "]": "⎤⎥⎦", "{": "⎧⎨⎪⎩", "}": "⎫⎬⎪⎭", "∫": "⌠⎮⌡"}
 _WIDEST_GAP = 4  # ems, inside a formula
-_WHOLE = "()[]{}⟨⟩⌊⌋⌈⌉|‖∫∑∏"
+_WHOLE = "()[]{}⟨⟩⌊⌋⌈⌉|‖∫∑∏√"
 
 
 def join_tall_signs(area: Area) -> None:
@@ -25,16 +25,20 @@ def join_tall_signs(area: Area) -> None:
             area.uprights.remove(upright)
             marks.add(centred("|", upright.grown(0.08 * em, 0), em, "character"))
     parts = "".join(_BUILT.values())
-    for mark in sorted(marks, key=lambda mark: mark.box.top):
-        if mark in marks and mark.is_one_of(parts + _WHOLE + "√"):
-            pile = _pile(area, mark, parts)
-            text = mark.text if mark.is_one_of(_WHOLE + "√") else _sign_of(pile)
-            # TeX's larger signs hang from their baseline.
-            if text and (len(pile) > 1 or is_tall(mark) or mark.box.y > mark.baseline):
-                size = min(mark.size, 1.15 * em)
-                marks.replace(
-                    pile, centred(text, box_of(pile), size, "character", replace(mark.face, maths=True))
-                )
+    for mark in sorted((m for m in marks if m.is_one_of(parts + _WHOLE)), key=lambda mark: mark.box.top):
+        pile = _pile(area, mark, parts) if mark in marks else []
+        text = mark.text if mark.is_one_of(_WHOLE) else _sign_of(pile)
+        # TeX's larger signs hang from their baseline.
+        if pile and text and (len(pile) > 1 or is_tall(mark) or mark.box.y > mark.baseline):
+            box, face = box_of(pile), replace(mark.face, maths=True)
+            size = max(_size_beside(area, box), min(mark.size, 1.15 * em))
+            marks.replace(pile, centred(text, box, size, "character", face))
+
+
+def _size_beside(area: Area, sign: Box) -> float:
+    """A stretched glyph's own size says nothing of its formula's."""
+    beside = [mark for mark in area.marks.within(sign.grown(2.2 * area.em, 0)) if mark.text.isalnum()]
+    return max((mark.size for mark in beside if not mark.is_chinese), default=0)
 
 
 def _pile(area: Area, first: Mark, parts: str) -> list[Mark]:
@@ -75,7 +79,7 @@ def read_fences(area: Area) -> None:
         if closing is None:
             inside = _up_to_end(area, fence, inside) if fence.text == "{" else []
         rows = lines_of(inside, fence.size, stacked=True)
-        if len(rows) > 1:
+        if sum(any(not mark.is_smaller(fence) for mark in row) for row in rows) == len(rows) > 1:
             parts = [fence, *inside, *([closing] if closing else [])]
             area.marks.replace(parts, _array(fence, rows, closing, box_of(parts)))
 
@@ -97,7 +101,7 @@ def _up_to_end(area: Area, brace: Mark, after: list[Mark]) -> list[Mark]:
     """The sentence goes on after a system, on its own line. So the other rows tell how wide that is."""
     size = brace.size
     before = area.marks.within(brace.box._replace(left=brace.box.left - 2 * size, right=brace.box.left))
-    outer = [brace.baseline, *(mark.baseline for mark in before[-1:] if mark.is_chinese)]
+    outer = [brace.baseline, *(mark.baseline for mark in before[-1:] if mark.text > "\u2e80")]
     inner = [
         m for m in after if not m.is_smaller(brace) and all(abs(m.baseline - at) > 0.3 * size for at in outer)
     ]

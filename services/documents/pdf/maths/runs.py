@@ -35,7 +35,7 @@ def _gap(before: Mark, mark: Mark) -> str:
     if gap > 1.2:
         return "\u3000\u3000" if before.is_one_of("(（《") and mark.is_one_of(")）》") else "\t"
     is_wide = any(m.kind == "character" and m.text > "\u2e80" for m in (before, mark))
-    is_tight = (before.text[-1:].isalnum() and mark.text[:1].isalnum()) or before.is_one_of(".,")
+    is_tight = all(m.text.isalnum() or m.kind == "blank" for m in (before, mark)) or before.is_one_of(".,")
     return " " * (mark.spaced or gap > (0.6 if is_wide else 0.15 if is_tight else 0.24))
 
 
@@ -61,8 +61,8 @@ def formulas_in(line: list[Mark], gaps: list[str]) -> list[range]:
             may_be[word.start : word.stop] = [False] * len(word)
     depths = _settle_brackets(line, gaps, may_be)
     runs, start = [], 0
-    for at, mark in enumerate([*line, None]):
-        ends = mark is None or not may_be[at] or (not depths[at] and _parts_formulas(line, at))
+    for at in range(len(line) + 1):
+        ends = at == len(line) or not may_be[at] or (not depths[at] and _parts_formulas(line, at))
         if ends or (gaps[at] == "\t" and not depths[at]):
             runs.append(_trimmed(line, range(start, at)))
             start = at + ends

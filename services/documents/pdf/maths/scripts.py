@@ -10,11 +10,11 @@ _LONGEST = 60  # marks in the scripts of one base
 _NO_BASE = "+-−＋=＝<>≤≥→⇌×⋅·,，、。：；（("
 
 
-def with_scripts(line: list[Mark]) -> list[Mark]:
+def with_scripts(line: list[Mark], em: float = 0) -> list[Mark]:
     """The marks that stand on the line, each holding its scripts. One without text holds an isotope's."""
     marks = sorted(line, key=lambda mark: mark.box.left)
     placed: list[Mark] = []
-    is_prose = _prose_test(marks)
+    is_prose = _prose_test(marks, em)
     at = 0
     while at < len(marks):
         taken = 0 if is_prose(marks[at]) else _attach(marks[at : at + _LONGEST], placed, is_prose)
@@ -23,13 +23,16 @@ def with_scripts(line: list[Mark]) -> list[Mark]:
     return placed
 
 
-def _prose_test(marks: list[Mark]) -> Callable[[Mark], bool]:
+def _prose_test(marks: list[Mark], em: float) -> Callable[[Mark], bool]:
     """A formula may be set larger than its sentence, which is no script of it."""
     chinese = [mark for mark in marks if mark.is_chinese]
     signs = [mark for mark in marks if mark.is_one_of("，。；？")]
     sure = [*signs[:1], *(mark for mark in chinese[:1] if mark is marks[0])]
     sure += [mark for mark, fifth in zip(chinese, chinese[4:], strict=False) if mark.is_level(fifth)][:1]
-    return lambda mark: mark.kind == "character" and any(map(mark.is_level, sure))
+    body = em if all(mark.size < 1.38 * em for mark in marks) else 0
+    return lambda mark: (
+        mark.kind == "character" and (abs(mark.size - body) < 0.1 or any(map(mark.is_level, sure)))
+    )
 
 
 def _attach(following: list[Mark], placed: list[Mark], is_prose: Callable[[Mark], bool]) -> int:
@@ -54,7 +57,11 @@ def _is_formula(mark: Mark) -> bool:
 
 def _shift(mark: Mark, base: Mark) -> float:
     """How far it is raised, as a share of the base's size; 0 for what stands on the base's line."""
-    if not mark.is_smaller(base) or mark.kind in ("blank", "figure") or base.kind in ("blank", "figure"):
+    if (
+        not mark.is_smaller(base)
+        or mark.kind in ("blank", "figure")
+        or base.kind in ("blank", "figure", "fraction")
+    ):
         return 0
     if mark.kind == "fraction":
         shift = (base.baseline - mark.baseline + AXIS * mark.size) / base.size - AXIS
@@ -68,7 +75,8 @@ def _scripts_of(base: Mark, following: list[Mark]) -> list[Mark]:
     right = base.extent.right
     for mark in following:
         is_inner = scripts and mark.is_smaller(scripts[0])
-        if mark.box.left - right > 0.5 * base.size or not (_shift(mark, base) or is_inner):
+        is_over = mark.box.left < base.box.left + base.box.width / 3
+        if is_over or mark.box.left - right > 0.5 * base.size or not (_shift(mark, base) or is_inner):
             break
         scripts.append(mark)
         right = max(right, mark.box.right)
@@ -97,4 +105,5 @@ def _holding(base: Mark, scripts: list[Mark]) -> Mark:
         else:
             is_raised = mark.baseline < base.baseline
         (raised if is_raised else lowered).append(mark)
-    return replace(base, raised=tuple(with_scripts(raised)), lowered=tuple(with_scripts(lowered)))
+    above, below = base.raised + tuple(with_scripts(raised)), base.lowered + tuple(with_scripts(lowered))
+    return replace(base, raised=above, lowered=below)

@@ -57,11 +57,24 @@ def write_latex(line: Sequence[Mark]) -> str:
     return re.sub(r"(?:\\cdot){3}", r"\\cdots", latex).replace("...", r"\ldots ")
 
 
+def write_underlined(line: Sequence[Mark]) -> str:
+    """With each stretch underlined as often as it is."""
+    stretches = groupby(line, key=lambda mark: mark.tags.count("u"))
+    return " ".join(
+        "\\underline{" * lines + write_latex(list(marks)) + "}" * lines for lines, marks in stretches
+    )
+
+
 def _overprinted(line: Sequence[Mark]) -> Iterator[Mark]:
     """A struck relation and two slashes are one sign each. Nothing else may share a place, or stray."""
     held = None
     for mark in line:
-        if mark.kind == "ink" or mark.is_one_of(_PARTS) or (mark.is_one_of("√") and mark.face.maths):
+        if (
+            mark.kind == "ink"
+            or "em" in mark.tags
+            or mark.is_one_of(_PARTS)
+            or (mark.is_one_of("√") and mark.face.maths)
+        ):
             raise Unexplained
         if held and (joined := _joined(held, mark)):
             held = replace(mark, text=joined, box=held.box.union(mark.box))
@@ -89,8 +102,10 @@ def _strays(first: Mark, second: Mark) -> bool:
     size, narrower = max(first.size, second.size), min(first.box.width, second.box.width)
     if abs(first.box.x - second.box.x) < narrower / 4 and "," not in (first.text, second.text):
         return True
-    are_glyphs = first.kind == second.kind == "character" and not is_tall(first) and not is_tall(second)
-    return are_glyphs and abs(first.baseline - second.baseline) > 0.25 * size
+    if first.kind != "character" and first.box.left < second.box.x < first.box.right:
+        return True
+    most = 0.45 if is_tall(first) or is_tall(second) else 0.25
+    return first.kind == second.kind == "character" and abs(first.baseline - second.baseline) > most * size
 
 
 def _fenced(line: list[Mark]) -> dict[Mark, str]:
