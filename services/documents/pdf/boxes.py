@@ -34,6 +34,11 @@ class Box(NamedTuple):
     def inside(self, outer: "Box") -> "Box":
         return Box(*map(max, self[:2], outer[:2]), *map(min, self[2:], outer[2:]))
 
+    def fitted(self, sheet: "Box") -> "Box":
+        """On the sheet, and large enough to be drawn."""
+        x, y = min(max(self.x, 1), sheet.right - 1), min(max(self.y, 1), sheet.bottom - 1)
+        return self.union(Box(x, y, x, y).grown(1)).inside(sheet)
+
     def holds(self, other: "Box") -> bool:
         """Whether the other's centre is inside."""
         return self.left <= other.x <= self.right and self.top <= other.y <= self.bottom

@@ -12,9 +12,10 @@ _TALLEST_FORMULA = 3.4  # in ems; a taller picture is a figure unless it is long
 def take_figures(area: Area) -> list[Box]:
     """Takes each figure out of the area, with its labels."""
     em = area.em
-    # A frame, a watermark or a background.
-    area.shapes = [shape for shape in area.shapes if not _lies_behind_prose(area, shape.box)]
-    area.pictures = [picture for picture in area.pictures if not _lies_behind_prose(area, picture)]
+    # A frame or a background leaves its text alone. A picture of modest size is kept as well.
+    behind = {box for box in (*area.pictures, *(s.box for s in area.shapes)) if _lies_behind_prose(area, box)}
+    kept = [box for box in area.pictures if box in behind and box.height < area.box.height / 2]
+    area.discard(behind)
     area.shapes, waves = _without_waves(area.shapes, em)
     area.rules += waves
     found = [box for box, _ in clusters(area.pictures, 0.2) if not _is_like_formula(box, em)]
@@ -33,7 +34,7 @@ def take_figures(area: Area) -> list[Box]:
     # What is left and higher than any formula would swallow the lines beside it.
     tall = [box for box in area.drawn() if box.height > 8 * em]
     area.discard(set(tall))
-    return figures + tall
+    return figures + kept + tall
 
 
 def _settle_long_lines(area: Area) -> None:
@@ -67,9 +68,8 @@ def _without_waves(shapes: list[Shape], em: float) -> tuple[list[Shape], list[Bo
     waves = [
         s for s in shapes if s.box.height < 0.45 * em and s.box.width > 1.5 * em and not 0 < len(s.edges) < 8
     ]
-    return [s for s in shapes if s not in waves], [
-        wave.box.grown(0, 0.25 - wave.box.height / 2) for wave in waves
-    ]
+    rules = [wave.box.grown(0, 0.25 - wave.box.height / 2) for wave in waves]
+    return [shape for shape in shapes if shape not in waves], rules
 
 
 def _with_labels(area: Area, box: Box) -> Box:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from services.documents.pdf.boxes import Box, clusters
+from services.documents.pdf.lines import runs_of
 from services.documents.pdf.marks import Area
 
 _IS_INK = [255 * (lightness < 190) for lightness in range(256)]
@@ -16,7 +17,7 @@ class Ink:
 
     def __init__(self, page: Any, box: Box, scale: float) -> None:
         width, height = page.get_size()
-        self._box, self._scale = (box := box.inside(Box(0, 0, width, height))), scale
+        self._box, self._scale = (box := box.fitted(Box(0, 0, width, height))), scale
         crop = (box.left, height - box.bottom, width - box.right, box.top)
         self.shades = page.render(scale=scale, crop=crop, grayscale=True).to_pil()
         self.mask = self.shades.point(_IS_INK)
@@ -50,8 +51,12 @@ def trim_pictures(page: Any, area: Area) -> None:
     area.rules += [box for box in whole if box.height < em / 4 and box.width > em]
     area.pictures = []
     for box in (box for box in whole if box not in area.rules):
-        is_line = box.height < 3.4 * em and box.width > 8 * em
-        is_behind = min(box.width, box.height) > 2 and (is_line or area.marks.within(box))
+        runs = runs_of(area.marks.within(box), em)
+        # A figure may have its labels typed on it.
+        is_behind = (
+            (runs or box.width > 8 * em) if box.height < 3.4 * em else any(len(run) > 8 for run in runs)
+        )
+        is_behind = is_behind and min(box.width, box.height) > 2
         area.pictures += _added_by(page, area, box) if is_behind else [box]
 
 

@@ -73,17 +73,12 @@ def _place_figures(lines: list[list[Mark]], figures: list[Box], em: float) -> li
         if lettered or (len(beside) == 1 and _is_in_line(box, beside[0], em)):
             (lettered or beside)[-1].append(centred("", box, em, "figure"))
         elif beside:
-            named = (
-                line
-                for line in beside
-                if any(mark.text == "图" for mark in line if not box.shared_width(mark.box) > 0)
-            )
+            named = (line for line in beside if any(mark.text == "图" for mark in line))
             floating.append((box, next(named, beside[len(beside) // 2])))
         else:
             alone.append(box)
-    for band, _ in clusters(
-        (Box(0, box.top + box.height / 4, 1, box.bottom - box.height / 4) for box in alone), 0
-    ):
+    middles = (box.grown(0, -box.height / 4)._replace(left=0, right=1) for box in alone)
+    for band, _ in clusters(middles, 0):
         lines.append([centred("", box, em, "figure") for box in alone if band.top <= box.y <= band.bottom])
     for line in lines:
         line.sort(key=lambda mark: mark.box.left)

@@ -6,6 +6,7 @@ from typing import Any
 from services.documents.builder import DocumentBuilder
 from services.documents.markup import escape
 from services.documents.model import Line
+from services.documents.pdf.boxes import clusters
 from services.documents.pdf.grids import joined
 from services.documents.pdf.ink import trim_pictures
 from services.documents.pdf.layout import read_rows
@@ -39,7 +40,8 @@ def read_text_layer(pdf: Any, builder: DocumentBuilder) -> list[list[Row] | None
 
 def _is_unread(content: Content) -> bool:
     area, marks = content.area, [*content.area.marks, *content.unseen]
-    pictured = sum(box.width * box.height for box in area.pictures) > area.box.width * area.box.height / 3
+    largest = max((box.width * box.height for box, _ in clusters(area.pictures, 0.5)), default=0)
+    pictured = largest > area.box.width * area.box.height / 3
     is_drawn = pictured or len(area.shapes) > 200 or len(content.turned) > _FEWEST_CHARACTERS
     unknown = sum(mark.kind == "ink" for mark in marks)
     return unknown * 3 > len(marks) or (len(marks) < _FEWEST_CHARACTERS and is_drawn)

@@ -66,7 +66,7 @@ class Writer:
             return Span(self._builder.pictured_formula() + picture + warning, ready=True)
 
     def picture(self, box: Box, dpi: int) -> str:
-        box = box.grown(max(0, 1 - box.width / 2), max(0, 1 - box.height / 2)).inside(self._sheet)
+        box = box.fitted(self._sheet)
         image = Image(draw(self._page, dpi, box), "image/png")
         return self._builder.picture(image, (box.width, box.height))
 

@@ -5,10 +5,11 @@ structure explains becomes ink, and a formula that holds ink is kept as a pictur
 """
 
 from services.documents.pdf.marks import Area, centred
-from services.documents.pdf.maths.accents import read_accents, read_limits
+from services.documents.pdf.maths.accents import read_accents
 from services.documents.pdf.maths.bars import picture_bars, read_bars, read_long_equals
 from services.documents.pdf.maths.drawn import read_drawn_signs
 from services.documents.pdf.maths.fences import join_tall_signs, read_fences
+from services.documents.pdf.maths.limits import read_limits
 
 
 def read_maths(area: Area) -> None:

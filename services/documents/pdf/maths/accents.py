@@ -1,11 +1,11 @@
-"""What is set over or under something: accents, emphasis dots, limits and a reaction's conditions."""
+"""Accents over letters, and emphasis dots under them."""
 
 from dataclasses import replace
 
-from services.documents.pdf.boxes import Box, clusters
+from services.documents.pdf.boxes import Box
 from services.documents.pdf.fonts import STEM
-from services.documents.pdf.marks import SCRIPT, Area, Mark, box_of, centred
-from services.documents.pdf.maths.neighbours import is_apart, row_beside
+from services.documents.pdf.marks import Area, Mark, box_of
+from services.documents.pdf.maths.neighbours import label_beside
 from services.documents.pdf.maths.writing import latex_of, rebuilt
 
 # The commands over one letter and over several.
@@ -24,19 +24,12 @@ _ACCENTS = {
 }
 _DOTS = ".·•∙⋅．﹒●・\u0323"
 _STEMS = STEM + "−-—"
-_LONG_SIGNS = {"→": r"\xrightarrow", "←": r"\xleftarrow", "⇌": r"\xrightleftharpoons"}
-_LIMITED = "∑∏⋃⋂∫"
 
 
 def read_accents(area: Area) -> None:
     _join_long_signs(area)
-    for shape in [
-        s
-        for s in area.shapes
-        if 0.5 < s.box.height < area.em / 3 and abs(s.box.width / s.box.height - 1) < 0.3
-    ]:
-        if _emphasises(area, shape.box):
-            area.shapes.remove(shape)
+    specks = [shape.box for shape in area.shapes if 0.5 < shape.box.height < area.em / 3]
+    area.discard({dot for dot in specks if abs(dot.width / dot.height - 1) < 0.3 and _emphasises(area, dot)})
     for mark in area.marks:
         if mark.is_one_of(_DOTS) and _stands_alone(area, mark) and _emphasises(area, _ink(mark)):
             area.marks.remove([mark])
@@ -79,7 +72,7 @@ def _is_stem(mark: Mark) -> bool:
 def _is_labelled(area: Area, parts: list[Mark]) -> bool:
     """A program's == stays two signs."""
     box = box_of(parts)
-    return len(parts) > 2 or box.width > 2 * area.em or bool(_label(area, box, upwards=True))
+    return len(parts) > 2 or box.width > 2 * area.em or bool(label_beside(area, box, upwards=True))
 
 
 def _stands_alone(area: Area, mark: Mark) -> bool:
@@ -96,6 +89,10 @@ def _emphasises(area: Area, dot: Box) -> bool:
     em = area.em
     over = area.marks.within(Box(dot.x - 0.4 * em, dot.y - 1.2 * em, dot.x + 0.4 * em, dot.y - 0.3 * em))
     letters = [mark for mark in over if mark.text.isalnum() and 0.08 * em < dot.y - mark.baseline < 0.6 * em]
+    # A recurring decimal's dot may be as near to the line above.
+    under = area.marks.within(Box(dot.x - 0.4 * em, dot.y, dot.x + 0.4 * em, dot.y + 0.8 * em))
+    tops = [mark.box.top for mark in under if mark.text.isascii() and mark.text.isalnum()]
+    letters = [mark for mark in letters if all(top - dot.y > dot.y - mark.box.bottom for top in tops)]
     for letter in letters:
         letter.tags += ("em",)
     return bool(letters)
@@ -147,67 +144,3 @@ def _is_lifted(area: Area, accent: Mark, letters: list[Mark]) -> bool:
         and abs(under.x - accent.box.x) < 0.2 * area.em
     )
     return is_close or is_fitted or _stands_alone(area, accent)
-
-
-def _label(area: Area, box: Box, *, upwards: bool) -> list[Mark]:
-    """A short row centred over or under the box, which may be wider than it."""
-    row = row_beside(area, box, upwards=upwards, gap=0.5)
-    if not row or any(box.holds(mark.box) for mark in row):
-        return []
-    main = max(row, key=lambda mark: mark.size)
-    level = [m for m in area.marks.within(box_of(row).grown(2.5 * area.em, 0)) if main.is_level(m)]
-    words = clusters([mark.box for mark in row + level], 0.45 * main.size)
-    whole = next(whole for whole, members in words if main.box in members)
-    row = [mark for mark in area.marks.within(whole) if mark in row or not main.is_smaller(mark)]
-    is_small = main.size < 0.9 * area.em or box.width > max(1.1 * area.em, whole.width - area.em)
-    is_centred = abs(whole.x - box.x) < 0.35 * area.em + box.width / 6
-    is_heat = len(row) == 1 and main.is_one_of("Δ∆△")
-    return row if (is_small or is_heat) and is_centred and is_apart(area, row, box) else []
-
-
-def read_limits(area: Area) -> None:
-    for mark in area.marks:
-        if mark not in area.marks:
-            continue
-        if mark.is_one_of(_LIMITED) or (mark.is_one_of("→←⇌⇄=") and mark.size > SCRIPT * area.em):
-            _read_limit(area, [mark])
-        elif mark.is_one_of("⏟︸"):
-            _read_underbrace(area, mark)
-        elif mark.is_one_of("lm"):
-            name = area.marks.within(mark.span._replace(right=mark.box.left + 2.2 * mark.size))
-            name = [letter for letter in name if letter.is_level(mark)][:3]
-            if "".join(letter.text for letter in name) in ("lim", "max", "min"):
-                _read_limit(area, name)
-
-
-def _read_limit(area: Area, base: list[Mark]) -> None:
-    box, first = box_of(base), base[0]
-    above, below = _label(area, box, upwards=True), _label(area, box, upwards=False)
-    is_worded = any(mark.is_chinese or mark.is_one_of("Δ∆△") for mark in above + below)
-    # In tight rows, an ordinary equals sign may have anything over it.
-    if not (above or below) or (first.text == "=" and box.width < 1.1 * first.size and not is_worded):
-        return
-
-    def write() -> str:
-        name, over, under = latex_of(base), latex_of(above), latex_of(below)
-        if first.text in _LONG_SIGNS:
-            return f"{_LONG_SIGNS[first.text]}{f'[{under}]' if under else ''}{{{over}}}"
-        if first.text in "=⇄":
-            name = rf"\underset{{{under}}}{{{name}}}" if under else name
-            return rf"\overset{{{over}}}{{{name}}}" if over else name
-        return name + r"\limits" + (f"_{{{under}}}" if under else "") + (f"^{{{over}}}" if over else "")
-
-    parts = [*base, *above, *below]
-    baseline = centred("", box, first.size, "latex").baseline if first.is_one_of(_LIMITED) else first.baseline
-    area.marks.replace(parts, rebuilt(write, box_of(parts), baseline, min(first.size, 1.15 * area.em)))
-
-
-def _read_underbrace(area: Area, brace: Mark) -> None:
-    held, count = row_beside(area, brace.box, upwards=True), _label(area, brace.box, upwards=False)
-    if held:
-
-        def write() -> str:
-            return rf"\underbrace{{{latex_of(held)}}}" + (f"_{{{latex_of(count)}}}" if count else "")
-
-        parts, main = [brace, *held, *count], max(held, key=lambda mark: mark.size)
-        area.marks.replace(parts, rebuilt(write, box_of(parts), main.baseline, main.size))

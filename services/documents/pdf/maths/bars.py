@@ -5,7 +5,7 @@ from dataclasses import replace
 from services.documents.markup import BLANK
 from services.documents.pdf.boxes import Box
 from services.documents.pdf.marks import AXIS, Area, Mark, box_of, centred
-from services.documents.pdf.maths.neighbours import is_apart, row_beside
+from services.documents.pdf.maths.neighbours import is_apart, is_condition, row_beside
 from services.documents.pdf.maths.writing import latex_of, rebuilt
 
 _PUNCTUATION = ".。．，,；;_▲"
@@ -45,7 +45,7 @@ def _is_long_equals(area: Area, upper: Box, lower: Box) -> bool:
     above, below = row_beside(area, upper, upwards=True), row_beside(area, lower, upwards=False, gap=0.35)
     if above and not is_apart(area, above, box) and upper.top - box_of(above).bottom < 0.3 * em:
         return False
-    is_worded = any(mark.is_chinese or mark.is_one_of("Δ∆△") for mark in above + below)
+    is_worded = is_condition(above + below)
     if below and not is_worded and (upper.width - lower.width > 0.05 * em or box.width < 2 * em):
         return False
     return any(

@@ -1,7 +1,14 @@
 """What stands just above or below something."""
 
-from services.documents.pdf.boxes import Box
+from services.documents.pdf.boxes import Box, clusters
 from services.documents.pdf.marks import Area, Mark, box_of
+
+HEAT = "Δ∆△"
+
+
+def is_condition(marks: list[Mark]) -> bool:
+    """Of a chemical reaction."""
+    return any(mark.is_chinese or mark.is_one_of(HEAT) for mark in marks)
 
 
 def row_beside(area: Area, box: Box, *, upwards: bool, gap: float = 0.8) -> list[Mark]:
@@ -53,3 +60,19 @@ def is_apart(area: Area, row: list[Mark], over: Box) -> bool:
         and mark.box.height < 1.3 * mark.size
         for mark in area.marks.within(around)
     )
+
+
+def label_beside(area: Area, box: Box, *, upwards: bool) -> list[Mark]:
+    """A short row centred over or under the box, which may be wider than it."""
+    row = row_beside(area, box, upwards=upwards, gap=0.5)
+    if not row or any(box.holds(mark.box) for mark in row):
+        return []
+    main = max(row, key=lambda mark: mark.size)
+    level = [m for m in area.marks.within(box_of(row).grown(2.5 * area.em, 0)) if main.is_level(m)]
+    words = clusters([mark.box for mark in row + level], 0.45 * main.size)
+    whole = next(whole for whole, members in words if main.box in members)
+    row = [mark for mark in area.marks.within(whole) if mark in row or not main.is_smaller(mark)]
+    is_small = main.size < 0.9 * area.em or box.width > max(1.1 * area.em, whole.width - area.em)
+    is_centred = abs(whole.x - box.x) < 0.35 * area.em + box.width / 6
+    is_heat = len(row) == 1 and main.is_one_of(HEAT)
+    return row if (is_small or is_heat) and is_centred and is_apart(area, row, box) else []

@@ -16,6 +16,7 @@ FUNCTION = re.compile(r"((?:arc)?(?:sin|cos|tan|cot)h?|sec|csc|log|lg|ln|exp|lim
 
 _NARROW = str.maketrans("（）［］｛｝，﹣％．／｜：", "()[]{},-%./|:")
 _NEGATED = {"=": "≠", "∈": "∉", "⊂": "⊄", "⊆": "⊈", "⊇": "⊉", "≡": "≢", "⇒": "⇏", "∥": "∦"}
+# Parts that joined nothing, and the mark that LibreOffice prints for a formula which it cannot read.
 _PARTS = "⎛⎜⎝⎞⎟⎠⎡⎢⎣⎤⎥⎦⎧⎨⎩⎪⎫⎬⎭⌠⎮⌡⎯‾¯˙¨ˆ˜⏞⏟︷︸¿"
 _COMMAND_END = re.compile(r"\\[A-Za-z]+$")
 
@@ -161,7 +162,8 @@ def _sign(mark: Mark) -> str:
     if mark.kind == "blank":
         return r"\underline{\qquad}"
     if mark.kind != "character" or not mark.text:
-        return mark.text or "{}"
+        has_own_scripts = re.search(r"\\limits|\\underbrace", mark.text) and (mark.raised or mark.lowered)
+        return f"{{{mark.text}}}" if has_own_scripts or not mark.text else mark.text
     try:
         return sign(mark.text.translate(_NARROW))
     except UnreadableEquation:
