@@ -17,8 +17,10 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Check and count, but st
 
 
 def import_paper(
-    files: Annotated[list[Path], typer.Argument(help="Papers, or folders to search for papers.")],
-    answers: Annotated[Path | None, typer.Option(help="The answer file of a single paper.")] = None,
+    files: Annotated[list[Path], typer.Argument(help="Papers, photos of one, or folders to search.")],
+    answers: Annotated[
+        list[Path] | None, typer.Option(help="The answer file of a single paper; repeat it for photos.")
+    ] = None,
     name: Annotated[str, typer.Option(help="The name of a single paper.")] = "",
     knowledge_id: Annotated[
         str | None, typer.Option(help="A topic for the questions that have none.")
@@ -27,16 +29,17 @@ def import_paper(
 ) -> None:
     """Put papers into the bank, each with the key that lies beside it. A file that fails stops no other."""
     from services.importing import papers
+    from services.importing.pairing import Sent, arguments_for, gather_photos
 
     common = {"knowledge_id": knowledge_id, "dry_run": dry_run}
-    if len(files) == 1 and not files[0].is_dir():
+    sent, *others = gather_photos([Sent(file, str(file)) for file in files])
+    keys = gather_photos([Sent(file, str(file)) for file in answers or ()], keys_apart=False)
+    if keys[1:]:
+        raise InvalidInput("Give --answers several times only for photos from one folder.")
+    if not others and not files[0].is_dir():
         show(
             call_creating(
-                papers.import_paper,
-                file=str(files[0]),
-                answer_file=answers and str(answers),
-                name=name,
-                **common,
+                papers.import_paper, **arguments_for(sent, keys[0] if keys else None), name=name, **common
             )
         )
     elif answers or name:
@@ -53,8 +56,15 @@ def _papers_in(given: list[Path]) -> list[Path]:
 
 
 def _search(folder: Path) -> list[Path]:
+    """Beside documents, pictures are more likely their figures than photos of a paper."""
+    from services.documents.scans.opening import SUFFIXES
+
+    return _ending_in(folder, _PAPER_SUFFIXES) or _ending_in(folder, SUFFIXES)
+
+
+def _ending_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     """Word keeps a ~$ file beside each document that is open."""
-    papers = (path for path in folder.rglob("*") if path.suffix.lower() in _PAPER_SUFFIXES and path.is_file())
+    papers = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes and path.is_file())
     return sorted(
         path
         for path in papers
@@ -66,15 +76,14 @@ def _import_each(files: list[Path], arguments: dict[str, Any], named: list[Path]
     from rich.console import Console
     from rich.progress import track
 
-    from services.importing.pairing import Sent, import_one_of_many, import_together
+    from services.importing.pairing import Sent, gather_photos, import_one_of_many, import_together
 
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     results: dict[str, dict[str, Any]] = {}
     skipped = []
-    outcomes = import_together(
-        [Sent(file, str(file)) for file in files], partial(call_creating, import_one_of_many, **arguments)
-    )
-    for outcome in track(outcomes, "Importing", total=len(files), console=console, transient=True):
+    sent = gather_photos([Sent(file, str(file)) for file in files])
+    outcomes = import_together(sent, partial(call_creating, import_one_of_many, **arguments))
+    for outcome in track(outcomes, "Importing", total=len(sent), console=console, transient=True):
         file, paper = outcome.sent.file, outcome.paper
         # A folder of papers often holds sheets of marks too.
         stray = outcome.sent.path not in named and outcome.sent.path.suffix.lower() in _LIST_SUFFIXES

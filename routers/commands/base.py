@@ -1,5 +1,6 @@
 """What commands share: their groups, the service they act on, and how they print."""
 
+import sys
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -60,7 +61,12 @@ def call_creating(function: Callable[..., Any], /, **arguments: Any) -> Any:
 
 def _context(*, create: bool) -> Context:
     service = open_service(create=create)
-    return Context(service, local_actor(service, service.settings.user), local=True)
+    actor = local_actor(service, service.settings.user)
+    return Context(service, actor, local=True, reporter=_report if sys.stderr.isatty() else None)
+
+
+def _report(done: float, total: float | None, message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 def show(result: object) -> None:

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from routers.failures import in_chinese
-from routers.pages.bank_forms import PARTS, Typed, TypedForm, open_editor, upload
+from routers.pages.bank_forms import PARTS, PRINT_ACTS, PrintAct, Typed, TypedForm, open_editor, upload
 from routers.pages.notes import Note
 from routers.pages.visit import Shown, TeacherVisit, Visit
 from services.bank.editing import delete_questions, update_question
@@ -14,7 +14,14 @@ from services.bank.finding import LACK_NAMES, search_questions
 from services.bank.formatting import format_question
 from services.bank.intake import problems_of
 from services.bank.origin import Origin
-from services.bank.questions import load_listed, load_question, load_subjects, load_tags
+from services.bank.questions import (
+    draw_original,
+    load_listed,
+    load_places,
+    load_question,
+    load_subjects,
+    load_tags,
+)
 from services.bank.saving import BANK_LOCK
 from services.bank.topics.filing import file_questions, search_topics
 from services.bank.topics.finding import list_kg_tree, load_lineage
@@ -35,8 +42,9 @@ _ACTS: dict[str, dict[str, Any]] = {
     "publish": {"status": "published"},
     "share": {"shared": True},
     "withdraw": {"shared": False},
+    **PRINT_ACTS,
 }
-Act = Literal["delete", "restore", "publish", "share", "withdraw"]
+Act = Literal["delete", "restore", "publish", "share", "withdraw"] | PrintAct
 Field = Annotated[str, Form()]
 
 
@@ -102,9 +110,16 @@ def question_page(visit: TeacherVisit, question_id: str, edit: bool = False) -> 
         loaded=loaded,
         question=loaded.question,
         problems=problems_of(loaded.question),
+        places=visit.call(load_places, ids=[question_id]).get(question_id, []),
         editor=open_editor(visit, typed) if typed else None,
         **PARTS,
     )
+
+
+@router.get("/questions/{question_id}/original/{part}")
+def original(visit: TeacherVisit, question_id: str, part: str, paper_id: str | None = None) -> Response:
+    png = visit.call(draw_original, question_id=question_id, part=part, paper_id=paper_id)
+    return visit.send_file(png, name=f"{part}.png", media_type="image/png")
 
 
 @router.post("/questions/{question_id}")

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from string import ascii_uppercase
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from fastapi import Form, UploadFile
 from pydantic import BaseModel, Field
 
 from routers.pages.visit import Visit
+from services.bank.checks import ocr_problems
 from services.bank.origin import STAGE_NAMES
 from services.bank.schemas import DIFFICULTY_NAMES, TYPE_NAMES, Option, QuestionDetail
 from services.bank.topics.filing import load_topic_labels, topic_meant
@@ -28,6 +29,14 @@ def _option_columns(options: Sequence[Option]) -> int:
     return next((columns for columns, width in _COLUMN_WIDTHS.items() if widest <= width), 1)
 
 
+# What the buttons under a question from a PDF or scan ask of update_question.
+PrintAct = Literal["checked", "picture", "text"]
+PRINT_ACTS: dict[str, dict[str, Any]] = {
+    "checked": {"checked": True},
+    "picture": {"print_picture": True},
+    "text": {"print_picture": False},
+}
+
 # What bank/parts.html needs.
 PARTS = {
     "words": {
@@ -38,6 +47,7 @@ PARTS = {
         "verifications": {"proved": "已按题干验算", "model_checked": "已按助手所列算式验算"},
     },
     "option_columns": _option_columns,
+    "ocr_problems": ocr_problems,
 }
 
 

@@ -1,6 +1,9 @@
 """The list of papers, and importing into it: a preview first, then the import."""
 
+import time
+from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -9,14 +12,24 @@ from fastapi import APIRouter, File, Form, Response, UploadFile
 from routers.failures import in_chinese
 from routers.pages.bank_forms import PARTS, upload
 from routers.pages.visit import TeacherVisit, Visit
-from services.importing.pairing import Outcome, Sent, import_one_of_many, import_together
+from services.importing.pairing import (
+    Outcome,
+    Sent,
+    arguments_for,
+    gather_photos,
+    import_one_of_many,
+    import_together,
+)
+from services.importing.converting.scanning import StillReading
 from services.importing.papers import NoQuestions, import_paper
+from services.importing.converting.albums import by_name
 from services.papers.loading import load_papers
 from storage.errors import AppError, InvalidInput
 
 router = APIRouter()
 
 _PAGE_SIZE = 20
+_PATIENCE = 1  # seconds, after which no further scanned page is begun until the page has said how far it is
 Field = Annotated[str, Form()]
 Fields = Annotated[list[str], Form()]
 
@@ -28,9 +41,11 @@ def papers_page(visit: TeacherVisit, page: int = 1, deleted: bool = False) -> Re
 
 @router.post("/papers")
 def send_files(
-    visit: TeacherVisit, file: list[UploadFile], answer_file: Annotated[UploadFile | None, File()] = None
+    visit: TeacherVisit,
+    file: list[UploadFile],
+    answer_file: Annotated[list[UploadFile] | None, File()] = None,
 ) -> Response:
-    answers = _store(visit, answer_file) if answer_file and answer_file.filename else None
+    answers = [_store(visit, each) for each in answer_file or () if each.filename]
     sent, refused = [], []
     for each in file:
         try:
@@ -43,14 +58,20 @@ def send_files(
 
 
 @router.post("/papers/import")
-def confirm(visit: TeacherVisit, handle: Fields, filename: Fields, answer_file: Field = "") -> Response:
+def confirm(
+    visit: TeacherVisit, handle: Fields, filename: Fields, preview: Annotated[bool, Form()] = False
+) -> Response:
+    """With `preview`, it goes on reading a scan."""
     sent = [Sent(PurePath(name), file) for name, file in zip(filename, handle, strict=False)]
-    return _import(visit, sent, Sent(PurePath(), answer_file) if answer_file else None, [], preview=False)
+    return _import(visit, sent, _answers_in(visit), [], preview=preview)
 
 
 @router.post("/papers/unsplit")
-def keep_unsplit(visit: TeacherVisit, handle: Field, answer_file: Field = "") -> Response:
-    paper = visit.call_quietly(import_paper, file=handle, answer_file=answer_file or None, keep_lines=True)
+def keep_unsplit(visit: TeacherVisit, handle: Fields) -> Response:
+    sent = Sent(PurePath(), handle[0], tuple(Sent(PurePath(), file) for file in handle[1:]))
+    paper = visit.call_quietly(
+        import_paper, **arguments_for(sent, _as_one(_answers_in(visit))), keep_lines=True
+    )
     return visit.redirect(paper.view_url)
 
 
@@ -58,17 +79,32 @@ def _store(visit: Visit, file: UploadFile) -> Sent:
     return Sent(PurePath(file.filename or ""), upload(visit, file))
 
 
+def _answers_in(visit: Visit) -> list[Sent]:
+    files, names = (visit.sent.values.get(field, []) for field in ("answer_file", "answer_name"))
+    return [Sent(PurePath(name), file) for file, name in zip_longest(files, names, fillvalue="") if file]
+
+
+def _as_one(photos: list[Sent]) -> Sent | None:
+    return replace(photos[0], more=tuple(photos[1:])) if photos else None
+
+
 def _import(
-    visit: Visit, sent: list[Sent], answers: Sent | None, refused: list[Outcome], *, preview: bool
+    visit: Visit, sent: list[Sent], answers: list[Sent], refused: list[Outcome], *, preview: bool
 ) -> Response:
-    alone = len(sent) == 1 and not refused
-    if alone:
-        outcomes = [_import_one(visit, sent[0], answers, dry_run=preview)]
-    elif answers:
+    papers, answers = gather_photos(sent), sorted(answers, key=lambda each: by_name(each.path.stem))
+    alone = len(papers) == 1 and not refused
+    if answers and not alone:
         raise InvalidInput("An answer file goes with one paper.", zh="带答案文件时，一次只能导入一份试卷。")
-    else:
-        run = partial(visit.call_quietly, import_one_of_many, dry_run=preview)
-        outcomes = [*refused, *{each.sent: each for each in import_together(sent, run)}.values()]
+    if preview:
+        visit = replace(visit, ctx=replace(visit.ctx, pause_at=time.monotonic() + _PATIENCE))
+    try:
+        if alone:
+            outcomes = [_import_one(visit, papers[0], _as_one(answers), dry_run=preview)]
+        else:
+            run = partial(visit.call_quietly, import_one_of_many, dry_run=preview)
+            outcomes = [*refused, *{each.sent: each for each in import_together(papers, run)}.values()]
+    except StillReading as reading:
+        return _listing(visit, refused, reading=reading, sent=sent, answers=answers)
     if not preview and len(outcomes) == 1 and outcomes[0].paper:
         return visit.redirect(outcomes[0].paper.view_url)
     page = _listing(visit, outcomes, preview=preview, sent=sent, answers=answers)
@@ -80,8 +116,7 @@ def _import(
 def _import_one(visit: Visit, sent: Sent, answers: Sent | None, *, dry_run: bool) -> Outcome:
     outcome = Outcome(sent, key=answers)
     try:
-        key = answers.file if answers else None
-        outcome.paper = visit.call_quietly(import_paper, file=sent.file, answer_file=key, dry_run=dry_run)
+        outcome.paper = visit.call_quietly(import_paper, **arguments_for(sent, answers), dry_run=dry_run)
     except NoQuestions as error:
         outcome.error = error
     return outcome

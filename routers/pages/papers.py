@@ -5,14 +5,16 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Response, UploadFile
 
 from routers.failures import in_chinese
-from routers.pages.bank_forms import PARTS, Typed, TypedForm, open_editor, upload
+from routers.pages.bank_forms import PARTS, PRINT_ACTS, PrintAct, Typed, TypedForm, open_editor, upload
 from routers.pages.paper_lines import MendForm, beside_questions
 from routers.pages.visit import Shown, TeacherVisit, Visit
+from services.bank.editing import update_question
+from services.bank.questions import load_places
 from services.bank.saving import BANK_LOCK
 from services.importing.converting.images import upload_image
 from services.importing.lines.fixing import ROLE_NAMES
 from services.importing.mending import load_lines, resplit_paper
-from services.papers.contents.review import correct_item, correct_passage, dismiss_warnings
+from services.papers.contents.review import correct_item, correct_passage, dismiss_warnings, take_edit
 from services.papers.doubts import doubts_about
 from services.papers.loading import QUESTIONS_A_PAGE, Item, PaperDetail, items_of, load_paper
 from services.papers.printings.listing import load_printings
@@ -55,6 +57,17 @@ def save_item(visit: TeacherVisit, paper_id: str, item: str, typed: TypedForm) -
     change = typed.change(visit, find(visit).question.id)
     saved = visit.call_if_current(Shown(BANK_LOCK, as_stored), correct_item, paper_id=paper_id, change=change)
     return visit.redirect(saved.view_url)
+
+
+@router.post("/papers/{paper_id}/items/{item}/printing")
+def choose_printing(
+    visit: TeacherVisit, paper_id: str, item: str, act: Annotated[PrintAct, Form()]
+) -> Response:
+    found = _item_named(visit.call(load_paper, paper_id=paper_id), item)
+    visit.require_current([found.question.version, found.editable])
+    change = {"question_id": found.question.id, "version": found.question.version, **PRINT_ACTS[act]}
+    visit.call(update_question, items=[change])
+    return visit.redirect(visit.call(take_edit, paper_id=paper_id, question_id=found.question.id).view_url)
 
 
 @router.post("/papers/{paper_id}/passage")
@@ -118,6 +131,7 @@ def _review(
     at = at or (lines.places.get(line) if lines and line else None)
     last = max(paper.question_count - 1, 0) // QUESTIONS_A_PAGE + 1
     page = (at - 1) // QUESTIONS_A_PAGE + 1 if at else min(max(page, 1), last)
+    on_page = items_of(paper)[(page - 1) * QUESTIONS_A_PAGE : page * QUESTIONS_A_PAGE]
     return visit.render(
         "bank/paper.html",
         paper=paper,
@@ -127,6 +141,7 @@ def _review(
         keys=keys_of(paper, visit.call(load_key_findings, paper_id=paper.paper_id)),
         doubts=doubts_about(paper.sections),
         lines=lines,
+        places=visit.call(load_places, ids=[item.question.id for item in on_page], paper_id=paper.paper_id),
         unreadable=unreadable,
         here=line,
         at=at,

@@ -1,11 +1,12 @@
 """What is wrong with a question that a teacher would see on the printed page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from services.bank import stems
+from services.bank.originals import part_of
 from services.bank.questions import figures
-from services.bank.schemas import CHOICE_TYPES, Content
+from services.bank.schemas import CHOICE_TYPES, FIELD_NAMES, Content
 from services.bank.tidying import PART
 from services.core.problems import Problem
 from services.core.schemas import Model
@@ -44,6 +45,19 @@ class Caution(Model):
     @classmethod
     def of(cls, problem: Problem) -> "Caution":
         return cls(code=problem.code, message=problem.message)
+
+
+def ocr_problems(unchecked: Collection[str], pictured: Collection[str]) -> Iterator[Problem]:
+    if unchecked:
+        as_pictures = all(part_of(name) in pictured for name in unchecked)
+        yield Problem(
+            "ocr_unchecked",
+            f"OCR may have misread its {', '.join(unchecked)}"
+            f"{', so the picture prints instead' if as_pictures else ', and some of that prints as text'}. "
+            "See get_question's `originals`, then send update_question the right text and `checked`.",
+            f"{'、'.join(FIELD_NAMES[name] for name in unchecked)}可能有公式或认错的字，还没有校对"
+            f"{'，暂按原卷图片打印' if as_pictures else '，其中有的会按识别出的文字打印'}。",
+        )
 
 
 def figure_problems(content: Content) -> Iterator[Problem]:

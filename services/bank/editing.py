@@ -9,6 +9,7 @@ from services.bank import checks, fields, stems, tidying
 from services.bank.checks import Caution
 from services.bank.intake import QuestionInput, draft_from, problems_of
 from services.bank.origin import Origin
+from services.bank.originals import Excerpts, Press, excerpts_of, parts_to_picture
 from services.bank.questions import may_edit, viewer_id
 from services.bank.revising import Changes, changing, set_difficulty, set_tags, set_topics
 from services.bank.saving import BANK_LOCK
@@ -18,9 +19,9 @@ from services.core.context import Context
 from services.core.operation import operation
 from services.core.problems import Problem
 from services.core.schemas import Ids, Model, Written
-from storage import papers
+from storage import originals, papers
 from storage.bank import Question, questions
-from storage.errors import Conflict, Forbidden, NotFound
+from storage.errors import Conflict, Forbidden, InvalidInput, NotFound
 
 ErrorKind = Literal["概念混淆", "计算失误", "审题偏差", "隐含遗漏", "分类不全", "表达不规范", "思路缺失"]
 # An agent that is less sure than this marks its labels as doubtful.
@@ -56,6 +57,12 @@ class Change(Origin, Labelling):
     shared: fields.Shared | None = None
     label_status: Annotated[
         Literal["reviewed", "doubtful"] | None, Field(description="The teacher's verdict on the labels.")
+    ] = None
+    checked: Annotated[
+        bool, Field(description="With this edit, all its text equals the scan's. It then prints as text.")
+    ] = False
+    print_picture: Annotated[
+        bool | None, Field(description="True prints the picture of its original; false prints its text.")
     ] = None
     restore: Annotated[bool, Field(description="Bring a deleted question back.")] = False
     version: Annotated[
@@ -117,16 +124,24 @@ def update_question(
     A change to what a question says keeps the earlier version for papers that printed it, and clears
     `verification`. `warnings` are what is still wrong with it. If one item is refused, nothing changes.
     """
+    press = Press()
+    if pictured := [item.question_id for item in items if item.print_picture]:
+        with ctx.transaction() as tx:
+            seen = questions.visible_by_id(tx.db, pictured, viewer_id(tx)).values()
+            wanted = [excerpt for question in seen for excerpt in _to_picture(tx, question).values()]
+        press.prepare(ctx, wanted)
     with ctx.transaction(write=True) as tx:
         owned = get_editable(tx, [item.question_id for item in items])
         _resolve_topics(tx, items)
         with changing(tx) as changes:
             for item in items:
-                _apply(tx, changes, owned[item.question_id], item)
+                _apply(tx, changes, press, owned[item.question_id], item)
         tx.audit(f"updated {', '.join(owned)}")
     # Formulas are checked with the bank unlocked.
     problems = {key: problems_of(Content.of(question)) for key, question in owned.items()}
     _drop_mended_warnings(ctx, problems)
+    for key, question in owned.items():
+        problems[key] += checks.ocr_problems(question.unchecked.split(), question.pictured)
     results = [
         Updated(question_id=key, version=question.version, warnings=list(map(Caution.of, problems[key])))
         for key, question in owned.items()
@@ -222,7 +237,7 @@ def _label(ctx: Context, changes: Changes, question: Question, item: Labels) -> 
     question.label_status = "doubtful" if unsure or unproven else "agent"
 
 
-def _apply(ctx: Context, changes: Changes, question: Question, change: Change) -> None:
+def _apply(ctx: Context, changes: Changes, press: Press, question: Question, change: Change) -> None:
     if change.restore:
         question.deleted_at = None
     _require_present(question)
@@ -233,16 +248,46 @@ def _apply(ctx: Context, changes: Changes, question: Question, change: Change) -
     for name, value in change.model_dump(include=plain, exclude_unset=True).items():
         setattr(question, name, value)
     content = _changed_content(question, change)
-    if content == Content.of(question):
-        changes.reindex(question)
-        changes.attach_figures(question)
-    elif change.version in (None, question.version):
-        changes.revise(question, content)
-    else:
+    is_edit = content != Content.of(question)
+    if (is_edit or change.checked) and change.version not in (None, question.version):
         raise Conflict(
             f"Question {question.id} is now at version {question.version}. Read it again, then edit.",
             zh="这道题刚被改过，请刷新页面后再改。",
         )
+    if is_edit:
+        changes.revise(question, content)
+    else:
+        changes.reindex(question)
+        changes.attach_figures(question)
+    if change.checked:
+        question.ocr, question.unchecked = False, ""
+    if change.print_picture:
+        changes.picture(question, _pictures(ctx, press, question), is_new=is_edit)
+    elif change.checked or change.print_picture is False:
+        changes.picture(question, {}, is_new=is_edit)
+
+
+def _to_picture(ctx: Context, question: Question) -> Excerpts:
+    excerpts = excerpts_of(originals.of_questions(ctx.db, [question.id]).get(question.id))
+    parts = {"stem", *parts_to_picture(question.unchecked.split(), question.answer)}
+    return {part: excerpt for part, excerpt in excerpts.items() if part in parts}
+
+
+def _pictures(ctx: Context, press: Press, question: Question) -> dict[str, str]:
+    excerpts = _to_picture(ctx, question)
+    if not excerpts:
+        raise InvalidInput(
+            f"Question {question.id} has no place in a PDF or scan to print; nothing was changed.",
+            zh="这道题没有原卷图片。",
+        )
+    pictures = press.pictures(ctx, excerpts)
+    if "stem" in excerpts.keys() - pictures.keys():
+        raise InvalidInput(
+            f"In the original, question {question.id} cannot be set apart from its answer, its number or other "
+            "questions; nothing was changed. Correct its text, or cut a picture with upload_image.",
+            zh="原卷上这道题与答案、题号或别的题连在一起，无法单独截取。请改正文字，或自己截图。",
+        )
+    return pictures
 
 
 def _changed_content(question: Question, change: Change) -> Content:

@@ -24,9 +24,15 @@ _PROBE_LENGTH = 4
 _CANDIDATES_A_PROBE = 200
 _MIN_SIMILARITY = 0.5
 
-LACK_NAMES = {"topic": "知识点", "difficulty": "难度", "answer": "答案", "subject": "学科"}
+LACK_NAMES = {
+    "topic": "知识点",
+    "difficulty": "难度",
+    "answer": "答案",
+    "subject": "学科",
+    "transcription": "校对",
+}
 Lack = Annotated[
-    Literal["topic", "difficulty", "answer", "subject"],
+    Literal["topic", "difficulty", "answer", "subject", "transcription"],
     labelled({name: lack for lack, name in LACK_NAMES.items()}),
 ]
 

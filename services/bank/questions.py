@@ -1,17 +1,21 @@
 """Reading whole questions."""
 
+from operator import not_
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from services.bank.origin import origin_of
-from services.bank.schemas import BRIEF_LENGTH, Content, QuestionDetail, QuestionSummary
+from services.bank.originals import VIEWS, View, draw_views, views_of
+from services.bank.schemas import BRIEF_LENGTH, Content, Pictured, QuestionDetail, QuestionSummary
 from services.core.context import Context
 from services.core.limits import MB
 from services.core.operation import operation
 from services.core.schemas import Ids, Illustrated, Model, Picture
+from services.documents.excerpts.model import Excerpt
 from services.files import store
 from services.richtext import asset_ids, brief
+from storage import originals as places
 from storage.bank import Question, QuestionVersion, knowledge, questions
 from storage.errors import NotFound
 
@@ -33,11 +37,19 @@ class TracedQuestion(QuestionDetail):
     papers: Annotated[list[Appearance], Field(description="Your papers that hold it, imported ones first.")]
 
 
+class Place(Model):
+    question_id: str
+    part: View
+    url: str
+    picture: int | None = Field(description="Which of the attached pictures it is, from 1; null if none.")
+
+
 class Questions(Illustrated):
     items: list[TracedQuestion]
     missing: list[str]
     images: Annotated[list[str], Field(description="The asset id of each attached picture, in order.")]
     images_omitted: Annotated[list[str], Field(description="Figures asked for but not attached.")]
+    originals: list[Place] = Field(default_factory=list, description="Present if asked for.", exclude_if=not_)
 
 
 class ListedQuestion(Model):
@@ -51,30 +63,73 @@ class QuestionPage(ListedQuestion):
     question: TracedQuestion
 
 
-@operation(access="teacher")
+def _all_if_true(given: Any) -> Any:
+    return {"[True]": list(VIEWS), "[False]": []}.get(str(given), given)
+
+
+@operation(access="teacher", manual=True)
 def get_question(
     ctx: Context,
     *,
     ids: Annotated[Ids, Field(min_length=1, max_length=100, description="1 to 100 question ids.")],
     images: Annotated[bool, Field(description="Also send the figures, as image content.")] = False,
+    originals: Annotated[
+        list[View] | None,
+        BeforeValidator(_all_if_true),
+        Field(description="Send pictures of these parts as they stand in the PDF or scan; 20 at most."),
+    ] = None,
 ) -> Questions:
     """Read whole questions, with options, answer and analysis, in the order asked.
 
     Take the ids from search_questions or import_paper. Text is Markdown with $LaTeX$, and a figure is
     ![](asset:<id>). Ids that do not exist or are another teacher's are listed in `missing`. With `images`, up
     to 20 figures (8 MB) are attached; ask for fewer questions to get those in `images_omitted`.
+    To check or transcribe a question from a PDF or scan, see its `originals`, then call update_question.
     """
-    found = questions.visible_by_id(ctx.db, ids, viewer_id(ctx))
-    items = _traced(ctx, [found[question_id] for question_id in ids if question_id in found])
-    wanted = list(dict.fromkeys(asset for item in items for asset in figures(item))) if images else []
-    pictures = _pictures(ctx, wanted)
+    with ctx.transaction() as tx:
+        found = questions.visible_by_id(tx.db, ids, viewer_id(tx))
+        items = _traced(tx, [found[question_id] for question_id in ids if question_id in found])
+        wanted = list(dict.fromkeys(asset for item in items for asset in figures(item))) if images else []
+        pictures = _pictures(tx, wanted)
+        views = _views(tx, [found[item.id] for item in items]) if originals else {}
+    asked = {
+        (key, part): view for key in views for part, view in views[key].items() if part in (originals or ())
+    }
+    drawn = list(dict.fromkeys(asked.values()))[: _MAX_PICTURES - len(pictures)]
+    numbers = {view: number for number, view in enumerate(drawn, len(pictures) + 1)}
     return Questions(
         items=items,
         missing=[question_id for question_id in ids if question_id not in found],
         images=list(pictures),
         images_omitted=[asset for asset in wanted if asset not in pictures],
-        pictures=list(pictures.values()),
+        originals=[
+            Place(
+                question_id=key,
+                part=part,
+                url=ctx.url(f"/questions/{key}/original/{part}"),
+                picture=numbers.get(view),
+            )
+            for (key, part), view in asked.items()
+        ],
+        pictures=[*pictures.values(), *map(Picture, draw_views(ctx, drawn) if drawn else ())],
     )
+
+
+@operation(access="teacher")
+def load_places(ctx: Context, *, ids: Ids, paper_id: str | None = None) -> dict[str, list[View]]:
+    """The parts of each question that have a picture of their original."""
+    found = questions.visible_by_id(ctx.db, ids, viewer_id(ctx)).values()
+    return {key: list(views) for key, views in _views(ctx, list(found), paper_id).items() if views}
+
+
+@operation(access="teacher", slow=True)
+def draw_original(ctx: Context, *, question_id: str, part: View, paper_id: str | None = None) -> bytes:
+    """As a PNG. A question that came with several papers has a place in each."""
+    with ctx.transaction() as tx:
+        view = _views(tx, [get_visible(tx, question_id)], paper_id)[question_id].get(part)
+    if view is None:
+        raise NotFound(f"There is no picture of this question's {part}.", zh="这道题没有原卷图片。")
+    return draw_views(ctx, [view])[0]
 
 
 @operation(access="teacher")
@@ -144,11 +199,11 @@ def figures(content: Content) -> list[str]:
     return list(dict.fromkeys(asset for text in content.texts() for asset in asset_ids(text)))
 
 
-def content_at(ctx: Context, question: Question, version: int | None) -> Content:
+def content_at(ctx: Context, question: Question, version: int | None) -> Pictured:
     """What the question said at a version that a paper has pinned; None is the current one."""
     if version in (None, question.version):
-        return Content.of(question)
-    return Content(**ctx.db.get_one(QuestionVersion, (question.id, version)).content)
+        return Pictured.of(question)
+    return Pictured(**ctx.db.get_one(QuestionVersion, (question.id, version)).content)
 
 
 def detail(ctx: Context, question: Question, version: int | None = None) -> QuestionDetail:
@@ -190,6 +245,14 @@ def _traced(ctx: Context, found: list[Question]) -> list[TracedQuestion]:
     ]
 
 
+def _views(
+    ctx: Context, found: list[Question], paper_id: str | None = None
+) -> dict[str, dict[View, tuple[Excerpt, ...]]]:
+    own = {question.id: may_edit(ctx, question) for question in found}
+    stored = places.of_questions(ctx.db, own, paper_id)
+    return {key: views_of(stored.get(key), editable=editable) for key, editable in own.items()}
+
+
 def _labels(question: Question) -> dict[str, Any]:
     return {
         "id": question.id,
@@ -204,6 +267,8 @@ def _labels(question: Question) -> dict[str, Any]:
         "shared": question.shared,
         "verification": question.verification,
         "label_status": question.label_status,
+        "ocr": question.ocr,
+        "unchecked": question.unchecked.split(),
     }
 
 

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from services.bank import matching
+from services.bank.originals import part_of
 from services.bank.questions import figures
-from services.bank.schemas import Content
+from services.bank.schemas import Content, Pictured
 from services.core.context import Context
 from services.core.names import fold
 from services.files import store
@@ -25,12 +26,18 @@ class Changes:
         self._illustrated: dict[str, Question] = {}
 
     def revise(self, question: Question, content: Content) -> None:
-        """Make `content` the next version."""
+        """Make `content` the next version. A part that changes prints as text, once all of it is checked."""
+        before = Pictured.of(question)
+        changed = {name for name in Content.model_fields if getattr(before, name) != getattr(content, name)}
+        unchecked = [name for name in question.unchecked.split() if name not in changed]
+        retyped = set(map(part_of, changed)) - set(map(part_of, unchecked))
+        question.unchecked = " ".join(unchecked)
+        question.pictured = {part: text for part, text in before.pictured.items() if part not in retyped}
         self._ctx.db.add(
             QuestionVersion(
                 question_id=question.id,
                 version=question.version,
-                content=Content.of(question).model_dump(),
+                content=before.model_dump(),
                 replaced_at=self._ctx.now(),
                 replaced_by=self._ctx.actor.id,
             )
@@ -44,6 +51,14 @@ class Changes:
         question.fingerprint = matching.fingerprint(content.passage, content.stem, options)
         self.reindex(question)
         self.attach_figures(question)
+
+    def picture(self, question: Question, pictured: dict[str, str], *, is_new: bool = False) -> None:
+        """Say what prints as a picture. That makes a version, unless this call has just made one."""
+        if pictured != question.pictured:
+            if not is_new:
+                self.revise(question, Content.of(question))
+            question.pictured = pictured
+            self.attach_figures(question)
 
     def reindex(self, question: Question) -> None:
         text = searched_text(Content.of(question), question.source)
@@ -76,7 +91,7 @@ def searched_text(content: Content, source: str) -> str:
 
 def _use(question: Question, earlier: Iterable[dict[str, Any]]) -> Use:
     """A paper may still print an earlier version, so the figures of every version stay attached."""
-    versions = (*(Content(**content) for content in earlier), Content.of(question))
+    versions = (*(Pictured(**content) for content in earlier), Pictured.of(question))
     assets = {asset for content in versions for asset in figures(content)}
     assets.update(asset_ids(question.solution_outline or ""))
     offered = question.shared and question.status == "published" and question.deleted_at is None

@@ -1,5 +1,6 @@
 """A question as callers see it, and the words for its kinds."""
 
+from operator import not_
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field
@@ -19,6 +20,13 @@ TYPE_NAMES = {
     "open": "解答题",
 }
 DIFFICULTY_NAMES = {1: "基础", 2: "中等", 3: "较难", 4: "压轴"}
+FIELD_NAMES = {
+    "passage": "阅读材料",
+    "stem": "题干",
+    "options": "选项",
+    "answer": "答案",
+    "analysis": "解析",
+}
 CHOICE_TYPES = ("single_choice", "multiple_choice")
 BRIEF_LENGTH = 80
 
@@ -83,6 +91,27 @@ class Content(Model):
         ]
 
 
+class Pictured(Content):
+    """A version of a question."""
+
+    pictured: dict[str, str] = Field(
+        default_factory=dict,
+        description="Present if pictures of the original print in place of the `passage`, the `stem` with its "
+        "options, the `answer` or the `analysis`.",
+        exclude_if=not_,
+    )
+
+    @classmethod
+    def of(cls, question: Question) -> Self:
+        return cls(**dict(Content.of(question)), pictured=question.pictured or {})
+
+    def texts(self) -> list[str]:
+        return [*super().texts(), *self.pictured.values()]
+
+    def printed(self, part: str) -> str:
+        return self.pictured.get(part) or str(getattr(self, part))
+
+
 class Particulars(Origin):
     """What a question has beside its content, in a list as on its own."""
 
@@ -99,9 +128,15 @@ class Particulars(Origin):
     shared: bool
     verification: str | None
     label_status: str
+    ocr: bool = Field(False, description="Present if OCR read it and nobody has checked it.", exclude_if=not_)
+    unchecked: list[str] = Field(
+        default_factory=list,
+        description="Present if OCR may have misread these fields. Compare with get_question's `originals`.",
+        exclude_if=not_,
+    )
 
 
-class QuestionDetail(Particulars, Content):
+class QuestionDetail(Particulars, Pictured):
     version: int
     status: str
     label_confidence: float | None

@@ -49,6 +49,8 @@ class Context:
     view: str = "all"
     action: str = ""
     reporter: Reporter | None = None
+    # By `time.monotonic`. Work that can be taken up again stops then, so that a page can show how far it is.
+    pause_at: float | None = None
     switch_account: Callable[[Actor], None] | None = None  # only a stdio session has one
     session: Db | None = None
     writing: bool = False

@@ -6,7 +6,7 @@ from services.documents.metafiles import is_metafile, to_png
 from services.documents.model import Image, Shares, UnreadablePicture
 from services.documents.pdf.files import FIGURE_DPI, draw, is_pdf, open_pdf, page_at
 from services.documents.rasters import BROWSER_FORMATS, open_raster
-from storage.errors import InvalidInput, TooLarge
+from storage.errors import InvalidInput
 
 _ORIENTATION = 0x0112
 
@@ -25,8 +25,7 @@ def cut_figure(data: bytes, page: int, shares: Shares | None) -> tuple[Image, tu
     try:
         return _from_picture(to_png(data, None)[0] if is_metafile(data) else data, shares), None
     except UnreadablePicture as error:
-        kind = TooLarge if "megapixels" in error.cause else InvalidInput
-        raise kind(f"The picture cannot be used: {error.cause}.", zh=f"图片无法使用：{error.zh}。") from error
+        raise error.refusal() from error
 
 
 def _scaled(shares: Shares, width: float, height: float) -> Shares:

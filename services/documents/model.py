@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from services.core.problems import Problem
+from storage.errors import AppError, InvalidInput, TooLarge
 
 # Of a picture's width and height: left, top, right and bottom.
 Shares = tuple[float, float, float, float]
@@ -20,6 +21,10 @@ class Image:
 class UnreadablePicture(Exception):
     def __init__(self, cause: str, zh: str) -> None:
         self.cause, self.zh = cause, zh
+
+    def refusal(self) -> AppError:
+        kind = TooLarge if "megapixels" in self.cause else InvalidInput
+        return kind(f"The picture cannot be used: {self.cause}.", zh=f"图片无法使用：{self.zh}。")
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,8 @@ class Line:
     # Where it starts on a page, and its parts in later columns and pages.
     box: Place | None = None
     further: tuple[Place, ...] = ()
+    # OCR read it, and was not sure, or left ink unexplained.
+    unsure: bool = False
 
 
 @dataclass

@@ -38,9 +38,9 @@ _WORDS = {
         "这是压缩包、表格或演示文稿，不是 Word 文档。",
     ),
     "xml": (f"This is an XML file. {_SAVE_AS}", f"这是 XML 文件。{_SAVE_AS_ZH}"),
-    "picture": (
-        "This is a picture, with no text to read. Read it yourself and store it with ingest_items.",
-        "这是图片，没有可读取的文字。请使用 Word 版，或请 AI 助手看图录入。",
+    "no_text": (
+        "OCR found no text in it. Take the photo again, sharp and with the page filling it.",
+        "没有识别出文字。请重新拍摄：对准焦，让试卷占满画面。",
     ),
     "archive": ("This is an archive. Unpack it and use the .docx inside.", "这是压缩包，请先解压。"),
     "compression": (
@@ -61,10 +61,7 @@ _WORDS = {
         "文件中没有内容。",
     ),
 }
-_SIGNATURES = {
-    "picture": (b"\x89png", b"\xff\xd8\xff", b"gif8"),
-    "archive": (b"rar!", b"7z\xbc\xaf"),
-}
+_ARCHIVES = (b"rar!", b"7z\xbc\xaf")
 
 
 def invalid(cause: str) -> InvalidInput:
@@ -79,6 +76,5 @@ def refuse_foreign(data: bytes) -> None:
     if data.startswith(OLE_SIGNATURE) and "EncryptedPackage".encode("utf-16-le") in data:
         raise invalid("encrypted")
     head = data[:256].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
-    for cause, signatures in _SIGNATURES.items():
-        if head.startswith(signatures):
-            raise invalid(cause)
+    if head.startswith(_ARCHIVES):
+        raise invalid("archive")

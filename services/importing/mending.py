@@ -24,6 +24,7 @@ from services.importing.splitting.model import SplitPaper
 from services.importing.splitting.roles import Role
 from services.importing.storing.aligning import align
 from services.importing.storing.filing import file_split
+from services.importing.storing.picturing import Picturing
 from services.richtext import brief, plain_text
 from storage import papers
 from storage.errors import Conflict, InvalidInput
@@ -165,7 +166,7 @@ def resplit_paper(
     Returns what import_paper does: check `count` and `warnings` again.
     """
 
-    def prepare(ctx: Context) -> tuple[_Opened, set[int], SplitPaper]:
+    def prepare(ctx: Context) -> tuple[_Opened, set[int], SplitPaper, Picturing]:
         opened = _open(ctx, paper_id)
         if revision not in (None, opened.revision):
             raise Conflict(
@@ -175,19 +176,20 @@ def resplit_paper(
         overwritten = apply_fixes(opened.source, lines)
         split = split_source(opened.source)
         reporting.check_size(split, opened.source.paper.name)
-        return opened, overwritten, split
+        return opened, overwritten, split, Picturing(opened.source, split, dry_run=dry_run)
 
-    opened, overwritten, split = prepare(ctx)
+    opened, overwritten, split, picturing = prepare(ctx)
+    picturing.prepare(ctx, paper_id)
     with reporting.filing_transaction(ctx, dry_run=dry_run) as tx:
         paper = papers.get_paper(tx.db, paper_id, viewer_id(tx))
         if revision_of(paper) != opened.revision:
-            opened, overwritten, split = prepare(tx)
+            opened, overwritten, split, picturing = prepare(tx)
         source = opened.source
         keep_images(tx, opened.images)
         if paper.name == reporting.default_name(source, source.title):
             paper.name = reporting.default_name(source, split.title)
         origin = reporting.paper_origin(source, paper.name, split.title)
-        filed = file_split(tx, paper, source, split, origin, mending=True, overwritten=overwritten)
+        filed = file_split(tx, paper, source, split, origin, picturing, mending=True, overwritten=overwritten)
         result = reporting.report(tx, paper, filed, existed=True, dry_run=dry_run)
         if not dry_run:
             tx.audit(f"split paper {paper.id} again: {result.created} new, {len(filed.removed_ids)} removed")

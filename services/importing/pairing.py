@@ -3,14 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
+from typing import Any
 
 from services.bank.origin import Origin
 from services.core.context import Context
 from services.core.operation import operation
 from services.core.problems import Problem
 from services.core.schemas import Id
+from services.documents.scans.opening import SUFFIXES
+from services.importing.converting.albums import by_name
+from services.importing.converting.scanning import StillReading
 from services.importing.papers import OnlyAKey, import_file
 from services.importing.schemas import ImportedPaper
 from storage.errors import AppError, InvalidInput
@@ -35,6 +39,16 @@ class Sent:
     # Its name, with its folder if it has one.
     path: PurePath
     file: str
+    # When it is a photo, those of the further pages.
+    more: tuple["Sent", ...] = ()
+
+    @property
+    def more_files(self) -> list[str]:
+        return [photo.file for photo in self.more]
+
+    @property
+    def name(self) -> str:
+        return self.path.name + f" 等 {len(self.more) + 1} 张照片" * bool(self.more)
 
 
 @dataclass
@@ -53,6 +67,8 @@ def import_one_of_many(
     *,
     file: str,
     answer_file: str | None = None,
+    more_files: list[str] | None = None,
+    more_answer_files: list[str] | None = None,
     guessed: bool = False,
     knowledge_id: Id | None = None,
     dry_run: bool = False,
@@ -64,9 +80,28 @@ def import_one_of_many(
         "Check that the answers fit.",
         "它的文件名和标题都与本卷对不上，只因一起导入才配在一起，请核对答案是否属于本卷。",
     )
-    return import_file(
-        ctx, file, answer_file, "", knowledge_id, Origin(), False, dry_run, doubt if guessed else None
+    files, answers = (
+        [file, *(more_files or ())],
+        [answer_file, *(more_answer_files or ())] if answer_file else [],
     )
+    return import_file(
+        ctx, files, answers, "", knowledge_id, Origin(), False, dry_run, doubt if guessed else None
+    )
+
+
+def arguments_for(sent: Sent, key: Sent | None) -> dict[str, Any]:
+    answers = {"answer_file": key.file, "more_answer_files": key.more_files} if key else {}
+    return {"file": sent.file, "more_files": sent.more_files, **answers}
+
+
+def gather_photos(files: Sequence[Sent], *, keys_apart: bool = True) -> list[Sent]:
+    """A folder's photos are one paper, in the order of their names. Those named as a key are its key."""
+    albums: dict[object, list[Sent]] = {}
+    for sent in files:
+        is_photo, is_key = sent.path.suffix.lower() in SUFFIXES, keys_apart and _is_key(_fold(sent.path.stem))
+        albums.setdefault((sent.path.parent, is_key) if is_photo else sent, []).append(sent)
+    ordered = (sorted(album, key=lambda sent: by_name(sent.path.stem)) for album in albums.values())
+    return [replace(first, more=tuple(others)) for first, *others in ordered]
 
 
 def import_together(files: Sequence[Sent], run: Callable[..., ImportedPaper]) -> Iterator[Outcome]:
@@ -78,7 +113,9 @@ def import_together(files: Sequence[Sent], run: Callable[..., ImportedPaper]) ->
 
     def attempt(sent: Sent, key: Sent | None = None, *, guessed: bool = False) -> Outcome:
         try:
-            paper = run(file=sent.file, answer_file=key and key.file, guessed=guessed)
+            paper = run(**arguments_for(sent, key), guessed=guessed)
+        except StillReading:
+            raise
         except AppError as error:
             return Outcome(sent, error=error)
         return Outcome(sent, paper, key=key, guessed=guessed)
@@ -115,8 +152,9 @@ def _pair_by_name(files: Sequence[Sent]) -> dict[Sent, Sent]:
     keys: dict[str, list[Sent]] = {}
     papers: dict[str, list[Sent]] = {}
     for sent, name in names.items():
-        is_key = _SAYS_KEY.search(name) and not _SAYS_PAPER.search(name)
-        (keys if is_key else papers).setdefault(_gist(name), []).append(sent)
+        # A photo's name says little, and a folder has one paper of them.
+        gist = "" if sent.path.suffix.lower() in SUFFIXES else _gist(name)
+        (keys if _is_key(name) else papers).setdefault(gist, []).append(sent)
     pairs = {}
     for gist, same in papers.items():
         named = keys.get(gist, [])
@@ -163,6 +201,10 @@ def _unpaired(key: Sent, error: OnlyAKey, done: list[Outcome]) -> AppError:
         "so it was not used. Import that paper again with this as its answer file.",
         zh="这个文件只有答案，从文件名和标题看不出属于哪份试卷，所以没有使用。请把它和那份试卷单独再导入一次。",
     )
+
+
+def _is_key(name: str) -> bool:
+    return bool(_SAYS_KEY.search(name)) and not _SAYS_PAPER.search(name)
 
 
 def _fold(name: str) -> str:

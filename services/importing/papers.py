@@ -1,5 +1,6 @@
 """Importing a whole paper in one call, for the first time or again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -23,6 +24,9 @@ from services.importing.converting.conversion import (
     with_key,
 )
 from services.importing.converting.images import keep_images
+from services.importing.converting.albums import read_files
+from services.importing.converting.scanning import convert
+from services.importing.storing.picturing import Picturing
 from services.importing.lines.fixing import forget_absent_lines
 from services.importing.lines.source import Source, revision_of, stored_source
 from services.importing.recognising import find_earlier, find_first_copy
@@ -61,6 +65,12 @@ def import_paper(
     answer_file: Annotated[
         FileRef | None, Field(description="The answers, when they are a separate file; given like `file`.")
     ] = None,
+    more_files: Annotated[
+        list[FileRef] | None, Field(description="When `file` is a photo: those of the further pages.")
+    ] = None,
+    more_answer_files: Annotated[
+        list[FileRef] | None, Field(description="Likewise, for `answer_file`.")
+    ] = None,
     name: Annotated[
         str,
         Field(
@@ -78,19 +88,26 @@ def import_paper(
 ) -> ImportedPaper:
     """Turn a paper into bank questions with their formulas, figures, options, answers and scores.
 
-    Upload the file first. Importing again is safe: corrections stay, and `answer_file` fills in missing
+    Upload the file first: Word, PDF, a scan or photos. OCR takes seconds a page; if the call times out, repeat
+    it, and it goes on where it was. Importing again is safe: corrections stay, and `answer_file` fills in missing
     answers. Questions without a subject, stage, year or source get those given here, or the title's.
     Read `warnings`: each is something lost or doubtful. Mend a wrong split with get_paper_lines and
     resplit_paper. Give the teacher `view_url`, which shows every question beside its lines and warnings.
     """
     told = origin.model_copy(update={"source": origin.source.strip()})
-    return import_file(ctx, file, answer_file, name.strip(), knowledge_id, told, keep_lines, dry_run)
+    if more_answer_files and not answer_file:
+        raise InvalidInput("Give the first photo of the answers as `answer_file`.")
+    files, answers = (
+        [file, *(more_files or ())],
+        [answer_file, *(more_answer_files or ())] if answer_file else [],
+    )
+    return import_file(ctx, files, answers, name.strip(), knowledge_id, told, keep_lines, dry_run)
 
 
 def import_file(
     ctx: Context,
-    file: str,
-    answer_file: str | None,
+    files: Sequence[str],
+    answer_files: Sequence[str],
     name: str,
     knowledge_id: str | None,
     told: Origin,
@@ -102,10 +119,10 @@ def import_file(
     if knowledge_id:
         with ctx.transaction() as tx:
             knowledge.get_node(tx.db, knowledge_id)
-    sent = store.read_input(ctx, file)
-    key = store.read_input(ctx, answer_file) if answer_file else None
+    sent = read_files(ctx, files)
+    key = read_files(ctx, answer_files) if answer_files else None
     ctx.progress(0, 2, f"Reading {sent.name}")
-    converted = CONVERTING.run(convert_paper, sent, key, seconds=CONVERSION_SECONDS)
+    converted = convert(ctx, sent, key)
     if doubt and converted.source.key:
         converted.source.key.problems.append(doubt)
         converted.split = split_source(converted.source)
@@ -115,10 +132,13 @@ def import_file(
     if not plan.split.questions and not keep_lines:
         raise _no_questions(plan.source, plan.split)
     ctx.progress(1, 2, f"Found {len(plan.split.questions)} questions")
+    picturing = Picturing(plan.source, plan.split, dry_run=dry_run)
+    picturing.prepare(ctx, plan.earlier[0] if plan.earlier else None)
     with reporting.filing_transaction(ctx, dry_run=dry_run) as tx:
         earlier = find_earlier(tx, converted, first_copy)
         if _state(earlier) != plan.earlier:
             plan = _plan(tx, converted, first_copy)
+            picturing = Picturing(plan.source, plan.split, dry_run=dry_run)
         source = plan.source
         _keep_files(tx, source, converted, [sent, key] if key else [sent])
         paper = earlier or add_paper(tx, reporting.default_name(source, plan.split.title), [])
@@ -126,9 +146,8 @@ def import_file(
         source.told = source.told.model_copy(update=origin_of(told))
         source.knowledge_id = knowledge_id or source.knowledge_id
         _restore_if_all_deleted(tx, paper)
-        filed = file_split(
-            tx, paper, source, plan.split, reporting.paper_origin(source, paper.name, plan.split.title)
-        )
+        origin = reporting.paper_origin(source, paper.name, plan.split.title)
+        filed = file_split(tx, paper, source, plan.split, origin, picturing)
         result = reporting.report(tx, paper, filed, existed=earlier is not None, dry_run=dry_run)
         result.warnings += [
             _stays_deleted(question.position) for question in result.questions if question.deleted

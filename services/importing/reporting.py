@@ -4,9 +4,13 @@ import json
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import PurePath
 
+from services.bank.checks import ocr_problems
+from services.core.problems import Problem
+from storage.papers import PaperWarning as StoredWarning
 from services.bank.origin import Origin, origin_of, read_origin
 from services.core import limits
 from services.core.context import Context
@@ -73,8 +77,14 @@ def report(ctx: Context, paper: Paper, filed: Filed, *, existed: bool, dry_run: 
             score=item.score,
             reused=item.position not in created,
             deleted=question.deleted_at is not None,
+            ocr=question.ocr,
         )
         for item, question in ((item, used[item.question_id]) for item in paper.items)
+    ]
+    unchecked: list[Problem | StoredWarning] = [
+        replace(problem, position=item.position)
+        for item, question in ((item, used[item.question_id]) for item in paper.items)
+        for problem in ocr_problems(question.unchecked.split(), question.pictured)
     ]
     paper_id = paper.id if existed or not dry_run else None
     return ImportedPaper(
@@ -92,7 +102,7 @@ def report(ctx: Context, paper: Paper, filed: Filed, *, existed: bool, dry_run: 
         formulas=FormulaCounts(found=paper.formulas_found, converted=paper.formulas_converted),
         warnings=[
             PaperWarning(position=w.position, line=w.line, code=w.code, message=w.message, zh=w.zh)
-            for w in paper.warnings
+            for w in sorted([*paper.warnings, *unchecked], key=lambda warning: warning.position or 0)
         ],
         view_url=ctx.url(f"/papers/{paper_id}" if paper_id else "/papers"),
     )

@@ -24,6 +24,7 @@ class ImportedQuestion(Model):
     score: float | None
     reused: bool
     deleted: bool = Field(False, description="Present if it was deleted from the bank.", exclude_if=not_)
+    ocr: bool = Field(False, description="Present if OCR read it and nobody has checked it.", exclude_if=not_)
 
 
 class PaperWarning(Model):

@@ -80,9 +80,12 @@ def _piece(piece: Piece, edition: str, examples: Iterator[int]) -> Iterator[Bloc
         yield Text(piece.text, prose=True)
     if question := piece.question:
         if question.passage and not piece.shares_passage:
-            yield Text(question.passage)
-        options = [(option.label, option.text) for option in question.options]
-        solution = {"答案": question.answer, "解析": question.analysis} if edition == "teacher" else {}
-        notes = [Note(label, text) for label, text in solution.items() if text]
-        space = _ROOM_TO_WORK if edition == "student" and not options else 0
-        yield Question(f"例{next(examples)}", question.stem, options, notes, space)
+            yield Text(question.printed("passage"))
+        is_picture = "stem" in question.pictured
+        options = [(option.label, option.text) for option in question.options if not is_picture]
+        solution = {"答案": "answer", "解析": "analysis"} if edition == "teacher" else {}
+        notes = [Note(label, text) for label, part in solution.items() if (text := question.printed(part))]
+        space = _ROOM_TO_WORK if edition == "student" and not question.options else 0
+        yield Question(
+            f"例{next(examples)}", question.printed("stem"), options, notes, space, is_picture=is_picture
+        )

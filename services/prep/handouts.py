@@ -112,7 +112,7 @@ def question_blocks(
     passage = ""
     for number, question in numbered.items():
         if question.passage and question.passage != passage:
-            yield Text(question.passage)
+            yield Text(question.printed("passage"))
         passage = question.passage
         lead = (leads or {}).get(number, "") + gap_lead(passage, gaps.get(question.id, str(number)), number)
         yield question_block(question, number, edition, question.score, lead + several_lead(question))

@@ -44,6 +44,8 @@ class Band:
 
 def arrange(question: Question, supplies: Supplies) -> list[Band]:
     """The first band starts with a paragraph, which takes the number."""
+    if question.is_picture:
+        return [Band(parse(question.stem).children)]
     room = supplies.layout.text_width - HANG
     parts = take_plates(rejoined(parse(question.stem).children), supplies, room)
     if not (parts and isinstance(parts[0], Node) and parts[0].kind == "paragraph"):

@@ -54,6 +54,8 @@ class Question:
     tight: bool = False  # paper is to be saved, so a tall figure may be printed smaller
     ruled_lines: int = 0
     characters: int = 0  # the length of a composition, which gets squares
+    # The stem is a picture of the whole question, in strips of a line each. A line of words may lead.
+    is_picture: bool = False
 
     def square_rows(self, spare: float = 0) -> int:
         return sum(math.ceil(self.characters * share / SQUARES_A_ROW) for share in (1, spare))

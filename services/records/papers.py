@@ -7,7 +7,7 @@ from services.bank.saving import BANK_LOCK
 from services.core.context import Context
 from services.papers.contents.editing import rename_paper
 from services.records.record import Record
-from storage import files, papers, printings, usage
+from storage import files, originals, papers, printings, usage
 from storage.bank import Question, questions
 
 
@@ -65,4 +65,6 @@ def erase_deleted(ctx: Context, deleted_before: datetime) -> int:
             ctx.db.delete(printing)
         ctx.db.flush()
         ctx.db.delete(paper)
+    ctx.db.flush()
+    originals.remove_abandoned(ctx.db, deleted_before)
     return len(erased)

@@ -18,6 +18,7 @@ _LACKS = {
     "difficulty": ~Question.has_difficulty,
     "answer": Question.answer == "",
     "subject": Question.subject == "",
+    "transcription": Question.unchecked != "",
 }
 
 
@@ -32,7 +33,7 @@ class Filters:
     folded_tag: str | None = None
     # Values by the name of their column. A source need only contain its value.
     origin: Mapping[str, Any] = field(default_factory=dict)
-    # What a question must lack: topic, difficulty, answer or subject.
+    # What a question must lack: a key of `_LACKS`.
     missing: Collection[str] = ()
     paper_id: str | None = None
     # The least and the most score rate.

@@ -65,6 +65,13 @@ class Question(Base):
     analysis: Mapped[str] = mapped_column(Text, default="")
     source: Mapped[str] = mapped_column(Text, default="")
 
+    # By part, the picture of the original that prints in its place, as rich text.
+    pictured: Mapped[dict[str, str]] = mapped_column(JSON, default=dict, server_default="{}")
+    # OCR read it, and nobody has compared it with the original.
+    ocr: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # The names of the fields in which OCR may have misread a formula, with spaces between.
+    unchecked: Mapped[str] = mapped_column(default="", server_default="")
+
     label_status: Mapped[str] = mapped_column(default="none")
     label_confidence: Mapped[float | None]
     error_kinds: Mapped[list[str]] = mapped_column(JSON, default=list)

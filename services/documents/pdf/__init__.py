@@ -1,4 +1,4 @@
-"""Reading a PDF's text layer, with its figures cut from the page."""
+"""Reading a PDF: its text layer, and the pages that OCR has read."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ from services.documents.model import Document
 from services.documents.pdf.files import open_pdf
 from services.documents.pdf.paragraphs import paragraphs
 from services.documents.pdf.text_layer import read_text_layer
+from services.documents.scans.model import Scans
+from services.documents.scans.rows import scanned_rows
 
 
 @dataclass
@@ -22,11 +24,15 @@ class PdfText:
         return bool(self.document.lines) and len(self.unread_pages) * 2 <= self.page_count
 
 
-def read_pdf(data: bytes) -> PdfText:
+def read_pdf(data: bytes, scans: Scans | None = None) -> PdfText:
+    """With `scans`, raises `PagesUnread` unless they hold every page that has no text."""
     builder = DocumentBuilder()
     with open_pdf(data) as pdf:
         pages = read_text_layer(pdf, builder)
     unread = [number for number, rows in enumerate(pages, 1) if rows is None]
+    if unread and scans is not None:
+        scanned = scanned_rows(unread, scans, builder)
+        pages, unread = [scanned.get(number, rows) for number, rows in enumerate(pages, 1)], []
     if unread:
         listed = ", ".join(map(str, unread))
         builder.warn(

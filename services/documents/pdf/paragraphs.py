@@ -75,4 +75,6 @@ def _joined(first: Line, second: Line) -> Line:
         places[-2:] = [(page, *Box(*above).union(Box(*below)))]
     spaced = first.text[-1:].isascii() and second.text[:1].isascii() and not first.text.endswith("-")
     text = _STYLE_GOES_ON.sub("", first.text + (" " if spaced else WRAP) + second.text)
-    return replace(first, text=text, box=places[0], further=tuple(places[1:]))
+    return replace(
+        first, text=text, box=places[0], further=tuple(places[1:]), unsure=first.unsure or second.unsure
+    )

@@ -225,7 +225,7 @@ def _blocks(lesson: Lesson, edition: str) -> Iterator[Block]:
             shown.append(("练", each.question, each.lead, [Note("选题依据", BASIS_NAMES[each.basis])]))
         for number, question, words, remarks in shown:
             if question.passage and question.passage != passage:
-                yield Text(question.passage)
+                yield Text(question.printed("passage"))
             passage = question.passage
             block = question_block(question, 0, edition, step.figures.full_score, words)
             yield replace(

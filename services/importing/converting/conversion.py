@@ -3,14 +3,18 @@
 import hashlib
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from services.core.problems import Problem
 from services.documents.builder import LOST_FORMULA, LOST_PICTURE
 from services.documents.formats import read_document
 from services.documents.model import Document, Image
+from services.documents.scans.model import PagesUnread, Scans
+from services.documents.scans.opening import is_picture
+from services.documents.scans.photos import read_photos
 from services.files.schemas import InputFile
+from services.importing.converting.albums import photos_in
 from services.importing.lines.source import Reading, Source
 from services.importing.lists import read_list
 from services.importing.splitting import paper_lines, split_lines
@@ -30,16 +34,47 @@ class ConvertedPaper:
     images: dict[str, Image]
 
 
-def convert_paper(paper_file: InputFile, answer_file: InputFile | None) -> ConvertedPaper:
-    listed = read_list(paper_file.name, paper_file.data)
+class Unread(Exception):
+    """The pages that OCR must read first: those of the paper, and those of its key."""
+
+    def __init__(self, pages: list[list[int]]) -> None:
+        self.pages = pages
+
+
+def convert_paper(
+    paper_file: InputFile, answer_file: InputFile | None, scans: Sequence[Scans] | None = None
+) -> ConvertedPaper:
+    """`scans` are the pages of each file that have been read; None if OCR is not to be had."""
+    unread: list[list[int]] = [[], []]
+
+    def read(file: InputFile, which: int) -> Document:
+        own, photos = scans[which] if scans else None, photos_in(file.data)
+        try:
+            if photos and own is not None:
+                return read_photos(len(photos), own, names=[photo.name for photo in photos])
+            return read_document(file.name, photos[0].data if photos else file.data, own)
+        except PagesUnread as pages:
+            unread[which] = list(pages.args)
+            return Document()
+        except AppError as error:
+            if not which:
+                raise
+            raise type(error)(
+                f"answer_file: {error.message}", zh=error.zh and f"答案文件：{error.zh}"
+            ) from error
+
+    is_photos = is_picture(paper_file.data) or photos_in(paper_file.data)
+    listed = None if is_photos else read_list(paper_file.name, paper_file.data)
     if listed:
         paper = Document([line.source for line in listed.lines], listed.images, warnings=listed.warnings)
     else:
-        paper = read_document(paper_file.name, paper_file.data)
-    key = _read_answers(answer_file) if answer_file else None
+        paper = read(paper_file, 0)
+    key = read(answer_file, 1) if answer_file else None
+    if any(unread):
+        raise Unread(unread)
     source = Source(
-        _reading(paper_file, paper),
-        _reading(answer_file, key) if answer_file and key else None,
+        _reading(paper_file, paper, scans[0] if scans else {}),
+        _reading(answer_file, key, scans[1] if scans else {}) if answer_file and key else None,
         with_key(listed.lines, paper_lines(Document(), key)) if listed else paper_lines(paper, key),
     )
     return ConvertedPaper(source, split_source(source), paper.images | (key.images if key else {}))
@@ -63,14 +98,7 @@ def split_source(source: Source) -> SplitPaper:
     return split
 
 
-def _read_answers(file: InputFile) -> Document:
-    try:
-        return read_document(file.name, file.data)
-    except AppError as error:
-        raise type(error)(f"answer_file: {error.message}", zh=error.zh and f"答案文件：{error.zh}") from error
-
-
-def _reading(file: InputFile, document: Document) -> Reading:
+def _reading(file: InputFile, document: Document, scans: Scans) -> Reading:
     return Reading(
         file.name,
         hashlib.sha256(file.data).hexdigest(),
@@ -78,6 +106,8 @@ def _reading(file: InputFile, document: Document) -> Reading:
         document.formulas_found,
         document.formulas_converted,
         document.warnings,
+        any(line.box for line in document.lines),
+        {number: hashlib.sha256(page.jpeg).hexdigest() for number, page in scans.items()},
     )
 
 

@@ -15,8 +15,9 @@ from services.documents.formats import read_document
 from services.documents.model import Document
 from services.files import store
 from services.files.schemas import FileRef, InputFile
-from services.importing.converting.conversion import CONVERSION_SECONDS, convert_paper
+from services.importing.converting.conversion import CONVERSION_SECONDS
 from services.importing.converting.images import keep_images
+from services.importing.converting.scanning import convert
 from services.importing.schemas import FormulaCounts, PaperWarning
 from services.importing.splitting.model import SplitQuestion
 from storage.errors import InvalidInput, TooLarge
@@ -147,7 +148,7 @@ def parse_paper_text(
     if bool(file) == bool(text and text.strip()):
         raise InvalidInput("Give either `text` or `file`.")
     source = store.read_input(ctx, file) if file else InputFile("text", (text or "").encode(errors="replace"))
-    converted = CONVERTING.run(convert_paper, source, None, seconds=CONVERSION_SECONDS)
+    converted = convert(ctx, source, None)
     split = converted.split
     if len(split.questions) > limits.ITEMS:
         raise TooLarge(

@@ -24,6 +24,10 @@ class Reading:
     formulas_found: int = 0
     formulas_converted: int = 0
     problems: list[Problem] = field(default_factory=list)
+    # Whether its lines' boxes are whole, which those of an early release are not.
+    has_places: bool = False
+    # The SHA-256 of the straightened picture of each page that OCR read.
+    scans: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -79,6 +83,10 @@ class Source:
 
     def readings(self) -> list[Reading]:
         return [self.paper, self.key] if self.key else [self.paper]
+
+    def is_scanned(self, line: PaperLine) -> bool:
+        places = filter(None, (line.source.box, *line.source.further))
+        return any(place[0] in self.readings()[-line.in_key_file].scans for place in places)
 
 
 _STORED = TypeAdapter(Source)

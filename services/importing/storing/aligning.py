@@ -7,9 +7,9 @@ from datetime import timedelta
 
 from rapidfuzz import fuzz, process
 
-from services.bank.schemas import Content
+from services.bank.schemas import Content, Pictured
 from services.core.context import Context
-from services.importing.lines.source import Entry, Source, items_of
+from services.importing.lines.source import Entry, Source, content_of, items_of
 from services.importing.splitting.model import SplitQuestion
 from services.importing.storing.merging import fingerprint_of, wording
 from storage.bank import Question, questions
@@ -73,7 +73,7 @@ def _recall(ctx: Context, paper: Paper, split: Sequence[SplitQuestion]) -> Align
 
 def _first_read(ctx: Context, question: Question) -> Entry:
     earlier = questions.earlier_contents(ctx.db, [question.id])[question.id] if question.version > 1 else []
-    return Entry(question.id, None, Content(**earlier[0]) if earlier else Content.of(question))
+    return Entry(question.id, None, content_of(Pictured(**earlier[0])) if earlier else Content.of(question))
 
 
 class _Pairs:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from services.bank.origin import Origin, origin_of
 from services.bank.revising import Changes, changing, set_topics
 from services.bank.saving import BANK_LOCK, NewQuestion, match_drafts, save_matches
-from services.bank.schemas import Content
+from services.bank.schemas import Content, Pictured
 from services.core.context import Actor, Context
 from services.files import store
 from services.importing.lines.source import Entry, Source, content_of
@@ -18,6 +18,7 @@ from services.importing.splitting.model import SplitPaper, SplitQuestion
 from services.importing.storing import notices
 from services.importing.storing.aligning import Known, align
 from services.importing.storing.merging import STATEMENT, Merged, merge, only_fills, only_tidies, restated
+from services.importing.storing.picturing import Picturing
 from services.importing.storing.slots import Slot, place
 from services.papers.contents.arranging import keep_figures
 from services.richtext import asset_ids
@@ -53,6 +54,7 @@ def file_split(
     source: Source,
     split: SplitPaper,
     origin: Origin,
+    picturing: Picturing,
     *,
     mending: bool = False,
     overwritten: Collection[int] = (),
@@ -62,7 +64,7 @@ def file_split(
     The caller holds `lock`, and has stored the files and pictures.
     The questions that have an `overwritten` line take the file's text, whatever was done to them.
     """
-    return _Filing(ctx, paper, source, split, origin, mending, overwritten).run()
+    return _Filing(ctx, paper, source, split, origin, mending, overwritten).run(picturing)
 
 
 class _Filing:
@@ -89,12 +91,14 @@ class _Filing:
         self.stored = questions.by_id(ctx.db, {each.entry.question_id for each in known})
         self.versions = {key: question.version for key, question in self.stored.items()}
 
-    def run(self) -> Filed:
+    def run(self, picturing: Picturing) -> Filed:
         paper, source = self.paper, self.source
         before = [item.question_id for item in paper.items]
         printed = any(item.pinned_version for item in paper.items)
         self._attach_files()
+        said = {key: Pictured.of(question) for key, question in self.stored.items()}
         slots = self._settle_questions()
+        picturing.follow(self.ctx, paper, slots, said)
         removed = self._retire(slots)
         leaving = {known.item for known in self.alignment.left if known.item}
         place(self.ctx, paper, slots, leaving, rearranged=self.rearranged)
@@ -111,6 +115,7 @@ class _Filing:
     def _attach_files(self) -> None:
         """The originals stay with the paper, and so does every picture, for a mend may bring any into use."""
         pictures = {asset for line in self.source.lines for asset in asset_ids(line.source.text)}
+        pictures.update(page for reading in self.source.readings() for page in reading.scans.values())
         files = store.readable(self.ctx, pictures | {reading.sha256 for reading in self.source.readings()})
         store.attach(self.ctx, "paper", self.paper.id, files, owner_id=self.paper.owner_id)
 
@@ -213,7 +218,7 @@ class _Filing:
                 )
             entry.made, entry.disputed = match.is_new or question.id in made, match.kept_answer is not None
             slot = slots.setdefault(position, Slot(read, None, entry, question))
-            slot.entry, slot.question, slot.created = entry, question, match.is_new
+            slot.entry, slot.question, slot.created, slot.filled = entry, question, match.is_new, match.fills
 
     def _label(self, changes: Changes, slot: Slot) -> None:
         """Give it the labels that it lacks. Those that this paper gave it follow the paper."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from services.bank import checks
 from services.bank.intake import problems_of
 from services.bank.saving import Match, duplicate_problems
-from services.bank.schemas import Content
+from services.bank.schemas import FIELD_NAMES, Content
 from services.core.problems import Problem
 from services.importing.lines.source import content_of
 from services.importing.splitting import wording
@@ -17,13 +17,6 @@ from services.richtext import brief
 from storage.bank import Question
 from storage.papers import Paper, PaperWarning
 
-_FIELD_NAMES = {
-    "passage": "阅读材料",
-    "stem": "题干",
-    "options": "选项",
-    "answer": "答案",
-    "analysis": "解析",
-}
 # These tell of something that happened, which splitting again cannot find out: they stay until checked.
 _EVENTS = {
     "question_reread": (
@@ -70,7 +63,7 @@ def clash(fields: Sequence[str], line: int) -> Problem:
         "edit_kept",
         f"The file now gives another {' and '.join(fields)} than the bank has, and the bank's stays. "
         f'To take the file\'s, call resplit_paper with {{"line": {line}, "overwrite": true}}.',
-        f"按原文，这道题的{'、'.join(_FIELD_NAMES[name] for name in fields)}应当改变；"
+        f"按原文，这道题的{'、'.join(FIELD_NAMES[name] for name in fields)}应当改变；"
         "因为它被修改过或在别处用到，所以保持不变。",
         line=line,
     )

@@ -25,6 +25,8 @@ class Slot:
     entry: Entry
     question: Question
     created: bool = False
+    # The fields that it gave to a question that the bank had without them.
+    filled: Collection[str] = ()
     # Its text was replaced, so a version that the paper printed no longer holds.
     rewritten: bool = False
     problems: list[Problem] = field(default_factory=list)

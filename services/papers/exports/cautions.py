@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from services.bank.originals import part_of
 from services.bank.questions import viewer_id
 from services.core.context import Context
 from services.papers.doubts import doubts_about
@@ -26,7 +27,7 @@ def cautions(
         message = f"These questions have no answer in the bank, so the key will lack it: {_listed(lacking)}."
         zh = f"第 {_listed(lacking, '、')} 题还没有答案。"
         found.append(PrintWarning(code="no_answer", message=message, zh=zh))
-    found += _about_import(ctx, paper, sheet)
+    found += _about_import(ctx, paper, sheet, answered=answered)
     return found + [PrintWarning.of(doubt) for doubt in doubts_about(sheet.sections)]
 
 
@@ -97,7 +98,9 @@ def _about_answers(sheet: Sheet, corrected: list[int]) -> Iterator[PrintWarning]
             yield PrintWarning(code="answer_corrected", message=message, number=str(number), zh=zh)
 
 
-def _about_import(ctx: Context, paper: PaperDetail, sheet: Sheet) -> Iterator[PrintWarning]:
+def _about_import(
+    ctx: Context, paper: PaperDetail, sheet: Sheet, *, answered: bool
+) -> Iterator[PrintWarning]:
     """A question carries the unchecked warnings of the paper that it was imported with."""
     about = papers.warned_questions(ctx.db, [item.question.id for item in sheet.items], viewer_id(ctx))
     if numbers := [number for number, item in enumerate(sheet.items, 1) if item.question.id in about]:
@@ -106,6 +109,20 @@ def _about_import(ctx: Context, paper: PaperDetail, sheet: Sheet) -> Iterator[Pr
             message=f"These questions have import warnings that nobody has checked: {_listed(numbers)}. "
             "They stand on the page of the paper that each was imported with.",
             zh=f"第 {_listed(numbers, '、')} 题导入时有疑点，还没有核对。",
+        )
+    shown = {"passage", "stem", "options", *(("answer", "analysis") if answered else ())}
+    if numbers := [
+        number
+        for number, item in enumerate(sheet.items, 1)
+        if any(
+            part_of(name) not in item.question.pictured
+            for name in shown.intersection(item.question.unchecked)
+        )
+    ]:
+        yield PrintWarning(
+            code="ocr_unchecked",
+            message=f"These questions print text that OCR may have misread: {_listed(numbers)}.",
+            zh=f"第 {_listed(numbers, '、')} 题印的是自动识别的文字，可能有错，还没有校对。",
         )
     if paper.warnings:
         yield PrintWarning(

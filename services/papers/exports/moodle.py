@@ -25,7 +25,7 @@ def moodle_xml(name: str, sections: list[Section], read: ReadFile) -> bytes:
     _plain(etree.SubElement(category, "category"), "text", "$course$/top/" + name.replace("/", "//"))
     items = [item for section in sections for item in section.items]
     for number, item in enumerate(items, 1):
-        question = item.question
+        question = _as_printed(item.question)
         element = etree.SubElement(quiz, "question")
         _plain(etree.SubElement(element, "name"), "text", f"第 {number} 题")
         kind = _answers(element, question, read)
@@ -35,6 +35,14 @@ def moodle_xml(name: str, sections: list[Section], read: ReadFile) -> bytes:
         _rich(element, "generalfeedback", question.analysis, read)
         _plain(element, "defaultgrade", f"{item.score or 1:g}")
     return etree.tostring(quiz, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
+def _as_printed(question: QuestionDetail) -> QuestionDetail:
+    """The options of a picture are in it, so only their letters are offered."""
+    letters = [option.model_copy(update={"text": option.label}) for option in question.options]
+    return question.model_copy(
+        update=question.pictured | {"options": letters} if "stem" in question.pictured else question.pictured
+    )
 
 
 def _answers(element: etree._Element, question: QuestionDetail, read: ReadFile) -> str:

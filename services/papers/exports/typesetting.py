@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Annotated, Literal
 
-from services.bank.schemas import Content
+from services.bank.schemas import Content, Pictured
 from services.core.schemas import labelled
 from services.papers import headings
 from services.papers.exports.answer_room import Setting, is_english, with_room
@@ -70,7 +70,7 @@ def printout(sheet: Sheet, look: Look) -> Printout:
 
 
 def question_block(
-    content: Content, number: int, edition: str, score: float | None = None, lead: str = ""
+    content: Pictured, number: int, edition: str, score: float | None = None, lead: str = ""
 ) -> Question:
     """One question for the student, with room to answer, or for the teacher with its answer under it."""
     block = _asked(content, number, lead)
@@ -92,14 +92,16 @@ def _structure(sheet: Sheet) -> Structure:
     return structure_of(typed) if is_orderly and not own.spans else own
 
 
-def _asked(content: Content, number: int, lead: str) -> Question:
+def _asked(content: Pictured, number: int, lead: str) -> Question:
+    if picture := content.pictured.get("stem"):
+        return Question(f"{number}.", f"{lead}\n{picture}".lstrip(), is_picture=True)
     # A table or a centred formula must start its own line.
     stem = lead + "\n" * (bool(lead) and content.stem.startswith(("|", "<table", "$$"))) + content.stem
     return Question(f"{number}.", stem, [(option.label, option.text) for option in content.options])
 
 
-def _answered(block: Question, content: Content) -> Question:
-    return replace(block, notes=[Note("答案", content.answer or NO_ANSWER), *_analysis(content)])
+def _answered(block: Question, content: Pictured) -> Question:
+    return replace(block, notes=[Note("答案", content.printed("answer") or NO_ANSWER), *_analysis(content)])
 
 
 def _notices(sheet: Sheet, look: Look) -> list[str]:
@@ -151,7 +153,8 @@ def _questions(
     for at in rows:
         item, number = items[at], at + 1
         if item.question.passage and item.question.passage != passage:
-            yield Text(item.question.passage.removeprefix(lead_in(item.question.passage)).lstrip("\n"))
+            text = item.question.printed("passage")
+            yield Text(text.removeprefix(lead_in(text)).lstrip("\n"))
         passage = item.question.passage
         lead = item.lead + (f"（{item.score:g} 分）" if item.score and says_scores else "")
         lead += gap_lead(passage, item.number, number)
@@ -179,8 +182,9 @@ def _key(items: Sequence[Item], first: int) -> Iterator[Block]:
         yield Text("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
     for number, question in numbered:
         if question.analysis or not in_table:
-            yield Question(f"{number}.", question.answer or NO_ANSWER, notes=_analysis(question))
+            answer, is_picture = question.printed("answer") or NO_ANSWER, "answer" in question.pictured
+            yield Question(f"{number}.", answer, notes=_analysis(question), is_picture=is_picture)
 
 
-def _analysis(content: Content) -> list[Note]:
-    return [Note("解析", content.analysis.removeprefix("【详解】"))] if content.analysis else []
+def _analysis(content: Pictured) -> list[Note]:
+    return [Note("解析", content.printed("analysis").removeprefix("【详解】"))] if content.analysis else []

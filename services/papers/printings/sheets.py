@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from services.bank.questions import content_at, detail
-from services.bank.schemas import Content
+from services.bank.schemas import Pictured
 from services.core.context import Context
 from services.papers.loading import Item, PaperDetail, Section
 from services.papers.versions.options import in_order
@@ -36,7 +36,9 @@ def read_sheet(ctx: Context, printing: Printing, held: Mapping[str, int] | None 
         shown = detail(ctx, question, line.question_version)
         if held is not None:
             solved = _last_solution(ctx, question, shown, line, held.get(question.id, question.version))
-            shown = shown.model_copy(update={"answer": solved.answer, "analysis": solved.analysis})
+            shown = shown.model_copy(
+                update=solved.model_dump(include={"answer", "analysis"}) | {"pictured": solved.pictured}
+            )
         item = Item(
             position=line.position,
             number=line.source_number,
@@ -73,7 +75,7 @@ def shows(ctx: Context, printing: Printing, paper: PaperDetail) -> bool:
     return _ask_the_same(ctx, edited)
 
 
-def _ask_the_same(ctx: Context, edited: Mapping[PrintingItem, Content]) -> bool:
+def _ask_the_same(ctx: Context, edited: Mapping[PrintingItem, Pictured]) -> bool:
     stored = questions.by_id(ctx.db, [line.question_id for line in edited]) if edited else {}
     printed = {line: content_at(ctx, stored[line.question_id], line.question_version) for line in edited}
     return all(
@@ -83,12 +85,12 @@ def _ask_the_same(ctx: Context, edited: Mapping[PrintingItem, Content]) -> bool:
 
 
 def _last_solution(
-    ctx: Context, question: Question, shown: Content, line: PrintingItem, last: int
-) -> Content:
+    ctx: Context, question: Question, shown: Pictured, line: PrintingItem, last: int
+) -> Pictured:
     """The latest version, up to `last`, that asks just what the sheet asks."""
     later = (content_at(ctx, question, version) for version in range(last, line.question_version, -1))
     return next((content for content in later if _asked(content) == _asked(shown)), shown)
 
 
-def _asked(content: Content) -> object:
-    return content.passage, content.stem, content.options
+def _asked(content: Pictured) -> object:
+    return content.passage, content.stem, content.options, *map(content.pictured.get, ("passage", "stem"))

@@ -4,7 +4,7 @@ import math
 import re
 from itertools import pairwise
 
-from services.bank.schemas import Content, Option, QuestionDetail
+from services.bank.schemas import Option, Pictured, QuestionDetail
 from services.papers.versions import ties
 from services.richtext import plain_text
 
@@ -32,9 +32,9 @@ _CONCLUSION = re.compile(
 )
 
 
-def movable(question: Content) -> list[str]:
+def movable(question: Pictured) -> list[str]:
     """The letters whose options may change places. 无法确定 stays, and so does a series such as 0, 1, 2."""
-    if not ties.options_may_move(question):
+    if question.pictured.keys() - {"passage"} or not ties.options_may_move(question):
         return []
     words = {option.label: plain_text(option.text) for option in question.options}
     free = {label: text for label, text in words.items() if not _CATCH_ALL.search(text)}

@@ -11,8 +11,9 @@ from docx.text.paragraph import Paragraph
 from services.core.text import xml_text
 from services.printing.arranging import GAP, LABEL_WIDTH, Band, arrange, option_columns
 from services.printing.lines import one_line
-from services.printing.model import HANG, RULED_LINE, SPARE_SQUARES, SQUARES_A_ROW, Note, Question
+from services.printing.model import HANG, RULED_LINE, SPARE_SQUARES, SQUARES_A_ROW, TEXT_SIZE, Note, Question
 from services.printing.plates import Plate
+from services.printing.widths import line_width
 from services.printing.word import markup
 from services.printing.word.content import Content
 from services.richtext import parse
@@ -26,6 +27,9 @@ def add_question(content: Content, question: Question) -> None:
     lines: list[Paragraph] = []
     bands = arrange(question, content.supplies)
     for band in bands:
+        if question.is_picture:
+            lines = last = _strips(content, band, question.number)
+            break
         if band.plates and not band.has_text and lines:
             lines[-1].paragraph_format.keep_with_next = True
         number = question.number if band is bands[0] else None
@@ -80,6 +84,20 @@ def _pictured(content: Content, band: Band, question: Question, number: str | No
     lines = _text(holders.pop(0), band, question, number) if band.has_text else []
     for holder, plate in zip(holders, band.plates, strict=True):
         lines += _plate(holder, plate, content.room - HANG)
+    return lines
+
+
+def _strips(content: Content, band: Band, number: str) -> list[Paragraph]:
+    """The number has a cell of its own, to stand beside the top of the picture and not on its baseline."""
+    widths = [max(HANG, line_width(number) * TEXT_SIZE + 3)]
+    widths.append(content.room - widths[0])
+    cells = "".join(markup.cell("", width, stand="top") for width in widths)
+    rows = content.add_table(markup.table(markup.row(cells) * len(band.blocks), widths, ruled=())).rows
+    lines = []
+    for row, block in zip(rows, band.blocks, strict=True):
+        style = "Normal" if lines else "Question"
+        replace(content, holder=row.cells[0]).paragraph(style).add_run("" if lines else xml_text(number))
+        lines += replace(content, holder=row.cells[1], room=widths[1]).blocks([block], style)
     return lines
 
 

@@ -1,0 +1,1 @@
+"""Pictures of some paragraphs of a PDF or a scan, as they stand on its pages."""

@@ -1,0 +1,178 @@
+"""Where each part of a split's questions stands on the pages of its file."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+
+from services.bank.originals import Excerpts
+from services.bank.stems import take_answer
+from services.documents.excerpts.model import Excerpt, Paragraph, Span, Spot
+from services.documents.pdf.boxes import Box
+from services.importing.lines.source import Source
+from services.importing.splitting.cues import Cues
+from services.importing.splitting.labels import read_label
+from services.importing.splitting.model import SplitPaper, SplitQuestion
+from services.importing.splitting.roles import PaperLine
+from services.richtext import Skeleton, parse
+
+_ASKING = ("question", "stem", "option")
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]*\w[^()\[\]]*)[)\]]")
+_ROOM = re.compile(r"\s*(?:\(\s*\)|_+)|")
+# Of the smaller of two boxes. Those of neighbouring lines may touch.
+_OVERLAP = 0.3
+
+
+def lines_by_part(source: Source, split: SplitPaper) -> list[dict[str, list[PaperLine]]]:
+    """For each question. A passage's lines count for all that share it."""
+    found: list[dict[str, list[PaperLine]]] = [{} for _ in split.questions]
+    for line in source.lines:
+        if line.position:
+            found[line.position - 1].setdefault("stem" if line.role in _ASKING else line.role, []).append(
+                line
+            )
+    passages: dict[str, list[PaperLine]] = {}
+    for parts, question in zip(found, split.questions, strict=True):
+        passages[question.passage] = parts.pop("passage", None) or passages.get(question.passage, [])
+        if question.passage:
+            parts["passage"] = passages[question.passage]
+    return found
+
+
+def locate(source: Source, split: SplitPaper) -> list[Excerpts]:
+    """For each question, the excerpt of each part that has a place."""
+    if not any(reading.has_places for reading in source.readings()):
+        return [{} for _ in split.questions]
+    pages = _Pages(source)
+    return [
+        {part: excerpt for part, lines in parts.items() if (excerpt := pages.excerpt(part, lines, question))}
+        for parts, question in zip(lines_by_part(source, split), split.questions, strict=True)
+    ]
+
+
+class _Pages:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._paragraphs: dict[tuple[bool, int], list[PaperLine]] = defaultdict(list)
+        for line in source.lines:
+            self._paragraphs[line.in_key_file, line.source.number].append(line)
+        self._on_page: dict[object, list[Spot]] = defaultdict(list)
+        for spot in (spot for pieces in self._paragraphs.values() for spot in self._spots(pieces[0])):
+            self._on_page[spot[:2]].append(spot)
+
+    def excerpt(self, part: str, lines: list[PaperLine], question: SplitQuestion) -> Excerpt | None:
+        keys = dict.fromkeys((line.in_key_file, line.source.number) for line in lines if self._spots(line))
+        if not keys:
+            return None
+        own = {line.number for line in lines}
+        withheld = {line.number: list(_withheld(part, line, question)) for line in lines}
+        paragraphs = [each for key in keys for each in self._shown(self._paragraphs[key], withheld)]
+        spots = [spot for paragraph in paragraphs for spot in paragraph.spots]
+        near = (other for spot in spots for other in self._on_page[spot[:2]] if _overlap(spot.box, other.box))
+        cut = (
+            pieces
+            for key in keys
+            if any(p.number in own and _words(p).strip("▣ \t") for p in (pieces := self._paragraphs[key]))
+        )
+        has_alien_figure = any(p.number not in own and _is_pictures(p) for pieces in cut for p in pieces)
+        if part == "stem":
+            lacking = Counter(_letters("".join(Skeleton(option.text).words for option in question.options)))
+            is_whole = not lacking - Counter(_letters("".join(map(_words, lines))))
+        else:  # a table of answers has those of others too
+            is_whole = part == "passage" or not any(
+                line.source.rows and line.role == "answer" for line in lines
+            )
+        intruders = tuple(dict.fromkeys(other for other in near if other not in spots))
+        return Excerpt(tuple(paragraphs), intruders, is_whole and not has_alien_figure)
+
+    def _spots(self, line: PaperLine) -> tuple[Spot, ...]:
+        reading = self._source.key if line.in_key_file else self._source.paper
+        if not (reading and reading.has_places and line.source.box):
+            return ()
+        spots = []
+        for page, *sides in (line.source.box, *line.source.further):
+            file, number = (reading.scans[page], 0) if page in reading.scans else (reading.sha256, page)
+            spots.append(Spot(file, number, Box(*(round(side, 1) for side in sides))))
+        return tuple(spots)
+
+    def _shown(self, pieces: list[PaperLine], withheld: dict[int, list[Span]]) -> list[Paragraph]:
+        """`withheld` has the pieces that are wanted. A figure that was taken from its line stands for itself."""
+        own = [piece for piece in pieces if piece.number in withheld]
+        if len(own) < len(pieces) and all(map(_is_pictures, own)):
+            figures = (node for piece in own for node in parse(piece.source.text).walk() if node.size)
+            return [
+                Paragraph((Spot(node.target, None, Box(0, 0, *node.size)),)) for node in figures if node.size
+            ]
+        words = list(map(_words, pieces))
+        foreign, hidden = list[Span](), list[Span]()
+        for piece, own_words, start in zip(
+            pieces, words, accumulate(map(len, words), initial=0), strict=False
+        ):
+            end = start + len(own_words)
+            if piece.number in withheld:
+                hidden += [(start + first, start + last) for first, last in withheld[piece.number]]
+            elif not _is_pictures(piece):
+                foreign.append((foreign.pop()[0] if foreign and foreign[-1][1] == start else start, end))
+        said = "".join(words) if foreign or hidden else ""
+        return [Paragraph(self._spots(own[0]), own[0].source.size, said, tuple(foreign), tuple(hidden))]
+
+
+def _withheld(part: str, line: PaperLine, question: SplitQuestion) -> Iterator[Span]:
+    """What our own page gives anew, such as a number, a label or a score, and an answer typed into a stem."""
+    if line.source.rows or part == "passage":
+        return
+    cue = Cues(line)
+    is_own = (
+        n
+        for n in cue.numbers
+        if n.label == question.number and (line.role == "question" or n.style != "part")
+    )
+    number = next(is_own, None) if line.role not in ("stem", "option") else None
+    start = number.end if number else 0
+    if part != "stem":
+        label = read_label(cue.words[start:])
+        yield from [(0, end)] * bool(end := start + (label.end if label and not label.weak else 0))
+        return
+    if number and (room := _ROOM.match(cue.words)):
+        yield room.end(), start
+    kept = _letters(
+        "".join(Skeleton(text).words for text in (question.stem, *(o.text for o in question.options)))
+    )
+    emptied, answer = take_answer(cue.skeleton.slice(start), [option.label for option in question.options])
+    if answer:
+        yield _changed(cue.words, start, Skeleton(emptied).words)
+    tags = (
+        tag
+        for tag in _BRACKETED.finditer(cue.words, start)
+        if len(_letters(tag[1])) > 1 and not tag[1].isascii()
+    )
+    yield from (tag.span() for tag in tags if _letters(tag[1]) not in kept)
+
+
+def _changed(words: str, start: int, other: str) -> Span:
+    """The stretch of `words[start:]` in which it differs from `other`."""
+    end, ours, theirs = len(words), words[start:], other
+    while ours and ours[0] == theirs[:1]:
+        start, ours, theirs = start + 1, ours[1:], theirs[1:]
+    while ours and ours[-1] == theirs[-1:]:
+        end, ours, theirs = end - 1, ours[:-1], theirs[:-1]
+    return start, end
+
+
+def _words(line: PaperLine) -> str:
+    texts = [cell for row in line.source.rows for cell in row] or [line.source.text.strip()]
+    return " ".join(Skeleton(text).words for text in texts)
+
+
+def _is_pictures(line: PaperLine) -> bool:
+    return not _words(line).strip("▣ \t")
+
+
+def _letters(words: str) -> str:
+    return re.sub(r"[\W_]", "", words)
+
+
+def _overlap(one: Box, other: Box) -> bool:
+    across = min(one.right, other.right) - max(one.left, other.left)
+    down = min(one.bottom, other.bottom) - max(one.top, other.top)
+    return across > 0 and across * down > _OVERLAP * min(one.width * one.height, other.width * other.height)
