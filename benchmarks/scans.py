@@ -25,7 +25,7 @@ from services.richtext import Skeleton
 from tests.support.desk import ToolFailed, in_process
 from tests.support.scans import as_scan
 
-WORD = re.compile("[\u4e00-\u9fff]|[A-Za-z][a-z]{2,}")
+WORD = re.compile("[\u4e00-\u9fff]|(?<![A-Za-z])(?!sin|cos|tan|log)[A-Za-z][a-z]{2,}")
 FORMULA = re.compile(r"\$[^$]*[\\^_][^$]*\$|<su[bp]>")
 
 

@@ -12,6 +12,8 @@ from fastapi import APIRouter, File, Form, Response, UploadFile
 from routers.failures import in_chinese
 from routers.pages.bank_forms import PARTS, upload
 from routers.pages.visit import TeacherVisit, Visit
+from services.importing.converting.albums import by_name
+from services.importing.converting.scanning import StillReading
 from services.importing.pairing import (
     Outcome,
     Sent,
@@ -20,9 +22,7 @@ from services.importing.pairing import (
     import_one_of_many,
     import_together,
 )
-from services.importing.converting.scanning import StillReading
 from services.importing.papers import NoQuestions, import_paper
-from services.importing.converting.albums import by_name
 from services.papers.loading import load_papers
 from storage.errors import AppError, InvalidInput
 

@@ -12,27 +12,24 @@ from services.core.context import Context
 from services.core.operation import Spread, operation
 from services.core.problems import Problem
 from services.core.schemas import Id
-from services.core.workers import CONVERTING
 from services.files import store
 from services.files.schemas import FileRef, InputFile
 from services.importing import reporting
+from services.importing.converting.albums import read_files
 from services.importing.converting.conversion import (
-    CONVERSION_SECONDS,
     ConvertedPaper,
-    convert_paper,
     split_source,
     with_key,
 )
 from services.importing.converting.images import keep_images
-from services.importing.converting.albums import read_files
 from services.importing.converting.scanning import convert
-from services.importing.storing.picturing import Picturing
 from services.importing.lines.fixing import forget_absent_lines
 from services.importing.lines.source import Source, revision_of, stored_source
 from services.importing.recognising import find_earlier, find_first_copy
 from services.importing.schemas import ImportedPaper, PaperWarning
 from services.importing.splitting.model import SplitPaper
 from services.importing.storing.filing import file_split
+from services.importing.storing.picturing import Picturing
 from services.richtext import plain_text
 from storage.bank import knowledge, questions
 from storage.errors import InvalidInput

@@ -9,11 +9,10 @@ from itertools import accumulate
 from pathlib import PurePath
 
 from services.bank.checks import ocr_problems
-from services.core.problems import Problem
-from storage.papers import PaperWarning as StoredWarning
 from services.bank.origin import Origin, origin_of, read_origin
 from services.core import limits
 from services.core.context import Context
+from services.core.problems import Problem
 from services.core.schemas import Model
 from services.importing.lines.source import Source
 from services.importing.schemas import FormulaCounts, ImportedPaper, ImportedQuestion, PaperWarning
@@ -24,6 +23,7 @@ from services.richtext import brief
 from storage.bank import questions
 from storage.errors import TooLarge
 from storage.papers import Paper
+from storage.papers import PaperWarning as StoredWarning
 
 NAME_LENGTH = 200
 _BRIEF_LENGTH = 40

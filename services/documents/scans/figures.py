@@ -32,7 +32,12 @@ def take_figures(drawings: list[Box], loose: list[Box], stretches: list[Stretch]
         )
         return not is_over_prose and sum(map(whole.meets, options)) <= max(1, sum(map(figure.meets, options)))
 
-    figures = _grown(figures, [*loose, *(s.box for s in stretches if not s.is_prose)], 1.25 * em, may_grow)
+    figures = _grown(
+        figures,
+        [*(mark for mark in loose if mark.width < 15 * em), *(s.box for s in stretches if not s.is_prose)],
+        1.6 * em,
+        may_grow,
+    )
     stretches[:] = [s for s in stretches if s.is_prose or not any(figure.holds(s.box) for figure in figures)]
     loose[:] = [mark for mark in loose if not any(figure.holds(mark) for figure in figures)]
     return figures

@@ -18,7 +18,7 @@ _JUDGED_LINES = 12
 
 @cache
 def _engine() -> Any:
-    from rapidocr import RapidOCR  # type: ignore[import-untyped]
+    from rapidocr import RapidOCR
 
     cv2.setNumThreads(1)
     return RapidOCR(

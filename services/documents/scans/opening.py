@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-
 from services.core import limits
 from services.documents.model import UnreadablePicture
-from storage.errors import TooLarge
 from services.documents.pdf.files import is_pdf, open_pdf, page_at
 from services.documents.rasters import open_raster
 from services.documents.scans.model import DPI
+from storage.errors import TooLarge
 
 if TYPE_CHECKING:
     from PIL.Image import Image

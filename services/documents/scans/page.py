@@ -1,6 +1,5 @@
 """Reading one scanned page: the slow job. All its ink ends in text, a blank, a table or a figure."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from statistics import median
 
@@ -41,13 +40,15 @@ def lay_out(page: Pixels, read: list[list[Letter]]) -> ScannedPage:
     loose = _explain([*ink.marks, *ink.drawings], stretches)
     tables = [cells for cells in ink.tables if _is_filled(cells, stretches)]
     drawings = [*set(ink.drawings).intersection(loose), *(bounds(t) for t in ink.tables if t not in tables)]
-    # A narrow one is a tall bracket, and a flat one a number line or an arrow.
-    drawings = [box for box in drawings if box.width > 1.2 * em] + [b for b in loose if b.width > 4 * em]
-    loose = [*set(loose).difference(drawings), *_rule(ink.rules, stretches, em)]
+    # A narrow one is a formula's bracket, and a flat one a number line or an arrow.
+    drawings = [box for box in drawings if box.width > 1.2 * em or box.height > 3.5 * em]
+    drawings += [box for box in loose if box.width > 4 * em]
+    loose = _read_again(page, sorted(set(loose).difference(drawings)), stretches, em)
+    loose += _rule(ink.rules, stretches, em)
     _spread_prose(stretches, [cell for cells in tables for cell in cells], drawings, em)
     figures = take_figures(sorted(set(drawings)), loose, stretches, em)
     things = [Thing(figure.grown(3).inside(sheet), unsure=figure.height < 3 * em) for figure in figures]
-    things += _leftovers(sorted(loose), stretches, em, lambda box: ocr.read_box(page, box))
+    things += [Thing(box.grown(2).inside(sheet), unsure=True) for box in _settle(loose, stretches, em)]
     things += [
         Thing(s.box, s.text(), s.size if abs(s.size / em - 1) > 0.15 else em, s.is_doubted())
         for s in stretches
@@ -60,7 +61,11 @@ def lay_out(page: Pixels, read: list[list[Letter]]) -> ScannedPage:
             for t in _in_body(things, sheet, em)
         ],
         [list(map(_in_points, cells)) for cells in tables],
-        [Letter(c.text, *(round(at * _POINTS, 1) for at in c[1:4])) for s in stretches for c in s.letters],
+        [
+            Letter(c.text, *_in_points(Box(c.middle, c.top, c.bottom, 0))[:3])
+            for s in stretches
+            for c in s.letters
+        ],
     )
     return ScannedPage(
         cv2.imencode(".jpg", page[:, :, ::-1], [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes(), seen
@@ -74,7 +79,7 @@ def _in_points(box: Box) -> Box:
 def _explain(marks: list[Box], stretches: list[Stretch]) -> list[Box]:
     """Give each mark to the stretch that it is in. Returns the others."""
     reaches = np.array([stretch.reach for stretch in stretches]).reshape(-1, 4)
-    loose = []
+    loose: list[Box] = []
     for mark in marks:
         is_around = (reaches[:, :2] <= (mark.x, mark.y)).all(axis=1) & (
             reaches[:, 2:] >= (mark.x, mark.y)
@@ -96,7 +101,8 @@ def _offset(letter: Letter, mark: Box) -> tuple[float, float]:
 def _is_filled(cells: list[Box], stretches: list[Stretch]) -> bool:
     """Squared paper and the parts of a drawing are no table."""
     filled = sum(any(cell.holds(stretch.reach) for stretch in stretches) for cell in cells)
-    return filled >= max(2, len(cells) / 3)
+    has_prose = any(stretch.is_prose and bounds(cells).holds(stretch.reach) for stretch in stretches)
+    return filled >= max(2, len(cells) / 3) and (len(cells) > 3 or has_prose)
 
 
 def _rule(rules: list[Box], stretches: list[Stretch], em: float) -> list[Box]:
@@ -127,46 +133,67 @@ def _rule(rules: list[Box], stretches: list[Stretch], em: float) -> list[Box]:
 def _spread_prose(stretches: list[Stretch], cells: list[Box], drawings: list[Box], em: float) -> None:
     """No figure may take the text of a table, what goes on a line of prose, or a paragraph's short end."""
     known: list[Box] = []
+    unfinished: list[Box] = []
     for stretch in sorted(stretches, key=lambda stretch: (stretch.level // em, stretch.reach.left)):
         box = stretch.box
-        goes_on = (
-            abs(o.y - box.y) < em / 2 and -em < box.left - o.right < em and o.width > 1.5 * em for o in known
+        goes_on = any(
+            abs(o.y - box.y) < em / 2 and abs(box.left - o.right) < em < o.width / 1.5 for o in known
         )
-        ends = (
-            0 < box.y - o.y < 2.3 * em and -3 * em < box.left - o.left < em / 2 and o.width > 20 * em
-            for o in known
-        )
+        ends = any(0 < box.y - o.y < 2.3 * em and -3 * em < box.left - o.left < em / 2 for o in unfinished)
         is_label = any(map(box.grown(em / 4).meets, drawings))
-        stretch.is_prose |= any(cell.holds(box) for cell in cells)
-        stretch.is_prose |= not is_label and (any(goes_on) or (len(stretch.words) > 1 and any(ends)))
+        stretch.is_prose |= any(cell.holds(box) for cell in cells) or ((goes_on or ends) and not is_label)
         known += [box] * stretch.is_prose
+        unfinished += [box] * (
+            stretch.is_prose and box.width > 20 * em and stretch.words[-1] not in "。.：:？?）)"
+        )
 
 
-def _leftovers(
-    loose: list[Box], stretches: list[Stretch], em: float, read: Callable[[Box], list[Letter]]
-) -> list[Thing]:
-    """Ink that nothing has explained is a blank, text that OCR overlooked, or else a cause for doubt."""
-    things, boxes = [], {stretch: stretch.box for stretch in stretches}
-    for count, (whole, marks) in enumerate(clusters(loose, em / 2)):
+def _runs(marks: list[Box], em: float) -> list[tuple[Box, list[Box]]]:
+    """Marks that follow one another on a line, each run with its bounds."""
+    widened = {mark.grown(0.4 * em, 0): mark for mark in marks}
+    runs = ([widened[box] for box in boxes] for _, boxes in clusters(widened, em / 8))
+    return [(bounds(run), run) for run in runs]
+
+
+def _read_again(page: Pixels, loose: list[Box], stretches: list[Stretch], em: float) -> list[Box]:
+    """OCR overlooks a lone letter, and a line with tall brackets. Returns the marks that are no text."""
+    others = []
+    for count, (whole, marks) in enumerate(sorted(_runs(loose, em), key=lambda c: -c[0].width)):
+        is_line = 0.45 * em < whole.height < (2.2 if whole.width > 6 * em else 1.3) * em
+        letters = ocr.read_box(page, whole.grown(em / 4)) if is_line and count < _MOST_READ_AGAIN else []
+        if letters and median(letter.confidence for letter in letters) > 0.9:
+            stretches.append(Stretch(letters, em, marks))
+        else:
+            others += [whole] if whole.height < 0.4 * em and whole.width > 6 * em else marks  # a dotted line
+    return others
+
+
+def _settle(loose: list[Box], stretches: list[Stretch], em: float) -> list[Box]:
+    """What is left is a blank, or makes its neighbour doubtful. Returns what stands alone and is no speck."""
+    alone, boxes = [], {stretch: stretch.box for stretch in stretches}
+    for whole, marks in sorted(
+        clusters(loose, em / 4), key=lambda cluster: cluster[0].height / cluster[0].width
+    ):
         near = [stretch for stretch, box in boxes.items() if box.grown(1.5 * em, 0.6 * em).meets(whole)]
         beside = min(
             near, key=lambda s: abs(s.level - whole.y) - min(0, boxes[s].shared_width(whole)), default=None
         )
-        is_speck, is_rule = (
+        is_speck, is_flat = (
             max(whole.width, whole.height) < 0.4 * em,
-            whole.width > 1.4 * em > 3 * whole.height,
+            whole.height < min(em, whole.width) / 2.5,
         )
-        is_lettered = 0.45 * em < whole.height < 1.3 * em and count < _MOST_READ_AGAIN
-        letters = read(whole.grown(em / 4)) if is_lettered else []
-        if letters and min(letter.confidence for letter in letters) > 0.9:
-            stretches.append(Stretch(letters, em, marks))
-        elif is_rule and not (beside and boxes[beside].shared_width(whole) > 0 and whole.width < 8 * em):
-            things.append(Thing(whole._replace(top=whole.bottom - em), BLANK, em))
+        is_bar = beside and boxes[beside].shared_width(whole) > 0 and whole.width < 8 * em
+        if is_flat and whole.width > 1.4 * em and not is_bar:
+            blank = Stretch([Letter("_", whole.x, whole.bottom - em, whole.bottom)], em, rules=[whole])
+            stretches.append(blank)
+            boxes[blank] = blank.box
         elif beside and (not is_speck or boxes[beside].grown(em, 0.4 * em).meets(whole)):
             beside.take(marks)
+        elif is_flat and whole.width > 0.7 * em:
+            stretches.append(Stretch([Letter("一", whole.x, whole.y - em / 2, whole.y + em / 2, 0)], em))
         elif not is_speck:
-            things.append(Thing(whole.grown(2), unsure=True))
-    return things
+            alone.append(whole)
+    return alone
 
 
 def _in_body(things: list[Thing], sheet: Box, em: float) -> list[Thing]:

@@ -22,6 +22,7 @@ from services.documents.scans.stretches import CHINESE, LAST_LETTER, OPENER
 from services.documents.tables import Cell, table_lines
 
 _NUMBERED = re.compile(r"\d{1,3}\s*[.．、]")
+_UNDOTTED = re.compile(r"(?:^|(?<=\t))([A-D])[,，\s]\s*(?![.．])")
 
 
 @dataclass(eq=False)
@@ -44,8 +45,14 @@ def scanned_rows(numbers: Sequence[int], scans: Scans, builder: DocumentBuilder)
     )
     pages = {number: _Page(number, scans[number], builder) for number in numbers}
     running = running_matter([(page.sheet, [*page.texts]) for page in pages.values()])
-    for item in (item for page in pages.values() for item in page.texts if item in running):
-        builder.set_aside(Line(item.text))
+    for page in pages.values():
+        found = [item.box for item in page.texts if item in running]
+        top = max((box.bottom for box in found if box.y < page.sheet.y), default=0)
+        bottom = min((box.top for box in found if box.y > page.sheet.y), default=page.sheet.bottom)
+        # What is as far out as a header or a page's number is no part of the paper either.
+        for item in (item for item in page.texts if not top < item.box.y < bottom):
+            running.add(item)
+            builder.set_aside(Line(item.text))
     return {number: page.rows(running) for number, page in pages.items()}
 
 
@@ -118,7 +125,7 @@ class _Page:
         for row, item in zip(rows, whole, strict=True):
             row.line = replace(row.line, unsure=item.unsure, rows=item.rows)
             is_stopped = any(
-                0 < f.box.left - item.box.right < 2 * self.em < item.box.width / 6
+                0 < f.box.left - item.box.right < 3.5 * self.em < item.box.width / 3
                 and f.box.shared_height(item.box) > 0
                 for f in floating
             )
@@ -200,9 +207,16 @@ def _line_of(figure: _Item, beside: list[list[_Item]], em: float) -> list[_Item]
 def _joined(line: Iterable[_Item], em: float) -> _Item:
     items = sorted(line, key=lambda item: item.box.left)
     text = items[0].text + "".join(_spaced(items, em))
+    if _is_options(text):
+        text = _UNDOTTED.sub(r"\1. ", text)  # OCR often misses a dot
     size = max(items, key=lambda item: 0 if item.is_figure else item.box.width).size
     unsure, is_figure = any(item.unsure for item in items), all(item.is_figure for item in items)
     return _Item(text, bounds(item.box for item in items), size, unsure, is_figure, items[0].rows)
+
+
+def _is_options(text: str) -> bool:
+    letters = "".join(re.findall(r"(?:^|\t)([A-D])[.．,，\s]", text))
+    return letters in ("AB", "CD", "ABC", "ABCD") and bool(re.search(r"(?:^|\t)[A-D][.．]", text))
 
 
 def _spaced(items: list[_Item], em: float) -> Iterator[str]:
@@ -211,5 +225,6 @@ def _spaced(items: list[_Item], em: float) -> Iterator[str]:
         is_latin = before.text[-1].isascii() and item.text[0].isascii()
         is_blank = before.text.endswith(BLANK) != item.text.startswith(BLANK) and not is_latin
         is_wide = gap > 1.2 * em or (gap > em / 2 and bool(OPENER.match(item.text)))
+        is_wide &= not (before.text[-1] in "(（" and item.text[0] in ")）")
         yield "\t" if is_wide else " " * (not is_blank and (is_latin or gap > em / 2))
         yield item.text

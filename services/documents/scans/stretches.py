@@ -17,7 +17,7 @@ OPENER = re.compile(
 )
 LAST_LETTER = re.compile(r"(?:^|\s)[(（]?[A-H]\s*[.．、)）]$")
 
-_SENTENCE = re.compile(r"[，。；？！：]|[(（]\s*[)）]|[A-Za-z]{2} [A-Za-z]+ [a-z]{2}|第?\s*\d+\s*题")
+_SENTENCE = re.compile(r"[，。；？！：]|[(（]\s*[)）]|[A-Za-z]{2} [A-Za-z]+ [a-z]{2}|\d\s*题|答案|解析|故选")
 _LONGEST_LABEL = 9  # characters
 _SURE = 0.8
 
@@ -93,30 +93,24 @@ class Stretch:
 
     def text(self) -> str:
         """Rich text. A rule is a blank where nothing stands on it."""
-        ruled = {
-            each: next((r for r in self.rules if r.left < each.middle < r.right), None)
-            for each in self.letters
-        }
-        placed = [(each.middle, each) for each, rule in ruled.items() if not (rule and each.text in "_＿—-")]
-        spans, before = [], None
-        written = {ruled[letter] for _, letter in placed if letter.text.isalnum()}
-        for _, each in sorted(
-            [*placed, *((r.x, r) for r in self.rules if r not in written)], key=lambda p: p[0]
-        ):
-            if isinstance(each, Box):
-                spans.append(Span(BLANK))
-            else:
-                tags = ("u",) * (ruled[each] is not None and ruled[each] in written)
-                spans += [
-                    Span(self._space(before, each), tags if before and ruled[before] else ()),
-                    Span(each.text, tags),
-                ]
-            before = None if isinstance(each, Box) else each
-        return write_line(spans)
+        under = {c: next((r for r in self.rules if r.left < c.middle < r.right), None) for c in self.letters}
+        letters = [letter for letter in self.letters if not (under[letter] and letter.text in "_＿—-")]
+        written = {under[letter] for letter in letters if letter.text.isalnum()} - {None}
+        blanks = [rule for rule in self.rules if rule not in written]
+        placed = [(rule.x, [Span(BLANK)]) for rule in blanks]
+        for before, letter in zip([None, *letters], letters, strict=False):
+            tags = ("u",) * (under[letter] in written)
+            is_next = before and not any(before.middle < rule.x < letter.middle for rule in blanks)
+            space = self._space(before, letter) if before and is_next else ""
+            placed.append(
+                (
+                    letter.middle,
+                    [Span(space, tags if before and under[before] else ()), Span(letter.text, tags)],
+                )
+            )
+        return write_line([span for _, spans in sorted(placed, key=lambda each: each[0]) for span in spans])
 
-    def _space(self, before: Letter | None, letter: Letter) -> str:
-        if before is None:
-            return ""
+    def _space(self, before: Letter, letter: Letter) -> str:
         gap = (letter.middle - before.middle) / self.size - (_width(before) + _width(letter)) / 2
         if before.text in "(（" and letter.text in ")）":
             return " "

@@ -33,7 +33,7 @@ def lines_by_part(source: Source, split: SplitPaper) -> list[dict[str, list[Pape
             )
     passages: dict[str, list[PaperLine]] = {}
     for parts, question in zip(found, split.questions, strict=True):
-        passages[question.passage] = parts.pop("passage", None) or passages.get(question.passage, [])
+        passages[question.passage] = parts.pop("passage", []) or passages.get(question.passage, [])
         if question.passage:
             parts["passage"] = passages[question.passage]
     return found
@@ -55,26 +55,23 @@ class _Pages:
         self._source = source
         self._paragraphs: dict[tuple[bool, int], list[PaperLine]] = defaultdict(list)
         for line in source.lines:
-            self._paragraphs[line.in_key_file, line.source.number].append(line)
+            self._paragraphs[_key(line)].append(line)
         self._on_page: dict[object, list[Spot]] = defaultdict(list)
         for spot in (spot for pieces in self._paragraphs.values() for spot in self._spots(pieces[0])):
             self._on_page[spot[:2]].append(spot)
 
     def excerpt(self, part: str, lines: list[PaperLine], question: SplitQuestion) -> Excerpt | None:
-        keys = dict.fromkeys((line.in_key_file, line.source.number) for line in lines if self._spots(line))
+        keys = dict.fromkeys(_key(line) for line in lines if self._spots(line))
         if not keys:
             return None
-        own = {line.number for line in lines}
         withheld = {line.number: list(_withheld(part, line, question)) for line in lines}
         paragraphs = [each for key in keys for each in self._shown(self._paragraphs[key], withheld)]
         spots = [spot for paragraph in paragraphs for spot in paragraph.spots]
         near = (other for spot in spots for other in self._on_page[spot[:2]] if _overlap(spot.box, other.box))
-        cut = (
-            pieces
-            for key in keys
-            if any(p.number in own and _words(p).strip("▣ \t") for p in (pieces := self._paragraphs[key]))
-        )
-        has_alien_figure = any(p.number not in own and _is_pictures(p) for pieces in cut for p in pieces)
+        # Nothing says where in its line a figure stands, so one that has gone elsewhere cannot be hidden.
+        worded = {_key(line) for line in lines if not _is_pictures(line)}
+        pieces = (piece for key in worded for piece in self._paragraphs[key])
+        has_alien_figure = any(piece.number not in withheld and _is_pictures(piece) for piece in pieces)
         if part == "stem":
             lacking = Counter(_letters("".join(Skeleton(option.text).words for option in question.options)))
             is_whole = not lacking - Counter(_letters("".join(map(_words, lines))))
@@ -131,7 +128,8 @@ def _withheld(part: str, line: PaperLine, question: SplitQuestion) -> Iterator[S
     start = number.end if number else 0
     if part != "stem":
         label = read_label(cue.words[start:])
-        yield from [(0, end)] * bool(end := start + (label.end if label and not label.weak else 0))
+        if end := start + (label.end if label and not label.weak else 0):
+            yield 0, end
         return
     if number and (room := _ROOM.match(cue.words)):
         yield room.end(), start
@@ -157,6 +155,11 @@ def _changed(words: str, start: int, other: str) -> Span:
     while ours and ours[-1] == theirs[-1:]:
         end, ours, theirs = end - 1, ours[:-1], theirs[:-1]
     return start, end
+
+
+def _key(line: PaperLine) -> tuple[bool, int]:
+    """Equal for the pieces of one paragraph."""
+    return line.in_key_file, line.source.number
 
 
 def _words(line: PaperLine) -> str:

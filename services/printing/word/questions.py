@@ -93,7 +93,7 @@ def _strips(content: Content, band: Band, number: str) -> list[Paragraph]:
     widths.append(content.room - widths[0])
     cells = "".join(markup.cell("", width, stand="top") for width in widths)
     rows = content.add_table(markup.table(markup.row(cells) * len(band.blocks), widths, ruled=())).rows
-    lines = []
+    lines: list[Paragraph] = []
     for row, block in zip(rows, band.blocks, strict=True):
         style = "Normal" if lines else "Question"
         replace(content, holder=row.cells[0]).paragraph(style).add_run("" if lines else xml_text(number))
