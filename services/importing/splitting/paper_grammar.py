@@ -67,7 +67,8 @@ class _Grammar:
     def moves(self, state: State, cue: Cues) -> list[Move]:
         if cue.fixed or cue is self._title:
             return [_forced(state, cue, cue.fixed or "title")]
-        if cue.is_furniture or cue.is_badge or (cue.is_listed_notice and state.phase == "between"):
+        is_outside = state.phase == "between" or (state.phase == "passage" and not state.style)
+        if cue.is_furniture or cue.is_badge or (cue.is_listed_notice and is_outside):
             return [(0, state, "skip")]
         kinds = self._questions, _headings, _passages, _solutions, _continuations
         return [move for kind in kinds for move in kind(state, cue)]
