@@ -1,11 +1,13 @@
 """Drawing excerpts: to be looked at, or to be printed. Call these in a worker process."""
 
 import io
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from statistics import median
+from typing import Any
 
 from PIL import Image
 
@@ -73,10 +75,15 @@ def _strips(excerpt: Excerpt, sheets: Sheets) -> list[Strip]:
             edges[-1][1] = bottom
         else:
             edges.append([top, bottom])
-    strips = (
-        whole.crop((0, max(0, top - 2), whole.width, min(whole.height, bottom + 2))) for top, bottom in edges
-    )
-    return [Strip(_png(strip), (strip.width / scale, strip.height / scale)) for strip in strips]
+    return [_strip(whole.crop((0, top, whole.width, bottom)), scale) for top, bottom in edges]
+
+
+def _strip(picture: Image.Image, scale: float) -> Strip:
+    """Rich text states a size in whole points, so the picture is padded to those."""
+    width, height = (math.ceil(side / scale + 1) for side in picture.size)
+    padded = Image.new("RGB", (round(width * scale), round(height * scale)), "white")
+    padded.paste(picture, (0, (padded.height - picture.height) // 2))
+    return Strip(_png(padded, transparency=(255, 255, 255)), (width, height))
 
 
 def _columns(excerpt: Excerpt) -> list[list[tuple[Paragraph, Spot]]]:
@@ -159,8 +166,8 @@ def _stacked(parts: list[Image.Image], gap: int) -> Image.Image:
     return whole
 
 
-def _png(picture: Image.Image) -> bytes:
+def _png(picture: Image.Image, **options: Any) -> bytes:
     """Nearly white becomes white, so that a scan's grain neither prints nor takes up room."""
     cleaned = picture.point([255 if level > 235 else level // 16 * 16 for level in range(256)] * 3)
-    cleaned.save(file := io.BytesIO(), "PNG", compress_level=4)
+    cleaned.save(file := io.BytesIO(), "PNG", compress_level=4, **options)
     return file.getvalue()

@@ -15,7 +15,7 @@ def take_figures(drawings: list[Box], loose: list[Box], stretches: list[Stretch]
     for stretch in stretches:
         box = stretch.box
         is_inside = any(_covers(figure, box, 0.9 * box.width * box.height) for figure in figures)
-        stretch.is_prose &= not is_inside or _is_asked(stretch)
+        stretch.is_prose &= not is_inside or stretch.is_question  # a figure may have a sentence in it
     for letter in _option_letters(figures, stretches, em):
         letter.is_prose = True
     prose = [stretch.box for stretch in stretches if stretch.is_prose]
@@ -32,6 +32,9 @@ def take_figures(drawings: list[Box], loose: list[Box], stretches: list[Stretch]
         )
         return not is_over_prose and sum(map(whole.meets, options)) <= max(1, sum(map(figure.meets, options)))
 
+    loose[:] = [
+        mark for mark in loose if not any(_covers(f, mark, 0.9 * mark.width * mark.height) for f in figures)
+    ]
     figures = _grown(
         figures,
         [*(mark for mark in loose if mark.width < 15 * em), *(s.box for s in stretches if not s.is_prose)],
@@ -41,11 +44,6 @@ def take_figures(drawings: list[Box], loose: list[Box], stretches: list[Stretch]
     stretches[:] = [s for s in stretches if s.is_prose or not any(figure.holds(s.box) for figure in figures)]
     loose[:] = [mark for mark in loose if not any(figure.holds(mark) for figure in figures)]
     return figures
-
-
-def _is_asked(stretch: Stretch) -> bool:
-    """A figure may have a sentence in it, but not the start of a question."""
-    return bool(re.match(r"\d{1,3}[.．、]\D{6}", stretch.words))
 
 
 def _option_letters(figures: list[Box], stretches: list[Stretch], em: float) -> list[Stretch]:

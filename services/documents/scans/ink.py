@@ -20,8 +20,8 @@ class Ink:
     marks: list[Box] = field(default_factory=list)
 
 
-def find_ink(page: Pixels, em: float, prose: list[Box]) -> Ink:
-    """`prose` is where sentences stand. The lines of a table, and of a frame around those, are no drawing."""
+def find_ink(page: Pixels, em: float, prose: list[Box], questions: list[Box]) -> Ink:
+    """Tables are no drawings, nor is a frame around `prose`, nor anything ruled around `questions`."""
     grey = grey_of(page)
     mask, ink = (grey < _INK).astype(np.uint8), Ink()
     labels, boxes = _components(mask)
@@ -38,7 +38,7 @@ def find_ink(page: Pixels, em: float, prose: list[Box]) -> Ink:
             and max(box.width / sheet.width, box.height / sheet.height) > 0.3
         )
         is_divider = box.height > 12 * em and box.width < em
-        if len(cells) > 1 or (is_ruled and any(map(box.holds, prose))):
+        if len(cells) > 1 or (is_ruled and any(map(box.holds, prose if cells else questions))):
             ink.tables += [cells] * (len(cells) > 1)
             mask[_slices(box)] &= 1 - lines
         else:

@@ -34,7 +34,8 @@ def lay_out(page: Pixels, read: list[list[Letter]]) -> ScannedPage:
     read = [
         line for line in read if line[0].bottom - line[0].top < max(3 * em, line[-1].middle - line[0].middle)
     ]
-    ink = find_ink(page, em, [s.reach for line in read if (s := Stretch(line, em)).is_prose])
+    prose = [stretch for line in read if (stretch := Stretch(line, em)).is_prose]
+    ink = find_ink(page, em, [s.reach for s in prose], [s.reach for s in prose if s.is_question])
     walls = [cell.grown(4) for table in ink.tables for cell in table]
     stretches = [Stretch(part, em) for line in read for part in parted(line, walls, em)]
     loose = _explain([*ink.marks, *ink.drawings], stretches)

@@ -47,6 +47,10 @@ class Stretch:
         self.is_prose = bool(is_long or OPENER.match(self.words) or _SENTENCE.search(self.words))
 
     @property
+    def is_question(self) -> bool:
+        return bool(re.match(r"\d{1,3}[.．、]\D{6}", self.words))
+
+    @property
     def is_letter(self) -> bool:
         """It ends in an option's letter, so the option is what follows."""
         return bool(LAST_LETTER.search(self.words))

@@ -92,7 +92,7 @@ def _question(question: Question, markup: Markup, room: float) -> str:
     for band, following in zip_longest(bands, bands[1:]):
         number = f"#numbered({markup.literal(question.number)});" * (band is bands[0])
         if question.is_picture and question.stem.startswith("!["):  # beside its top, not on its baseline
-            number, body = "", f"#block(height:0pt,below:0pt,sticky:true)[#v(1.5pt){number}]"
+            number, body = "", f"#block(height:0pt,below:0pt,sticky:true)[#v(3pt){number}]"
         width = room - band.plates_width
         leads_on = band.has_options or bool(following and not (following.blocks or band.plates))
         text = markup.blocks(band.blocks, width, number, sticky_end=leads_on)
