@@ -85,8 +85,8 @@ def import_paper(
 ) -> ImportedPaper:
     """Turn a paper into bank questions with their formulas, figures, options, answers and scores.
 
-    Upload the file first: Word, PDF, a scan or photos. OCR takes seconds a page; if the call times out, repeat
-    it, and it goes on where it was. Importing again is safe: corrections stay, and `answer_file` fills in missing
+    Upload the file first: Word, PDF, a scan or photos. OCR takes seconds a page; if the call times out,
+    repeat it, and it goes on. Importing again is safe: corrections stay, and `answer_file` fills in missing
     answers. Questions without a subject, stage, year or source get those given here, or the title's.
     Read `warnings`: each is something lost or doubtful. Mend a wrong split with get_paper_lines and
     resplit_paper. Give the teacher `view_url`, which shows every question beside its lines and warnings.

@@ -22,6 +22,10 @@ from storage import papers, variants
 from storage.errors import InvalidInput
 from storage.variants import KeyFinding
 
+_MISREAD = Finding(
+    "degrade", "OCR may have misread it, so it must be transcribed first.", "题目是自动识别的，请先校对。"
+)
+
 
 class PlacedCheck(Model):
     position: int = Field(ge=1, description="The question's `position` in the paper.")
@@ -70,8 +74,8 @@ def check_paper_keys(
     """
     started = time.monotonic()
     with ctx.transaction() as tx:
-        exercises = _exercises(load_paper(tx, paper_id=paper_id))
-        stored = load_key_findings(tx, paper_id=paper_id)
+        paper = load_paper(tx, paper_id=paper_id)
+        exercises, stored = _exercises(paper), load_key_findings(tx, paper_id=paper_id)
     given = {one.position: one.check for one in checks or []}
     if strays := given.keys() - exercises.keys():
         raise InvalidInput(f"The paper has no question with a key at position {min(strays)}.")
@@ -89,6 +93,9 @@ def check_paper_keys(
         for at, finding in reversed(list(zip(due, found, strict=True)))
         if finding != worker.LATE
     }
+    for item in (item for section in paper.sections for item in section.items):
+        if item.position in digests and set(item.question.unchecked) - {"analysis"}:
+            fresh[digests[item.position]] = _MISREAD
     with ctx.transaction(write=True) as tx:
         tx.lock("papers")
         paper = load_paper(tx, paper_id=paper_id)

@@ -99,6 +99,11 @@ def new_thread(
     thread.can_swap_numbers = thread.rendered_stem = False
     if question_id:
         question = get_visible(ctx, question_id)
+        if set(question.unchecked.split()) - {"answer", "analysis"}:
+            raise InvalidInput(
+                f"OCR may have misread question {question.id}. Transcribe it with update_question first.",
+                zh="这道题是自动识别的，请先校对。",
+            )
         # A passage may redefine what the stem's signs mean, so the stem is never read without it.
         thread.stem = f"{question.passage}\n{question.stem}".strip()
         thread.options, thread.type = list(question.options), question.type

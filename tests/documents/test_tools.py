@@ -48,7 +48,8 @@ def test_pasted_text_is_split_and_nothing_enters_the_bank(desk):
         desk.call("parse_paper_text")
 
 
-def test_a_scan_is_shown_as_pages_and_import_points_there(desk):
+def test_a_scan_is_shown_as_pages_and_without_ocr_import_points_there(desk, monkeypatch):
+    monkeypatch.setattr("services.importing.converting.scanning.can_scan", lambda: False)
     file = desk.upload("扫描.pdf", pdf(*[SCAN] * 4))
     shown = desk.raw("convert_pdf", file=file, dpi=72)
     assert [item.type for item in shown.content].count("image") == 3

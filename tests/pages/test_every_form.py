@@ -110,7 +110,7 @@ def addresses_of(row, school):
     method, path = row.split()
     for given in (
         PAGES[row][1:]
-        if method == "GET" and not re.match(r"/(docs|redoc|static|files)|.*\.\w+$", path)
+        if method == "GET" and not re.match(r"/(docs|redoc|static|files)|.*(\.\w+|{part})$", path)
         else ()
     ):
         arguments = with_ids(given, school.ids)

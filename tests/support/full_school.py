@@ -13,6 +13,7 @@ from services.accounts.connections import list_connections
 from services.admin.replies import in_brief
 from services.core.operation import call
 from services.papers.building.basket import change_basket
+from storage.originals import ReadPage
 from tests.faculty.conftest import University
 from tests.support.docx import docx, paragraph, picture, png
 from tests.support.oauth import connect
@@ -134,6 +135,14 @@ class Stock:
         file = self.upload("word_file", ".docx", docx(*body, media={"figure": self.png()}))
         ids["imported_paper"] = self.call("import_paper", file=file)["paper_id"]
         self.upload("pdf_file", ".pdf", pdf(text(72, 700, f"Sheet {self.serial}")))
+        placed = pdf(text(40, 60, f"1. Why {self.serial}?") + text(40, 80, f"2. How {self.serial}?"))
+        paper = self.call(
+            "import_paper", file=self.upload("paper_pdf", "卷.pdf", placed), name=private("原卷")
+        )
+        ids["placed_paper"], ids["placed_question"] = paper["paper_id"], paper["question_ids"][0]
+        self.call("update_question", items=[{"question_id": paper["question_ids"][1], "print_picture": True}])
+        with self.teacher.context().transaction(write=True) as tx:  # as OCR leaves it, without its seconds
+            tx.db.add(ReadPage(file=ids["pdf_file"], page=1, picture=ids["picture"], seen={}))
         ids["paper"] = self.call("create_paper", name=private("试卷"), question_ids=[ids["question"]])[
             "paper_id"
         ]

@@ -43,8 +43,8 @@ addEventListener("beforeunload", (event) => {
   if (!leavingOnPurpose && unsavedForms().length) event.preventDefault();
 });
 
-// A step of long work sends itself on, once the page has been drawn.
-addEventListener("load", () => setTimeout(() => document.querySelector("form[data-goes-on]:not(:has(.said))")?.requestSubmit(), 100));
+// A step of long work sends itself on, once the page has been drawn, unless the page reports a failure.
+addEventListener("load", () => setTimeout(() => document.querySelector("body:not(:has(.bad)) form[data-goes-on]")?.requestSubmit(), 100));
 
 // This page came as the answer to a form. Reloading it must not send the form again.
 if (document.body.dataset.address) history.replaceState(null, "", document.body.dataset.address);

@@ -19,7 +19,7 @@ class Spot(NamedTuple):
 @dataclass(frozen=True)
 class Paragraph:
     spots: tuple[Spot, ...]
-    size: float = 0
+    size: float = 0  # of most text on its page
     # Its skeleton's words, if some of them are not to be seen: those of others, and those not for pupils.
     words: str = ""
     foreign: tuple[Span, ...] = ()

@@ -6,17 +6,17 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 from services.documents.builder import DocumentBuilder
 from services.documents.markup import BLANK
 from services.documents.model import Image, Line
-from services.documents.pdf.boxes import Box, Piece, bounds, clusters
+from services.documents.pdf.boxes import Box, Piece, bounds
 from services.documents.pdf.columns import find_gutters
 from services.documents.pdf.furniture import running_matter
 from services.documents.pdf.paragraphs import Row, paragraphs, rows_of
+from services.documents.rasters import open_raster
 from services.documents.scans.model import DPI, PagesUnread, ScannedPage, Scans, Thing
 from services.documents.scans.stretches import CHINESE, LAST_LETTER, OPENER
 from services.documents.tables import Cell, table_lines
@@ -64,8 +64,8 @@ class _Page:
 
     def rows(self, running: set[Piece]) -> list[Row]:
         items = [item for item in self.texts if item not in running]
-        items += [self._figure(thing) for thing in self.page.seen.things if not thing.text]
-        self.__dict__.pop("_picture", None)
+        with open_raster(self.page.jpeg) as picture:
+            items += [self._figure(thing, picture) for thing in self.page.seen.things if not thing.text]
         for cells in self.page.seen.tables:
             if table := self._table(cells, items):
                 items = [*(item for item in items if not table.box.holds(item.box)), table]
@@ -75,16 +75,8 @@ class _Page:
             columns[bisect(gutters, item.box.left + self.em / 2)].append(item)
         return [row for _, column in sorted(columns.items()) for row in self._column(column)]
 
-    @cached_property
-    def _picture(self) -> Any:
-        from PIL import Image as Pillow
-
-        return Pillow.open(io.BytesIO(self.page.jpeg))
-
-    def _figure(self, thing: Thing) -> _Item:
-        self._picture.crop([side * DPI / 72 for side in thing.box]).save(
-            file := io.BytesIO(), "JPEG", quality=88
-        )
+    def _figure(self, thing: Thing, picture: Any) -> _Item:
+        picture.crop([side * DPI / 72 for side in thing.box]).save(file := io.BytesIO(), "JPEG", quality=88)
         scale = min(1.5, 10.5 / self.em)  # as large beside our text as it was beside its own
         size = thing.box.width * scale, thing.box.height * scale
         text = self.builder.picture(Image(file.getvalue(), "image/jpeg"), size)
@@ -92,15 +84,7 @@ class _Page:
 
     def _table(self, cells: list[Box], items: list[_Item]) -> _Item | None:
         """None if it only arranges the page."""
-        xs, ys = (
-            [
-                whole.x
-                for whole, _ in clusters(
-                    (Box(c[way], 0, c[way], 0) for c in sorted(cells, key=lambda c: c[way])), self.em / 2
-                )
-            ]
-            for way in (0, 1)
-        )
+        xs, ys = (_levels([cell[side] for cell in cells], self.em) for side in (0, 1))
         rows: list[list[Cell]] = [[] for _ in ys]
         for cell in sorted(cells):
             inner = cell.grown(-self.em / 4)
@@ -112,11 +96,11 @@ class _Page:
             ]
             spans = max(1, bisect(xs, inner.right) - column), max(1, bisect(ys, inner.bottom) - row)
             rows[row].append(Cell(paragraphs(lines), column, *spans))
-        lines_, box = table_lines(rows, bordered=True), bounds(cells).grown(2)
-        if not (lines_ and lines_[0].rows):
+        whole, box = table_lines(rows, bordered=True), bounds(cells).grown(2)
+        if not (whole and whole[0].rows):
             return None
         unsure = any(item.unsure for item in items if box.holds(item.box))
-        return _Item(lines_[0].text, box, self.em, unsure, rows=lines_[0].rows)
+        return _Item(whole[0].text, box, self.em, unsure, rows=whole[0].rows)
 
     def _column(self, items: list[_Item]) -> list[Row]:
         lines, floating = _lines(items, self.em)
@@ -140,6 +124,10 @@ class _Page:
             line = Line(figure.text, anchor="above", box=(self.number, *figure.box), unsure=figure.unsure)
             rows.insert(rows.index(next(starts, beside[0])) + 1, Row(line))
         return rows
+
+
+def _levels(places: list[float], em: float) -> list[float]:
+    return [place for before, place in pairwise([-em, *sorted(places)]) if place - before > em / 2]
 
 
 def _box(row: Row) -> Box:

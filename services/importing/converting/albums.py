@@ -27,7 +27,7 @@ def read_files(ctx: Context, files: Sequence[str]) -> InputFile:
     for file in (store.read_input(ctx, file) for file in files):
         if files[1:] and not is_picture(file.data):
             raise InvalidInput(
-                f"{file.name} is not a picture, and only pictures make one paper together. Import it by itself.",
+                f"{file.name} is not a picture, and only pictures make one paper together. Import it alone.",
                 zh=f"{file.name} 不是图片。只有照片才能几张合成一份。",
             )
         photos.setdefault(file.data, file)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
+from statistics import median
 
 from services.bank.originals import Excerpts
 from services.bank.stems import take_answer
@@ -56,6 +57,11 @@ class _Pages:
         self._paragraphs: dict[tuple[bool, int], list[PaperLine]] = defaultdict(list)
         for line in source.lines:
             self._paragraphs[_key(line)].append(line)
+        sizes: dict[object, list[float]] = defaultdict(list)
+        for line in source.lines:
+            for spot in self._spots(line)[:1] if line.source.size else ():
+                sizes[spot[:2]].append(line.source.size)
+        self._sizes = {page: median(own) for page, own in sizes.items()}
         self._on_page: dict[object, list[Spot]] = defaultdict(list)
         for spot in (spot for pieces in self._paragraphs.values() for spot in self._spots(pieces[0])):
             self._on_page[spot[:2]].append(spot)
@@ -93,7 +99,7 @@ class _Pages:
         return tuple(spots)
 
     def _shown(self, pieces: list[PaperLine], withheld: dict[int, list[Span]]) -> list[Paragraph]:
-        """`withheld` has the pieces that are wanted. A figure that was taken from its line stands for itself."""
+        """`withheld` has the pieces that are wanted. A figure taken from its line stands for itself."""
         own = [piece for piece in pieces if piece.number in withheld]
         if len(own) < len(pieces) and all(map(_is_pictures, own)):
             figures = (node for piece in own for node in parse(piece.source.text).walk() if node.size)
@@ -111,7 +117,8 @@ class _Pages:
             elif not _is_pictures(piece):
                 foreign.append((foreign.pop()[0] if foreign and foreign[-1][1] == start else start, end))
         said = "".join(words) if foreign or hidden else ""
-        return [Paragraph(self._spots(own[0]), own[0].source.size, said, tuple(foreign), tuple(hidden))]
+        spots = self._spots(own[0])
+        return [Paragraph(spots, self._sizes.get(spots[0][:2], 0), said, tuple(foreign), tuple(hidden))]
 
 
 def _withheld(part: str, line: PaperLine, question: SplitQuestion) -> Iterator[Span]:

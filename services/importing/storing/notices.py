@@ -44,6 +44,11 @@ _EVENTS = {
         "carried over.",
         "“{1}”已不在本卷中。它被修改过，所以仍留在题库里，所作的修改没有并入其他题。",
     ),
+    "ocr_duplicate": (
+        "As OCR read it, this equals a question that the bank has, so that one is used. Their formulas may "
+        "differ: compare it with the original.",
+        "识别出的文字与题库中已有的一道题相同，所以用了那一道。公式可能不同，请对照原卷。",
+    ),
     "printed_before": (
         "The paper was exported before this change, so copies already printed differ from it. "
         "Their keys and reviews still match them.",

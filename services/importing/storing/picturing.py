@@ -1,6 +1,6 @@
 """Keeping the originals of a paper's questions, and what prints as a picture, in step with its split."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from services.bank.originals import EXCERPTS, Excerpts, Press, excerpts_of, part_of, parts_to_picture
 from services.bank.revising import Changes, changing
@@ -9,8 +9,8 @@ from services.core.context import Context
 from services.documents.scans.doubts import may_hold_formula
 from services.importing.lines.locating import lines_by_part, locate
 from services.importing.lines.source import Source
-from services.importing.splitting.model import SplitPaper, SplitQuestion
-from services.importing.splitting.roles import PaperLine
+from services.importing.splitting.model import SplitPaper
+from services.importing.storing import notices
 from services.importing.storing.slots import Slot
 from storage import files, originals
 from storage.files import Use
@@ -24,8 +24,7 @@ class Picturing:
     def __init__(self, source: Source, split: SplitPaper, *, dry_run: bool) -> None:
         self._split, self._dry_run, self._press = split, dry_run, Press()
         self._excerpts = locate(source, split)
-        parts = zip(split.questions, lines_by_part(source, split), strict=True)
-        self._doubts = [_doubts(source, question, lines) for question, lines in parts]
+        self._doubts = list(_doubts(source, split))
 
     def prepare(self, ctx: Context, paper_id: str | None) -> None:
         """Draw what will be needed: the doubtful parts whose place is new."""
@@ -74,6 +73,8 @@ class Picturing:
         )
         written = set(FIELD_NAMES) if slot.created else set(slot.filled)
         written |= {name for name in FIELD_NAMES if before and getattr(before, name) != getattr(now, name)}
+        if not slot.created and not slot.known and (doubts.get("stem") or doubts.get("options")):
+            slot.problems.append(notices.event("ocr_duplicate"))
         if not written:
             return
         unchecked = {*question.unchecked.split(), *(name for name in written if doubts.get(name))}
@@ -83,36 +84,33 @@ class Picturing:
         # A picture that a person chose, of a text that OCR did not read, is drawn again too.
         chosen = before.pictured.keys() - map(part_of, doubts) if before else set()
         wanted = rewritten & (parts_to_picture(unchecked, now.answer) | chosen) & excerpts.keys()
-        pictures = (
-            {} if self._dry_run else self._press.pictures(ctx, {part: excerpts[part] for part in wanted})
-        )
-        pictures = dict.fromkeys(wanted, "") if self._dry_run else pictures
+        pictures = dict.fromkeys(wanted, "")
+        if not self._dry_run:
+            pictures = self._press.pictures(ctx, {part: excerpts[part] for part in wanted})
         kept = {part: text for part, text in now.pictured.items() if part not in rewritten}
         changes.picture(question, kept | pictures, is_new=True)
 
 
-def _doubts(source: Source, question: SplitQuestion, lines: dict[str, list[PaperLine]]) -> dict[str, bool]:
-    """For each field that OCR read, whether it may have misread it."""
-    texts = {name: getattr(question, name) for name in FIELD_NAMES}
-    texts["options"] = "\n".join(option.text for option in question.options)
-    doubts = {}
-    for name, text in texts.items():
-        # An answer may have been taken from the analysis, or from a line that another question has.
-        own = (
-            lines.get(part_of(name))
-            or lines.get("analysis")
-            or lines.get("stem")
-            or lines.get("passage")
-            or []
-        )
-        scanned = [line for line in own if source.is_scanned(line)]
-        if name in ("answer", "analysis") and not any(map(lines.get, ("answer", "analysis"))):
-            scanned = [line for line in source.lines if line.role == "answer" and source.is_scanned(line)][:1]
-            own = []
-        if text and scanned:
-            is_unsure = any(
-                line.source.unsure for line in own if (line.role == "option") == (name == "options")
+def _doubts(source: Source, split: SplitPaper) -> Iterator[dict[str, bool]]:
+    """Of each question, for each field that OCR read, whether it may have misread it."""
+    keys = [line for line in source.lines if line.role == "answer"]
+    is_key_scanned = any(map(source.is_scanned, keys))
+    for question, lines in zip(split.questions, lines_by_part(source, split), strict=True):
+        texts = {name: getattr(question, name) for name in FIELD_NAMES}
+        texts["options"] = "\n".join(option.text for option in question.options)
+        doubts = {}
+        for name, text in texts.items():
+            own = lines.get(part_of(name), [])
+            # An answer may come from the analysis or from a key's table, and a gap's options from its passage.
+            is_solution = name in ("answer", "analysis")
+            others = (line for part in lines.values() for line in part)
+            is_scanned = any(map(source.is_scanned, own or others)) or (
+                is_solution and not own and is_key_scanned
             )
-            is_choice = name == "answer" and bool(question.options) and not parts_to_picture([name], text)
-            doubts[name] = not is_choice and (is_unsure or may_hold_formula(text))
-    return doubts
+            if text and is_scanned:
+                is_unsure = any(
+                    line.source.unsure for line in own if (line.role == "option") == (name == "options")
+                )
+                is_choice = bool(question.options) and not parts_to_picture([name], text)
+                doubts[name] = is_unsure or (not is_choice and may_hold_formula(text))
+        yield doubts
