@@ -93,11 +93,13 @@ def score(wanted, found, *, has_answers):
 
 
 def summary(counts):
+    share = counts["right"] / max(counts["questions"], 1)
     return (
-        f"{counts['right']} of {counts['questions']} cut right ({counts['right'] / max(counts['questions'], 1):.1%}), "
+        f"{counts['right']} of {counts['questions']} cut right ({share:.1%}), "
         f"{counts['silent']} wrong with no warning, {counts['extra']} too many; unchecked: "
-        f"{counts['formula unchecked']} of {counts['formula']} with a formula, {counts['prose unchecked']} of "
-        f"{counts['prose']} without; choices' answers: {counts['answered']} of {counts['keyed']}, "
+        f"{counts['formula unchecked']} of {counts['formula']} with a formula, "
+        f"{counts['prose unchecked']} of {counts['prose']} without; "
+        f"choices' answers: {counts['answered']} of {counts['keyed']}, "
         f"{counts['misanswered']} wrong; {counts['pages']} pages"
     )
 

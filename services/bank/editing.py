@@ -283,8 +283,8 @@ def _pictures(ctx: Context, press: Press, question: Question) -> dict[str, str]:
     pictures = press.pictures(ctx, excerpts)
     if "stem" in excerpts.keys() - pictures.keys():
         raise InvalidInput(
-            f"In the original, question {question.id} cannot be set apart from its answer, its number or other "
-            "questions; nothing was changed. Correct its text, or cut a picture with upload_image.",
+            f"In the original, question {question.id} cannot be set apart from its answer, its number or "
+            "other questions; nothing was changed. Correct its text, or cut a picture with upload_image.",
             zh="原卷上这道题与答案、题号或别的题连在一起，无法单独截取。请改正文字，或自己截图。",
         )
     return pictures

@@ -64,7 +64,7 @@ class QuestionPage(ListedQuestion):
 
 
 def _all_if_true(given: Any) -> Any:
-    return {"[True]": list(VIEWS), "[False]": []}.get(str(given), given)
+    return {"true": list(VIEWS), "false": []}.get(str(given).strip("[']").lower(), given)
 
 
 @operation(access="teacher", manual=True)

@@ -96,8 +96,8 @@ class Pictured(Content):
 
     pictured: dict[str, str] = Field(
         default_factory=dict,
-        description="Present if pictures of the original print in place of the `passage`, the `stem` with its "
-        "options, the `answer` or the `analysis`.",
+        description="Present if pictures of the original print in place of the `passage`, the `stem` with "
+        "its options, the `answer` or the `analysis`.",
         exclude_if=not_,
     )
 

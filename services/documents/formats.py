@@ -30,8 +30,8 @@ def read_document(name: str, data: bytes, scans: Scans | None = None) -> Documen
         if is_picture(data):
             if scans is None:
                 raise InvalidInput(
-                    f"This is a picture, with no text to read. {_ocr_advice()} Or read it yourself and store it "
-                    "with ingest_items.",
+                    f"This is a picture, with no text to read. {_ocr_advice()} Or read it yourself and "
+                    "store it with ingest_items.",
                     zh=f"这是图片，没有可读取的文字。{_NO_OCR_ZH}",
                 )
             return read_photos(page_count(data), scans)

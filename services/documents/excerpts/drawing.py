@@ -48,7 +48,7 @@ def to_view(
 def to_print(
     wanted: Sequence[Excerpt], files: Mapping[str, bytes], read: Mapping[str, list[Letter]]
 ) -> list[list[Strip]]:
-    """Of each excerpt nothing but its own lines, less what is withheld. None, where that cannot be had."""
+    """Of each excerpt nothing but its own lines, less what is withheld. No strips, if that fails."""
     with Sheets(files, read) as sheets:
         return [_strips(excerpt, sheets) for excerpt in wanted]
 

@@ -10,7 +10,7 @@ _OPTION_LETTER = re.compile(r"[(（]?[A-H][)）]?")
 
 
 def take_figures(drawings: list[Box], loose: list[Box], stretches: list[Stretch], em: float) -> list[Box]:
-    """Each drawing takes in what is near, unless it would then cover prose or two options. That leaves the two lists."""
+    """Each drawing takes from the two lists what is near, unless it would cover prose or two options."""
     figures = _grown(drawings, [], 0, lambda figure, whole: True)
     for stretch in stretches:
         box = stretch.box

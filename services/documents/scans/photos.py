@@ -56,7 +56,7 @@ def _page_number(seen: Sighting) -> int:
 
 
 def _by_question_numbers(pages: dict[int, list[Row]]) -> list[int]:
-    """Only if each page has some, and they then run on from page to page. Those of a key would start again."""
+    """Only if each page has some, and they then run on from page to page. A key's would start again."""
     numbers = {
         page: [int(found[1]) for row in rows if (found := _QUESTION_NUMBER.match(row.line.text))]
         for page, rows in pages.items()

@@ -39,8 +39,8 @@ def scanned_rows(numbers: Sequence[int], scans: Scans, builder: DocumentBuilder)
         raise PagesUnread(*unread)
     builder.warn(
         "ocr_text",
-        "OCR read this, so any character may be wrong. Questions that may hold a formula are `unchecked`, and "
-        "print as their picture. Compare them with get_question's `originals`.",
+        "OCR read this, so any character may be wrong. Questions that may hold a formula are `unchecked`, "
+        "and print as their picture. Compare them with get_question's `originals`.",
         "文字是从图片自动识别的，可能有错字，请对照原卷。可能含公式的题标为“未校对”，校对之前按原卷图片打印。",
     )
     pages = {number: _Page(number, scans[number], builder) for number in numbers}

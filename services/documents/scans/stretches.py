@@ -63,12 +63,13 @@ class Stretch:
         return min(self.letters, key=lambda letter: abs(letter.middle - x))
 
     def take(self, marks: list[Box]) -> None:
-        """Ink that OCR passed over. After a blank, it does so with the full stop."""
+        """Ink that OCR passed over. After a blank, it does so with a comma or a full stop."""
         whole, last = bounds(marks), self.letters[-1]
-        is_small = max(whole.width, whole.height) < 0.4 * self.size
-        is_ring = is_small and min(whole.width, whole.height) > 0.2 * self.size and whole.y > last.level
-        if is_ring and any(last.middle < rule.right < whole.left for rule in self.rules):
-            self.letters.append(last._replace(text="。", middle=whole.x, spaced=False))
+        is_small = max(whole.width, whole.height) < 0.45 * self.size
+        is_stop = is_small and whole.height > 0.2 * self.size and whole.y > last.level
+        if is_stop and any(last.middle < rule.right < whole.right for rule in self.rules):
+            stop = "，" if whole.height > 1.3 * whole.width else "。"
+            self.letters.append(last._replace(text=stop, middle=whole.x, spaced=False))
         self.marks += marks
         self.unsure |= not is_small
 

@@ -101,7 +101,7 @@ def _doubts(source: Source, split: SplitPaper) -> Iterator[dict[str, bool]]:
         doubts = {}
         for name, text in texts.items():
             own = lines.get(part_of(name), [])
-            # An answer may come from the analysis or from a key's table, and a gap's options from its passage.
+            # An answer may come from the analysis or a key's table, and a gap's options from its passage.
             is_solution = name in ("answer", "analysis")
             others = (line for part in lines.values() for line in part)
             is_scanned = any(map(source.is_scanned, own or others)) or (
