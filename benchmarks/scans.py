@@ -105,7 +105,7 @@ def summary(counts):
 
 
 def imported(desk, path):
-    """The paper's id and its questions, which leave the bank again, so that no import reuses another's."""
+    """The paper's id, and its questions."""
     try:
         paper = desk.call("import_paper", file=desk.upload(path.name, path.read_bytes()))
     except ToolFailed as error:
@@ -130,7 +130,7 @@ def by_libreoffice(path, folder):
 
 def main(folders, home, *, shows_misses):
     totals = defaultdict(Counter)
-    for path, layout, is_held_out in word_papers(folders):
+    for path, layout, is_held_out in sorted(word_papers(folders), key=lambda paper: not paper[2]):
         (folder := home / path.stem).mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as own, in_process({"home": own}, over_mcp=False) as desk:
             paper_id, wanted = imported(desk, path)
