@@ -142,7 +142,7 @@ class Stock:
         ids["placed_paper"], ids["placed_question"] = paper["paper_id"], paper["question_ids"][0]
         self.call("update_question", items=[{"question_id": paper["question_ids"][1], "print_picture": True}])
         with self.teacher.context().transaction(write=True) as tx:  # as OCR leaves it, without its seconds
-            tx.db.add(ReadPage(file=ids["pdf_file"], page=1, picture=ids["picture"], seen={}))
+            tx.db.add(ReadPage(file=ids["paper_pdf"], page=1, picture=ids["picture"], seen={}))
         ids["paper"] = self.call("create_paper", name=private("试卷"), question_ids=[ids["question"]])[
             "paper_id"
         ]
