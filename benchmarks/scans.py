@@ -17,10 +17,12 @@ import subprocess
 import tempfile
 import time
 from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import pypdfium2
 
+from benchmarks.made_pdfs import by_libreoffice
 from services.richtext import Skeleton
 from tests.support.desk import ToolFailed, in_process
 from tests.support.scans import as_scan
@@ -106,6 +108,8 @@ def summary(counts):
 
 def imported(desk, path):
     """The paper's id, and its questions."""
+    for earlier in desk.call("get_paper")["items"]:  # of the last run, whose lines would be kept
+        desk.call("rename_or_delete", id=earlier["paper_id"], action="delete", with_questions=True)
     try:
         paper = desk.call("import_paper", file=desk.upload(path.name, path.read_bytes()))
     except ToolFailed as error:
@@ -120,14 +124,6 @@ def imported(desk, path):
     return paper["paper_id"], [item | {"flagged": at in warned} for at, item in enumerate(items, 1)]
 
 
-def by_libreoffice(path, folder):
-    profile = f"-env:UserInstallation={folder.as_uri()}/profile"
-    command = ["soffice", profile, "--headless", "--convert-to", "pdf", "--outdir", folder, path]
-    subprocess.run(command, check=False, capture_output=True)
-    made = folder / f"{path.stem}.pdf"
-    return made.read_bytes() if made.exists() else None
-
-
 def main(folders, home, *, shows_misses):
     totals = defaultdict(Counter)
     for path, layout, is_held_out in sorted(word_papers(folders), key=lambda paper: not paper[2]):
@@ -135,11 +131,10 @@ def main(folders, home, *, shows_misses):
         with tempfile.TemporaryDirectory() as own, in_process({"home": own}, over_mcp=False) as desk:
             paper_id, wanted = imported(desk, path)
             printed = desk.call("export_paper", paper_id=paper_id, layout=layout, answer_space=False)
-            pdfs = {
-                "LibreOffice": by_libreoffice(path, folder),
-                "teachdesk": desk.http.get(printed["url"]).content,
-            }
-        for maker, pdf in ((maker, pdf) for maker, pdf in pdfs.items() if pdf):
+            pdfs = {"teachdesk": desk.http.get(printed["url"]).content}
+        with suppress(FileNotFoundError, subprocess.CalledProcessError):  # it cannot open a malformed file
+            pdfs["LibreOffice"] = by_libreoffice(path)
+        for maker, pdf in pdfs.items():
             if not (scan := folder / f"{maker}-scan.pdf").exists():
                 scan.write_bytes(as_scan(pdf, path.stem))
             started = time.monotonic()

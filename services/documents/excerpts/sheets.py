@@ -10,8 +10,8 @@ from PIL import Image
 
 from services.documents.excerpts.model import Spot
 from services.documents.pdf.boxes import Box
+from services.documents.pdf.content import read_content
 from services.documents.pdf.files import draw, open_pdf
-from services.documents.pdf.marks import read_marks
 from services.documents.scans.model import DPI, Letter
 
 
@@ -23,7 +23,7 @@ class Sheets(ExitStack):
         self._read = read
         self._pdf = cache(lambda file: self.enter_context(open_pdf(files[file])))
         self._picture = lru_cache(4)(lambda file: Image.open(io.BytesIO(files[file])).convert("RGB"))
-        self._glyphs = lru_cache(4)(lambda file, page: read_marks(self._pdf(file)[page - 1]).glyphs)
+        self._letters = lru_cache(4)(lambda file, page: _letters_of(self._pdf(file)[page - 1]))
 
     def cut(self, spot: Spot, scale: float) -> tuple[Image.Image, Box]:
         """What the page has of the spot, at `scale` pixels a point, and where that is."""
@@ -31,26 +31,24 @@ class Sheets(ExitStack):
             return self._picture(spot.file).resize(_size(spot.box, scale)), spot.box
         if spot.page:
             page: Any = self._pdf(spot.file)[spot.page - 1]
-            box = _within(spot.box, *page.get_size())
+            box = spot.box.inside(Box(0, 0, *page.get_size()))
             return Image.open(io.BytesIO(draw(page, scale * 72, box))).convert("RGB"), box
         picture, own = self._picture(spot.file), DPI / 72
-        box = _within(spot.box, picture.width / own, picture.height / own)
+        box = spot.box.inside(Box(0, 0, picture.width / own, picture.height / own))
         part = picture.crop(Box(*(side * own for side in box)))
         return part if scale == own else part.resize(_size(box, scale), Image.Resampling.LANCZOS), box
 
     def letters(self, spot: Spot) -> list[Letter]:
-        letters = self._read.get(spot.file, [])
-        if spot.page:
-            glyphs = self._glyphs(spot.file, spot.page)
-            letters = [
-                Letter(g.text, g.middle, g.baseline - 0.85 * g.size, g.baseline + 0.15 * g.size)
-                for g in glyphs
-            ]
-        return [each for each in letters if spot.box.grown(1).meets(Box(*(each.middle, each.level) * 2))]
+        letters = self._letters(spot.file, spot.page) if spot.page else self._read.get(spot.file, [])
+        return [letter for letter in letters if spot.box.grown(1).holds(letter.centre)]
 
 
-def _within(box: Box, width: float, height: float) -> Box:
-    return Box(max(0, box.left), max(0, box.top), min(width, box.right), min(height, box.bottom))
+def _letters_of(page: Any) -> list[Letter]:
+    content = read_content(page)
+    return [
+        Letter(mark.text, mark.box.x, mark.baseline - 0.85 * mark.size, mark.baseline + 0.15 * mark.size)
+        for mark in (*content.area.marks, *content.unseen)
+    ]
 
 
 def _size(box: Box, scale: float) -> tuple[int, int]:

@@ -23,6 +23,10 @@ class Letter(NamedTuple):
     def level(self) -> float:
         return (self.top + self.bottom) / 2
 
+    @property
+    def centre(self) -> Box:
+        return Box(self.middle, self.level, self.middle, self.level)
+
 
 @dataclass(frozen=True)
 class Thing:

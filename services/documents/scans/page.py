@@ -1,5 +1,7 @@
 """Reading one scanned page: the slow job. All its ink ends in text, a blank, a table or a figure."""
 
+import math
+import re
 from dataclasses import replace
 from statistics import median
 
@@ -20,6 +22,7 @@ from services.documents.scans.stretches import OPENER, Stretch, parted, pitch_of
 _POINTS = 72 / DPI
 _SIDE_MARGIN = 0.11  # of the width
 _MOST_READ_AGAIN = 60
+_MOST_LOOSE = 1500  # more is the grain of a picture, or dirt
 
 
 def read_page(data: bytes, number: int) -> ScannedPage:
@@ -44,33 +47,30 @@ def lay_out(page: Pixels, read: list[list[Letter]]) -> ScannedPage:
     # A narrow one is a formula's bracket, and a flat one a number line or an arrow.
     drawings = [box for box in drawings if box.width > 1.2 * em or box.height > 3.5 * em]
     drawings += [box for box in loose if box.width > 4 * em]
-    loose = _read_again(page, sorted(set(loose).difference(drawings)), stretches, em)
+    loose = sorted(set(loose).difference(drawings), key=lambda mark: (-mark.width * mark.height, mark))
+    loose = _read_again(page, sorted(loose[:_MOST_LOOSE]), stretches, em)
     loose += _rule(ink.rules, stretches, em)
     _spread_prose(stretches, [cell for cells in tables for cell in cells], drawings, em)
     figures = take_figures(sorted(set(drawings)), loose, stretches, em)
     things = [Thing(figure.grown(3).inside(sheet), unsure=figure.height < 3 * em) for figure in figures]
     things += [Thing(box.grown(2).inside(sheet), unsure=True) for box in _settle(loose, stretches, em)]
-    things += [
-        Thing(s.box, s.text(), s.size if abs(s.size / em - 1) > 0.15 else em, s.is_doubted())
-        for s in stretches
-    ]
+    for stretch in stretches:
+        size = stretch.size if abs(stretch.size / em - 1) > 0.15 else em
+        things.append(Thing(stretch.box, stretch.text(), round(size * _POINTS, 1), stretch.is_doubted()))
     seen = Sighting(
         _in_points(sheet),
         round(em * _POINTS, 1),
-        [
-            replace(t, box=_in_points(t.box), size=round(t.size * _POINTS, 1))
-            for t in _in_body(things, sheet, em)
-        ],
+        [replace(thing, box=_in_points(thing.box)) for thing in _in_body(things, sheet, em)],
         [list(map(_in_points, cells)) for cells in tables],
-        [
-            Letter(c.text, *_in_points(Box(c.middle, c.top, c.bottom, 0))[:3])
-            for s in stretches
-            for c in s.letters
-        ],
+        [_letter_in_points(letter) for stretch in stretches for letter in stretch.letters],
     )
-    return ScannedPage(
-        cv2.imencode(".jpg", page[:, :, ::-1], [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes(), seen
-    )
+    _, jpeg = cv2.imencode(".jpg", page[:, :, ::-1], [cv2.IMWRITE_JPEG_QUALITY, 80])
+    return ScannedPage(jpeg.tobytes(), seen)
+
+
+def _letter_in_points(letter: Letter) -> Letter:
+    middle, top, bottom = (round(at * _POINTS, 1) for at in (letter.middle, letter.top, letter.bottom))
+    return Letter(letter.text, middle, top, bottom)
 
 
 def _in_points(box: Box) -> Box:
@@ -82,21 +82,19 @@ def _explain(marks: list[Box], stretches: list[Stretch]) -> list[Box]:
     reaches = np.array([stretch.reach for stretch in stretches]).reshape(-1, 4)
     loose: list[Box] = []
     for mark in marks:
-        is_around = (reaches[:, :2] <= (mark.x, mark.y)).all(axis=1) & (
-            reaches[:, 2:] >= (mark.x, mark.y)
-        ).all(axis=1)
+        is_around = ((reaches[:, :2] <= (mark.x, mark.y)) & (reaches[:, 2:] >= (mark.x, mark.y))).all(axis=1)
         around = [stretches[at] for at in np.flatnonzero(is_around)]
         fitting = [
             s for s in around if mark.height < 1.15 * s.reach.height and mark.width < s.reach.width + s.em
         ]
         if fitting[1:]:
-            fitting.sort(key=lambda stretch: abs(complex(*_offset(stretch.nearest(mark.x), mark))))
+            fitting.sort(key=lambda stretch: _distance(stretch.nearest(mark.x), mark))
         (fitting[0].marks if fitting else loose).append(mark)
     return loose
 
 
-def _offset(letter: Letter, mark: Box) -> tuple[float, float]:
-    return letter.middle - mark.x, letter.level - mark.y
+def _distance(letter: Letter, mark: Box) -> float:
+    return math.hypot(letter.middle - mark.x, letter.level - mark.y)
 
 
 def _is_filled(cells: list[Box], stretches: list[Stretch]) -> bool:
@@ -179,10 +177,8 @@ def _settle(loose: list[Box], stretches: list[Stretch], em: float) -> list[Box]:
         beside = min(
             near, key=lambda s: abs(s.level - whole.y) - min(0, boxes[s].shared_width(whole)), default=None
         )
-        is_speck, is_flat = (
-            max(whole.width, whole.height) < 0.4 * em,
-            whole.height < min(em, whole.width) / 2.5,
-        )
+        is_speck = max(whole.width, whole.height) < 0.4 * em
+        is_flat = whole.height < min(em, whole.width) / 2.5
         is_bar = beside and boxes[beside].shared_width(whole) > 0 and whole.width < 8 * em
         if is_flat and whole.width > 1.4 * em and not is_bar:
             blank = Stretch([Letter("_", whole.x, whole.bottom - em, whole.bottom)], em, rules=[whole])
@@ -206,14 +202,9 @@ def _in_body(things: list[Thing], sheet: Box, em: float) -> list[Thing]:
     def is_kept(thing: Thing) -> bool:
         box = thing.box
         if box.shared_width(body) < 0 and box.shared_width(middle) < 0:
-            return bool(OPENER.match(thing.text)) or (
-                not thing.text and min(box.width, box.height) > 4 * em and box.shared_width(body) > -em
-            )
-        return (
-            box.shared_height(middle) > 0
-            or box.shared_height(body) > em
-            or thing.text not in ("", BLANK)
-            or box.height > 2 * em
-        )
+            is_figure = not thing.text and min(box.width, box.height) > 4 * em and box.grown(em).meets(body)
+            return bool(OPENER.match(thing.text) or re.search("[()（）]", thing.text) or is_figure)
+        is_outer = box.shared_height(middle) <= 0 and box.shared_height(body) <= em
+        return not (is_outer and thing.text in ("", BLANK) and box.height <= 2 * em)
 
     return list(filter(is_kept, things))

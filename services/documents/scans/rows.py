@@ -46,12 +46,14 @@ def scanned_rows(numbers: Sequence[int], scans: Scans, builder: DocumentBuilder)
     pages = {number: _Page(number, scans[number], builder) for number in numbers}
     running = running_matter([(page.sheet, [*page.texts]) for page in pages.values()])
     for page in pages.values():
-        found = [item.box for item in page.texts if item in running]
+        found = [item.box for item in page.texts if item in running and len(item.text) > 3]
         top = max((box.bottom for box in found if box.y < page.sheet.y), default=0)
         bottom = min((box.top for box in found if box.y > page.sheet.y), default=page.sheet.bottom)
-        # What is as far out as a header or a page's number is no part of the paper either.
-        for item in (item for item in page.texts if not top < item.box.y < bottom):
-            running.add(item)
+        # What is as far out as a header or a footer is no part of the paper either.
+        running.update(
+            item for item in page.texts if not (top < item.box.y < bottom or OPENER.match(item.text))
+        )
+        for item in filter(running.__contains__, page.texts):
             builder.set_aside(Line(item.text))
     return {number: page.rows(running) for number, page in pages.items()}
 

@@ -145,8 +145,7 @@ def parted(letters: list[Letter], walls: list[Box], em: float) -> Iterator[list[
     """OCR reads across the cells of a table, a gutter, and the gap between a line and a figure's label."""
     start, em = 0, max(em, pitch_of([letters]))
     for at, (before, letter) in enumerate(pairwise(letters), 1):
-        one, other = (Box(*(each.middle, each.level) * 2) for each in (before, letter))
-        is_walled = any(wall.holds(one) != wall.holds(other) for wall in walls)
+        is_walled = any(wall.holds(before.centre) != wall.holds(letter.centre) for wall in walls)
         if is_walled or (letter.middle - before.middle > 2.1 * em and before.text not in "(（"):
             yield letters[start:at]
             start = at

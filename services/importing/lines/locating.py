@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
 from statistics import median
 
 from services.bank.originals import Excerpts
@@ -29,9 +28,8 @@ def lines_by_part(source: Source, split: SplitPaper) -> list[dict[str, list[Pape
     found: list[dict[str, list[PaperLine]]] = [{} for _ in split.questions]
     for line in source.lines:
         if line.position:
-            found[line.position - 1].setdefault("stem" if line.role in _ASKING else line.role, []).append(
-                line
-            )
+            part = "stem" if line.role in _ASKING else line.role
+            found[line.position - 1].setdefault(part, []).append(line)
     passages: dict[str, list[PaperLine]] = {}
     for parts, question in zip(found, split.questions, strict=True):
         passages[question.passage] = parts.pop("passage", []) or passages.get(question.passage, [])
@@ -78,15 +76,10 @@ class _Pages:
         worded = {_key(line) for line in lines if not _is_pictures(line)}
         pieces = (piece for key in worded for piece in self._paragraphs[key])
         has_alien_figure = any(piece.number not in withheld and _is_pictures(piece) for piece in pieces)
-        if part == "stem":
-            lacking = Counter(_letters("".join(Skeleton(option.text).words for option in question.options)))
-            is_whole = not lacking - Counter(_letters("".join(map(_words, lines))))
-        else:  # a table of answers has those of others too
-            is_whole = part == "passage" or not any(
-                line.source.rows and line.role == "answer" for line in lines
-            )
         intruders = tuple(dict.fromkeys(other for other in near if other not in spots))
-        return Excerpt(tuple(paragraphs), intruders, is_whole and not has_alien_figure)
+        return Excerpt(
+            tuple(paragraphs), intruders, _is_whole(part, lines, question) and not has_alien_figure
+        )
 
     def _spots(self, line: PaperLine) -> tuple[Spot, ...]:
         reading = self._source.key if line.in_key_file else self._source.paper
@@ -106,19 +99,26 @@ class _Pages:
             return [
                 Paragraph((Spot(node.target, None, Box(0, 0, *node.size)),)) for node in figures if node.size
             ]
-        words = list(map(_words, pieces))
-        foreign, hidden = list[Span](), list[Span]()
-        for piece, own_words, start in zip(
-            pieces, words, accumulate(map(len, words), initial=0), strict=False
-        ):
-            end = start + len(own_words)
+        said, foreign, hidden = "", list[Span](), list[Span]()
+        for piece in pieces:
+            start, said = len(said), said + _words(piece)
             if piece.number in withheld:
                 hidden += [(start + first, start + last) for first, last in withheld[piece.number]]
             elif not _is_pictures(piece):
-                foreign.append((foreign.pop()[0] if foreign and foreign[-1][1] == start else start, end))
-        said = "".join(words) if foreign or hidden else ""
+                foreign.append(
+                    (foreign.pop()[0] if foreign and foreign[-1][1] == start else start, len(said))
+                )
+        said *= bool(foreign or hidden)
         spots = self._spots(own[0])
         return [Paragraph(spots, self._sizes.get(spots[0][:2], 0), said, tuple(foreign), tuple(hidden))]
+
+
+def _is_whole(part: str, lines: list[PaperLine], question: SplitQuestion) -> bool:
+    """Options may stand with another question that shares them, and a key's table has others' answers."""
+    if part != "stem":
+        return not any(line.source.rows and line.role == "answer" for line in lines)
+    options = "".join(Skeleton(option.text).words for option in question.options)
+    return not Counter(_letters(options)) - Counter(_letters("".join(map(_words, lines))))
 
 
 def _withheld(part: str, line: PaperLine, question: SplitQuestion) -> Iterator[Span]:
@@ -126,12 +126,8 @@ def _withheld(part: str, line: PaperLine, question: SplitQuestion) -> Iterator[S
     if line.source.rows or part == "passage":
         return
     cue = Cues(line)
-    is_own = (
-        n
-        for n in cue.numbers
-        if n.label == question.number and (line.role == "question" or n.style != "part")
-    )
-    number = next(is_own, None) if line.role not in ("stem", "option") else None
+    own = [n for n in cue.numbers if n.label == question.number and line.role not in ("stem", "option")]
+    number = next((n for n in own if line.role == "question" or n.style != "part"), None)
     start = number.end if number else 0
     if part != "stem":
         label = read_label(cue.words[start:])
@@ -140,18 +136,14 @@ def _withheld(part: str, line: PaperLine, question: SplitQuestion) -> Iterator[S
         return
     if number and (room := _ROOM.match(cue.words)):
         yield room.end(), start
-    kept = _letters(
-        "".join(Skeleton(text).words for text in (question.stem, *(o.text for o in question.options)))
-    )
     emptied, answer = take_answer(cue.skeleton.slice(start), [option.label for option in question.options])
     if answer:
         yield _changed(cue.words, start, Skeleton(emptied).words)
-    tags = (
-        tag
-        for tag in _BRACKETED.finditer(cue.words, start)
-        if len(_letters(tag[1])) > 1 and not tag[1].isascii()
-    )
-    yield from (tag.span() for tag in tags if _letters(tag[1]) not in kept)
+    texts = (question.stem, *(option.text for option in question.options))
+    kept = _letters("".join(Skeleton(text).words for text in texts))
+    for tag in _BRACKETED.finditer(cue.words, start):
+        if not tag[1].isascii() and _letters(tag[1]) not in kept:
+            yield tag.span()
 
 
 def _changed(words: str, start: int, other: str) -> Span:
@@ -183,6 +175,5 @@ def _letters(words: str) -> str:
 
 
 def _overlap(one: Box, other: Box) -> bool:
-    across = min(one.right, other.right) - max(one.left, other.left)
-    down = min(one.bottom, other.bottom) - max(one.top, other.top)
+    across, down = one.shared_width(other), one.shared_height(other)
     return across > 0 and across * down > _OVERLAP * min(one.width * one.height, other.width * other.height)

@@ -28,14 +28,10 @@ class Picturing:
 
     def prepare(self, ctx: Context, paper_id: str | None) -> None:
         """Draw what will be needed: the doubtful parts whose place is new."""
-        wanted = [
-            excerpts[part]
-            for excerpts, doubts, read in zip(
-                self._excerpts, self._doubts, self._split.questions, strict=True
-            )
-            for part in parts_to_picture([name for name in doubts if doubts[name]], read.answer)
-            & excerpts.keys()
-        ]
+        wanted = []
+        for excerpts, doubts, read in zip(self._excerpts, self._doubts, self._split.questions, strict=True):
+            parts = parts_to_picture([name for name in doubts if doubts[name]], read.answer)
+            wanted += [excerpt for part, excerpt in excerpts.items() if part in parts]
         if wanted and not self._dry_run:
             with ctx.transaction() as tx:
                 stored = originals.of_paper(tx.db, paper_id or "").values()
@@ -66,15 +62,13 @@ class Picturing:
         self, ctx: Context, changes: Changes, slot: Slot, excerpts: Excerpts, before: Pictured | None
     ) -> None:
         """Only the fields that have just been written: of the others, what a person has said stands."""
-        question, doubts, now = (
-            slot.question,
-            self._doubts[slot.read.position - 1],
-            Pictured.of(slot.question),
-        )
+        question, doubts = slot.question, self._doubts[slot.read.position - 1]
+        now = Pictured.of(question)
         written = set(FIELD_NAMES) if slot.created else set(slot.filled)
         written |= {name for name in FIELD_NAMES if before and getattr(before, name) != getattr(now, name)}
         if not slot.created and not slot.known and (doubts.get("stem") or doubts.get("options")):
-            slot.problems.append(notices.event("ocr_duplicate"))
+            earlier = excerpts_of(originals.of_questions(ctx.db, [question.id]).get(question.id))
+            slot.problems += [notices.event("ocr_duplicate")] * (earlier.get("stem") != excerpts.get("stem"))
         if not written:
             return
         unchecked = {*question.unchecked.split(), *(name for name in written if doubts.get(name))}
@@ -102,15 +96,12 @@ def _doubts(source: Source, split: SplitPaper) -> Iterator[dict[str, bool]]:
         for name, text in texts.items():
             own = lines.get(part_of(name), [])
             # An answer may come from the analysis or a key's table, and a gap's options from its passage.
-            is_solution = name in ("answer", "analysis")
-            others = (line for part in lines.values() for line in part)
-            is_scanned = any(map(source.is_scanned, own or others)) or (
-                is_solution and not own and is_key_scanned
-            )
-            if text and is_scanned:
-                is_unsure = any(
-                    line.source.unsure for line in own if (line.role == "option") == (name == "options")
-                )
+            sources = own or [line for part in lines.values() for line in part]
+            is_from_key = name in ("answer", "analysis") and not own and is_key_scanned
+            if text and (is_from_key or any(map(source.is_scanned, sources))):
+                its = (line for line in own if (line.role == "option") == (name == "options"))
                 is_choice = bool(question.options) and not parts_to_picture([name], text)
-                doubts[name] = is_unsure or (not is_choice and may_hold_formula(text))
+                doubts[name] = any(line.source.unsure for line in its) or (
+                    not is_choice and may_hold_formula(text)
+                )
         yield doubts
