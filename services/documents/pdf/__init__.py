@@ -28,7 +28,7 @@ def read_pdf(data: bytes, scans: Scans | None = None) -> PdfText:
     """With `scans`, raises `PagesUnread` unless they hold every page that has no text."""
     builder = DocumentBuilder()
     with open_pdf(data) as pdf:
-        pages = read_text_layer(pdf, builder)
+        pages = read_text_layer(pdf, builder, has_ocr=scans is not None)
     unread = [number for number, rows in enumerate(pages, 1) if rows is None]
     if unread and scans is not None:
         scanned = scanned_rows(unread, scans, builder)

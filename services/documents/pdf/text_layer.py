@@ -21,13 +21,17 @@ from services.documents.pdf.writing import Writer
 _FEWEST_CHARACTERS = 50
 
 
-def read_text_layer(pdf: Any, builder: DocumentBuilder) -> list[list[Row] | None]:
-    """The rows of each page; None for a page that shows something but has no usable text."""
+def read_text_layer(pdf: Any, builder: DocumentBuilder, *, has_ocr: bool = False) -> list[list[Row] | None]:
+    """The rows of each page; None for a page that shows something but has no usable text.
+
+    What another program recognised in a scan is used only without our own OCR, which also finds the figures.
+    """
     from services.documents.pdf.content import read_content  # which loads PDFium
 
     pages = list(pdf)
     contents = list(map(read_content, pages))
-    areas, unread = [content.area for content in contents], list(map(_is_unread, contents))
+    areas = [content.area for content in contents]
+    unread = [_is_unread(content) or (has_ocr and _is_recognised(content)) for content in contents]
     for number, marks in take_margins(areas):
         _set_aside(number, marks, builder)
     lookalikes = Lookalikes(pdf, areas)
@@ -47,11 +51,15 @@ def _is_unread(content: Content) -> bool:
     return unknown * 3 > len(marks) or (len(marks) < _FEWEST_CHARACTERS and is_drawn)
 
 
+def _is_recognised(content: Content) -> bool:
+    return len(content.unseen) > len(list(content.area.marks))
+
+
 def _page_rows(
     number: int, page: Any, content: Content, lookalikes: Lookalikes, builder: DocumentBuilder
 ) -> list[Row]:
     area, writer = content.area, Writer(page, content.area, builder)
-    if len(content.unseen) > len(list(area.marks)):
+    if _is_recognised(content):
         recognised = Area(area.box, Field([*area.marks, *content.unseen]), em=usual_size(content.unseen))
         return [_doubted(row, builder) for row in read_rows(number, recognised, writer)]
     area.rules, area.uprights = joined(area.rules), joined(area.uprights, upright=True)
