@@ -47,6 +47,11 @@ class Caution(Model):
         return cls(code=problem.code, message=problem.message)
 
 
+def can_be_checked_again(code: str, content: Content) -> bool:
+    """Whether a stored warning goes unless a check gives it anew. So does one of a picture that has gone."""
+    return code in CODES or (code == "formula_pictured" and not figures(content))
+
+
 def ocr_problems(unchecked: Collection[str], pictured: Collection[str]) -> Iterator[Problem]:
     if unchecked:
         as_pictures = all(part_of(name) in pictured for name in unchecked)

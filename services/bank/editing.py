@@ -138,8 +138,9 @@ def update_question(
                 _apply(tx, changes, press, owned[item.question_id], item)
         tx.audit(f"updated {', '.join(owned)}")
     # Formulas are checked with the bank unlocked.
-    problems = {key: problems_of(Content.of(question)) for key, question in owned.items()}
-    _drop_mended_warnings(ctx, problems)
+    contents = {key: Content.of(question) for key, question in owned.items()}
+    problems = {key: problems_of(content) for key, content in contents.items()}
+    _drop_mended_warnings(ctx, contents, problems)
     for key, question in owned.items():
         problems[key] += checks.ocr_problems(question.unchecked.split(), question.pictured)
     results = [
@@ -312,8 +313,11 @@ def _changed_content(question: Question, change: Change) -> Content:
     return old.model_copy(update={name: getattr(draft, name) for name in taken})
 
 
-def _drop_mended_warnings(ctx: Context, problems: dict[str, list[Problem]]) -> None:
+def _drop_mended_warnings(
+    ctx: Context, contents: dict[str, Content], problems: dict[str, list[Problem]]
+) -> None:
     with ctx.transaction(write=True, audited=False) as tx:
         for question_id, warning in papers.warnings_about(tx.db, problems):
-            if warning.code in checks.CODES - {problem.code for problem in problems[question_id]}:
+            is_found = any(problem.code == warning.code for problem in problems[question_id])
+            if not is_found and checks.can_be_checked_again(warning.code, contents[question_id]):
                 tx.db.delete(warning)

@@ -167,6 +167,9 @@ def _plan(ctx: Context, converted: ConvertedPaper, first_copy: str | None) -> _P
     if source is None:
         return _Plan(earlier, new, converted.split)
     if source.paper.sha256 == new.paper.sha256 or source.paper.text_digest == new.paper.text_digest:
+        # The same file may read otherwise, as once OCR is installed. But fixes need the lines that they name.
+        if source.paper.text_digest != new.paper.text_digest and not (source.fixed_lines or source.cuts):
+            _replace_paper(source, new)
         if new.key and (source.key is None or source.key.text_digest != new.key.text_digest):
             _replace_key(source, new)
     elif _brings_solutions(source, converted.split):
@@ -175,6 +178,13 @@ def _plan(ctx: Context, converted: ConvertedPaper, first_copy: str | None) -> _P
         source.lines = new.lines
         return _Plan(earlier, source, converted.split)
     return _Plan(earlier, source, split_source(source))
+
+
+def _replace_paper(source: Source, new: Source) -> None:
+    key_lines = [line for line in source.lines if line.in_key_file]
+    source.paper, source.lines = new.paper, []
+    forget_absent_lines(source)
+    source.lines = with_key([line for line in new.lines if not line.in_key_file], key_lines)
 
 
 def _replace_key(source: Source, new: Source) -> None:

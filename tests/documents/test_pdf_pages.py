@@ -109,3 +109,19 @@ def test_no_letter_is_lost_among_scattered_marks():
         page += "".join(stroke(place(), place()) for _ in range(chance.randint(0, 1)))
         document = read(page)
         assert document.images or set(letters) <= set(document.text), seed
+
+
+def test_the_warning_of_a_pictured_formula_goes_once_it_is_retyped(desk):
+    asked = text(40, 60, "1. What is") + text(104, 60, "e", font="U") + text(40, 90, "2. What is not?")
+    file = desk.upload("a.pdf", pdf(asked))
+    paper = desk.call("import_paper", file=file)
+
+    def is_warned():
+        shown = desk.http.get(paper["view_url"]).text
+        again = [warning["code"] for warning in desk.call("import_paper", file=file)["warnings"]]
+        return "保留为图片" in shown, "formula_pictured" in again
+
+    desk.call("update_question", items=[{"question_id": paper["question_ids"][0], "answer": "A number"}])
+    assert is_warned() == (True, True)
+    desk.call("update_question", items=[{"question_id": paper["question_ids"][0], "stem": "What is $e$?"}])
+    assert is_warned() == (False, False)

@@ -118,6 +118,8 @@ def test_a_scan_gives_its_questions_and_only_a_formula_is_unchecked(desk, reads,
     exported = desk.call("export_paper", paper_id=paper["paper_id"])
     printed = pypdfium2.PdfDocument(desk.http.get(exported["url"]).content)[0].get_textpage().get_text_range()
     assert ("供给呼吸" in printed, "这个数" in printed) == (True, False)
+    (warning,) = (each for each in exported["warnings"] if each["code"] == "ocr_unchecked")
+    assert warning["message"].endswith("1, 3, 4.")
 
 
 def test_a_question_prints_as_its_picture_until_all_of_it_is_transcribed(desk, reads, scanned):
@@ -205,13 +207,27 @@ def test_the_command_takes_a_folder_of_photos(desk, scan, photos, tmp_path):
     assert "4 questions" in desk.cli("import", "paper", str(tmp_path)).stderr
 
 
-def test_the_scanned_pages_of_a_mixed_pdf_are_read_in_their_place(desk, reads, sheets):
+def test_the_scanned_pages_of_a_mixed_pdf_are_read_in_their_place(desk, reads, sheets, monkeypatch):
     mixed = pypdfium2.PdfDocument(
         pdf(text(40, 60, "1. Why is ice cold?") + text(40, 80, "2. Why is fire hot?"))
     )
     mixed.import_pages(pypdfium2.PdfDocument(as_pdf(sheets[1])))
     mixed.save(file := io.BytesIO())
-    paper = desk.call("import_paper", file=desk.upload("混合.pdf", file.getvalue()))
+    mixed = desk.upload("混合.pdf", file.getvalue())
+    with monkeypatch.context() as without_the_extra:
+        without_the_extra.setattr(scanning, "can_scan", lambda: False)
+        first = desk.call(
+            "import_paper", file=mixed, answer_file=desk.upload("答案.txt", b"1. Answer: It is")
+        )
+    assert "scanned_pages" in [warning["code"] for warning in first["warnings"]]
+    desk.call("update_question", items=[{"question_id": first["question_ids"][1], "stem": "Why is it hot?"}])
+    paper = desk.call("import_paper", file=mixed)
+    assert (paper["paper_id"], paper["question_ids"][:2]) == (first["paper_id"], first["question_ids"])
+    assert [(q["stem"], q["answer"]) for q in read(desk, paper)[:2]] == [
+        ("Why is ice cold?", "It is"),
+        ("Why is it hot?", ""),
+    ]
+    assert "scanned_pages" not in [warning["code"] for warning in paper["warnings"]]
     assert ([question.get("ocr", False) for question in paper["questions"]], reads) == (
         [False, False, True, True],
         [2],

@@ -187,7 +187,7 @@ class _Filing:
             for item in following:
                 item.pinned_version = question.version
             slot.problems += [notices.event("other_papers_kept")] * bool(following)
-            if self.recalled and not only_tidies(stored, content):
+            if slot.known and slot.known.entry.line is None and not only_tidies(stored, content):
                 slot.problems.append(notices.event("question_reread"))
         elif content.answer != stored.answer and _givens(stored) != _givens(unedited):
             slot.problems.append(notices.event("answer_to_edited"))

@@ -135,7 +135,7 @@ def _as_stored(slots: Sequence[Slot], found: list[Problem]) -> Iterator[Problem]
 def _superseded(problem: Problem, slot: Slot) -> bool:
     if problem.code == "answer_missing":
         return not _lacks_answer(slot.question)
-    return problem.code in checks.CODES
+    return checks.can_be_checked_again(problem.code, Content.of(slot.question))
 
 
 def _lacks_answer(question: Question) -> bool:

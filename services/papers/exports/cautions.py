@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from services.bank.originals import part_of
 from services.bank.questions import viewer_id
+from services.bank.schemas import QuestionDetail
 from services.core.context import Context
 from services.papers.doubts import doubts_about
 from services.papers.loading import PaperDetail
@@ -98,6 +99,11 @@ def _about_answers(sheet: Sheet, corrected: list[int]) -> Iterator[PrintWarning]
             yield PrintWarning(code="answer_corrected", message=message, number=str(number), zh=zh)
 
 
+def _prints_ocr(question: QuestionDetail, parts: set[str]) -> bool:
+    doubted = {"stem", *map(part_of, question.unchecked)} if question.ocr else set()
+    return bool(doubted & parts - question.pictured.keys())
+
+
 def _about_import(
     ctx: Context, paper: PaperDetail, sheet: Sheet, *, answered: bool
 ) -> Iterator[PrintWarning]:
@@ -110,15 +116,8 @@ def _about_import(
             "They stand on the page of the paper that each was imported with.",
             zh=f"第 {_listed(numbers, '、')} 题导入时有疑点，还没有核对。",
         )
-    shown = {"passage", "stem", "options", *(("answer", "analysis") if answered else ())}
-    if numbers := [
-        number
-        for number, item in enumerate(sheet.items, 1)
-        if any(
-            part_of(name) not in item.question.pictured
-            for name in shown.intersection(item.question.unchecked)
-        )
-    ]:
+    parts = {"passage", "stem", *(("answer", "analysis") if answered else ())}
+    if numbers := [n for n, item in enumerate(sheet.items, 1) if _prints_ocr(item.question, parts)]:
         yield PrintWarning(
             code="ocr_unchecked",
             message=f"These questions print text that OCR may have misread: {_listed(numbers)}.",
