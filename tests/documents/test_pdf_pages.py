@@ -5,7 +5,10 @@ import re
 
 import pypdfium2
 
+from services.documents.builder import WRAP
 from services.documents.formats import read_document
+from services.printing import Printout, Text
+from services.printing.press import render
 from tests.support.pdf import HEIGHT, SCAN, block, pdf, picture, rule, stroke, text
 from tests.support.splitting import split_paper
 
@@ -125,3 +128,11 @@ def test_the_warning_of_a_pictured_formula_goes_once_it_is_retyped(desk):
     assert is_warned() == (True, True)
     desk.call("update_question", items=[{"question_id": paper["question_ids"][0], "stem": "What is $e$?"}])
     assert is_warned() == (False, False)
+
+
+def test_a_line_goes_on_where_the_next_formula_did_not_fit_in_it():
+    formula = r"$\frac{DF+AC+AB+BC+CD+DE}{2}$"
+    texts = [f"{'甲' * count}，由{formula}可得结果。" for count in (34, 37)]
+    texts += [f"{'乙' * 80}。", f"{'丙' * 12}，由", formula]
+    printed = render([Printout("", [Text("\n\n".join(texts))])], "pdf", {}).data
+    assert [line.text.replace(WRAP, "") for line in read_document("a.pdf", printed).lines] == texts

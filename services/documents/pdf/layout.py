@@ -4,6 +4,7 @@ import math
 import re
 from bisect import bisect
 from dataclasses import replace
+from itertools import takewhile
 from statistics import mode
 
 from services.documents.model import Line
@@ -19,6 +20,7 @@ from services.documents.pdf.writing import Writer, is_bold
 from services.documents.tables import Cell, table_lines
 
 _OPTION_LETTER = re.compile(r"[(（]?[A-H][.．、)）]$")
+_SET_WHOLE = ("latex", "fraction", "blank")
 
 
 def read_rows(page: int, area: Area, writer: Writer, *, has_columns: bool = True) -> list[Row]:
@@ -47,10 +49,12 @@ def _column(
     pieces = [Piece(writer.line(line), span_of(line), mode(round(m.size, 1) for m in line)) for line in lines]
     placed: list[tuple[float, list[Row]]] = []
     obstacles = [*(box for box, _ in floating), *(grid.box for grid in grids)]
-    for line, piece, row in zip(lines, pieces, rows_of(page, pieces, em) if pieces else [], strict=True):
+    read = rows_of(page, pieces, em, list(map(_unbroken_width, lines))) if pieces else []
+    for line, piece, row in zip(lines, pieces, read, strict=True):
+        # Text runs less evenly around a figure than along the margin.
+        reach = (8 if line[-1].is_chinese and piece.box.width > 16 * em else 3.5) * em
         is_hemmed = any(
-            0 < box.left - piece.box.right < 3.5 * em and box.shared_height(piece.box) > 0
-            for box in obstacles
+            0 < box.left - piece.box.right < reach and box.shared_height(piece.box) > -em for box in obstacles
         )
         is_broken = line[-1].is_one_of("=+−<>≤≥×") and line[-1].face.maths and piece.box.width > 12 * em
         is_full = line[-1].kind != "figure" and (row.full or is_hemmed or is_broken)
@@ -61,6 +65,13 @@ def _column(
         placed.append((piece.box.y, rows))
     placed += [(grid.box.top + em, [Row(line) for line in _table(page, grid, writer)]) for grid in grids]
     return [row for _, rows in sorted(placed, key=lambda entry: entry[0]) for row in rows]
+
+
+def _unbroken_width(line: list[Mark]) -> float:
+    """Of the formula or the blank that the line starts with. A step of a proof has a line of its own."""
+    start = list(takewhile(lambda mark: not mark.is_chinese and not mark.is_one_of("，。；．"), line))
+    is_one = any(m.kind in _SET_WHOLE or m.text == "_" or m.face.maths or m.face.italic for m in start)
+    return span_of(start).width if is_one and not line[0].is_one_of("∴∵") else 0
 
 
 def _place_figures(lines: list[list[Mark]], figures: list[Box], em: float) -> list[tuple[Box, list[Mark]]]:

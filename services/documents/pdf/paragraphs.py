@@ -1,7 +1,9 @@
 """From the printed lines of each column to paragraphs."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, repeat
 
 from services.documents.builder import WRAP
 from services.documents.model import Line
@@ -15,6 +17,7 @@ _SPREAD = re.compile(
     r"[(（]?[A-H]\s*[.．、)）].*\t[(（]?[B-H]\s*[.．、)）].*|.*\t.{1,6}_{3,}|.*\t[(（]\s*[)）]"
 )
 _MID_SENTENCE = re.compile(r"[A-Za-z]+ [A-Za-z’']+,?\n(?:[a-z]{2}|a )")
+_UNFINISHED = re.compile("[\u3400-\u9fff，]$")
 _STOPS = "。！？”）.!?"
 _STYLE_GOES_ON = re.compile(rf"</(\w+)>{WRAP}<\1>")
 
@@ -27,16 +30,21 @@ class Row:
     full: bool = False
 
 
-def rows_of(page: int, column: list[Piece], em: float) -> list[Row]:
-    """`column` holds a piece of rich text for each printed line, from the top."""
+def rows_of(page: int, column: list[Piece], em: float, starts: Sequence[float] = ()) -> list[Row]:
+    """`column` holds a piece of rich text for each printed line, from the top.
+
+    `starts` has the width of what each begins with, if that cannot be broken.
+    """
     rights = sorted(piece.box.right for piece in column)
     edge, left = rights[len(rights) * 9 // 10], min(piece.box.left for piece in column)
     rows = []
-    for piece in column:
+    for piece, pushed in zip(column, chain(starts[1:], repeat(0)), strict=False):
         indent, short = piece.box.left - left, edge - piece.box.right
         centred = indent > 3 * em and abs(indent - short) < 2 * em
         line = Line(piece.text, centred=centred, size=piece.size, indent=round(indent, 1))
-        rows.append(Row(replace(line, box=(page, *piece.box)), edge - left > 16 * em and short < 2 * em))
+        is_wrapped = short < min(pushed + em, (edge - left) / 3) and _UNFINISHED.search(piece.text)
+        is_full = edge - left > 16 * em and (short < 2 * em or bool(is_wrapped))
+        rows.append(Row(replace(line, box=(page, *piece.box)), is_full))
     return rows
 
 
