@@ -49,7 +49,7 @@ def draw_views(ctx: Context, views: Sequence[Sequence[Excerpt]]) -> list[bytes]:
     """A PNG of each."""
     from services.documents.excerpts.drawing import to_view
 
-    return _drawn(ctx, to_view, views, (excerpt for view in views for excerpt in view))
+    return _drawn(ctx, to_view, views, (excerpt for view in views for excerpt in view), {})
 
 
 class Press:
@@ -59,12 +59,14 @@ class Press:
         self._texts: dict[Excerpt, str] = {}
         self._files: dict[Excerpt, list[StoredFile]] = {}
 
-    def prepare(self, ctx: Context, excerpts: Iterable[Excerpt]) -> None:
+    def prepare(self, ctx: Context, excerpts: Iterable[Excerpt], unstored: Iterable[bytes] = ()) -> None:
+        """`unstored` are the files that the write is going to store, since excerpts may be cut from those."""
         from services.documents.excerpts.drawing import to_print
 
         new = [excerpt for excerpt in dict.fromkeys(excerpts) if excerpt not in self._texts]
+        at_hand = {hashlib.sha256(data).hexdigest(): data for data in unstored}
         for some in (new[start : start + _A_JOB] for start in range(0, len(new), _A_JOB)):
-            for excerpt, strips in zip(some, _drawn(ctx, to_print, some, some), strict=True):
+            for excerpt, strips in zip(some, _drawn(ctx, to_print, some, some, at_hand), strict=True):
                 marks = (
                     picture_markup(hashlib.sha256(strip.png).hexdigest(), strip.size) for strip in strips
                 )
@@ -89,9 +91,16 @@ def parts_to_picture(unchecked: Collection[str], answer: str) -> set[str]:
     return {part_of(field) for field in unchecked if field != "answer" or not set(answer) <= set("ABCDEFGH")}
 
 
-def _drawn(ctx: Context, draw: Callable[..., T], wanted: Sequence[Any], excerpts: Iterable[Excerpt]) -> T:
+def _drawn(
+    ctx: Context,
+    draw: Callable[..., T],
+    wanted: Sequence[Any],
+    excerpts: Iterable[Excerpt],
+    at_hand: Mapping[str, bytes],
+) -> T:
     needed = {file for excerpt in excerpts for file in excerpt.files}
     with ctx.transaction() as tx:
         contents, pages = files.contents(tx.db, needed), originals.pages_with(tx.db, needed)
         read = {page.picture: SIGHTING.validate_python(page.seen).letters for page in pages}
+    contents |= {file: at_hand[file] for file in needed & at_hand.keys()}
     return PRINTING.run(draw, wanted, contents, read)

@@ -130,14 +130,16 @@ def import_file(
         raise _no_questions(plan.source, plan.split)
     ctx.progress(1, 2, f"Found {len(plan.split.questions)} questions")
     picturing = Picturing(plan.source, plan.split, dry_run=dry_run)
-    picturing.prepare(ctx, plan.earlier[0] if plan.earlier else None)
+    own = [sent, key] if key else [sent]
+    unstored = [each.data for each in own] + [image.data for image in converted.images.values()]
+    picturing.prepare(ctx, plan.earlier[0] if plan.earlier else None, unstored)
     with reporting.filing_transaction(ctx, dry_run=dry_run) as tx:
         earlier = find_earlier(tx, converted, first_copy)
         if _state(earlier) != plan.earlier:
             plan = _plan(tx, converted, first_copy)
             picturing = Picturing(plan.source, plan.split, dry_run=dry_run)
         source = plan.source
-        _keep_files(tx, source, converted, [sent, key] if key else [sent])
+        _keep_files(tx, source, converted, own)
         paper = earlier or add_paper(tx, reporting.default_name(source, plan.split.title), [])
         paper.name, paper.updated_at = name or paper.name, tx.now()
         source.told = source.told.model_copy(update=origin_of(told))

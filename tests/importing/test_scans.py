@@ -234,6 +234,17 @@ def test_the_scanned_pages_of_a_mixed_pdf_are_read_in_their_place(desk, reads, s
     )
 
 
+def test_a_question_that_runs_from_text_into_a_scanned_page_prints_as_one_picture(desk, reads, tmp_path):
+    mixed = pypdfium2.PdfDocument(pdf(text(40, 60, "1. Why is ice cold?") + text(40, 80, "2. What is x?")))
+    mixed.import_pages(pypdfium2.PdfDocument(as_pdf(sheet(FIRST[3:]))))
+    mixed.save(path := tmp_path / "混合.pdf")
+    paper = call(
+        import_paper, replace(desk.context(), local=True), file=str(path)
+    )  # unlike an upload, not yet stored
+    _, question = desk.call("get_question", ids=paper.question_ids)["items"]
+    assert asset_ids(question["pictured"]["stem"])
+
+
 def test_the_sample_scan_keeps_its_figures_with_their_questions(desk, reads, shared):
     sample = pypdfium2.PdfDocument(shared / "papers" / "chem_2023_fujian_grade9_image_only.pdf")
     (start := pypdfium2.PdfDocument.new()).import_pages(sample, [0, 1])

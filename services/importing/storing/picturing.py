@@ -1,6 +1,6 @@
 """Keeping the originals of a paper's questions, and what prints as a picture, in step with its split."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from services.bank.originals import EXCERPTS, Excerpts, Press, excerpts_of, part_of, parts_to_picture
 from services.bank.revising import Changes, changing
@@ -26,7 +26,7 @@ class Picturing:
         self._excerpts = locate(source, split)
         self._doubts = list(_doubts(source, split))
 
-    def prepare(self, ctx: Context, paper_id: str | None) -> None:
+    def prepare(self, ctx: Context, paper_id: str | None, unstored: Iterable[bytes] = ()) -> None:
         """Draw what will be needed: the doubtful parts whose place is new."""
         wanted = []
         for excerpts, doubts, read in zip(self._excerpts, self._doubts, self._split.questions, strict=True):
@@ -36,7 +36,7 @@ class Picturing:
             with ctx.transaction() as tx:
                 stored = originals.of_paper(tx.db, paper_id or "").values()
                 known = {excerpt for original in stored for excerpt in excerpts_of(original).values()}
-            self._press.prepare(ctx, (excerpt for excerpt in wanted if excerpt not in known))
+            self._press.prepare(ctx, (excerpt for excerpt in wanted if excerpt not in known), unstored)
 
     def follow(
         self, ctx: Context, paper: Paper, slots: Sequence[Slot], before: Mapping[str, Pictured]
