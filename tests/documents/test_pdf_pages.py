@@ -136,3 +136,10 @@ def test_a_line_goes_on_where_the_next_formula_did_not_fit_in_it():
     texts += [f"{'乙' * 80}。", f"{'丙' * 12}，由", formula]
     printed = render([Printout("", [Text("\n\n".join(texts))])], "pdf", {}).data
     assert [line.text.replace(WRAP, "") for line in read_document("a.pdf", printed).lines] == texts
+
+
+def test_a_picture_among_small_text_grows_with_it():
+    document = read(
+        text(40, 60, "1. What is this?", 7) + block(40, 70, 60, 40) + stroke((40, 70), (100, 115))
+    )
+    assert round(int(re.search(r'"(\d+)x', document.text)[1]), -1) in (90, 100)

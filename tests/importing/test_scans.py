@@ -238,9 +238,7 @@ def test_a_question_that_runs_from_text_into_a_scanned_page_prints_as_one_pictur
     mixed = pypdfium2.PdfDocument(pdf(text(40, 60, "1. Why is ice cold?") + text(40, 80, "2. What is x?")))
     mixed.import_pages(pypdfium2.PdfDocument(as_pdf(sheet(FIRST[3:]))))
     mixed.save(path := tmp_path / "混合.pdf")
-    paper = call(
-        import_paper, replace(desk.context(), local=True), file=str(path)
-    )  # unlike an upload, not yet stored
+    paper = call(replace(desk.context(), local=True), import_paper, file=str(path))  # so not yet stored
     _, question = desk.call("get_question", ids=paper.question_ids)["items"]
     assert asset_ids(question["pictured"]["stem"])
 

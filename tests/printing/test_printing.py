@@ -179,3 +179,10 @@ def test_libreoffice_draws_the_signs_of_its_own_formula_language(needs, tmp_path
     assert [
         signs for signs in drawn.values() if signs not in "".join(text.replace("\u200b", "").split())
     ] == []
+
+
+@pytest.mark.parametrize("middle", ["<em>乙丙</em>", r"$\boxed{1}\textcircled{a}$"])
+def test_a_passage_is_indented_only_where_its_paragraph_starts(middle):
+    page = pypdfium2.PdfDocument(printed([Text(f"甲{middle}丁")], "pdf").data)[0].get_textpage()
+    start, end = (page.get_charbox(page.search(letter).get_next()[0])[0] for letter in "甲丁")
+    assert end - start < 4 * 10.5

@@ -14,13 +14,12 @@ from PIL import Image
 from services.documents.excerpts.hiding import NotFound, Patch, hide, ink_of, paint, stretches
 from services.documents.excerpts.model import Excerpt, Paragraph, Spot
 from services.documents.excerpts.sheets import Sheets
-from services.documents.pdf.boxes import Box
+from services.documents.pdf.boxes import OUR_TEXT_SIZE, Box, scale_for
 from services.documents.scans.model import DPI, Letter
 
 _SCREEN_DPI, _PRINT_DPI = 160, 300
 _MOST_COLUMNS = 12  # a longer excerpt is a wrong split
 # The rest are in points.
-_TEXT_SIZE = 10.5
 _MARGIN = 1.5
 _WIDEST_GAP = 12
 _STRIP_HEIGHT = 70
@@ -118,8 +117,8 @@ def _parts(excerpt: Excerpt, sheets: Sheets, scale: float, *, for_print: bool = 
     """A picture of each column, scaled so that the text of all has one size."""
     parts, patches, ems = [], defaultdict[Paragraph, list[Patch]](list), {}
     for column in _columns(excerpt)[:_MOST_COLUMNS]:
-        size = median([paragraph.size for paragraph, _ in column if paragraph.size] or [_TEXT_SIZE])
-        own = scale * min(max(_TEXT_SIZE / size, 0.6), 1.6)
+        size = median([paragraph.size for paragraph, _ in column if paragraph.size] or [OUR_TEXT_SIZE])
+        own = scale * scale_for(size)
         frame = _frame(column)
         picture, shown = sheets.cut(
             frame._replace(box=frame.box.grown(_MARGIN * (frame.page is not None))), own

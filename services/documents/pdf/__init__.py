@@ -31,7 +31,7 @@ def read_pdf(data: bytes, scans: Scans | None = None) -> PdfText:
         pages = read_text_layer(pdf, builder, has_ocr=scans is not None)
     unread = [number for number, rows in enumerate(pages, 1) if rows is None]
     if unread and scans is not None:
-        scanned = scanned_rows(unread, scans, builder)
+        scanned = scanned_rows(unread, len(pages), scans, builder)
         pages, unread = [scanned.get(number, rows) for number, rows in enumerate(pages, 1)], []
     if unread:
         listed = ", ".join(map(str, unread))

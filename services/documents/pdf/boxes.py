@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+OUR_TEXT_SIZE = 10.5  # as teachdesk prints
+
 
 class Box(NamedTuple):
     left: float
@@ -86,3 +88,8 @@ def clusters(boxes: Iterable[Box], gap: float) -> list[tuple[Box, list[Box]]]:
             members = [member for _, held in near for member in held] + members
         found.append((whole, members))
     return found
+
+
+def scale_for(size: float) -> float:
+    """By which a part of a page whose text has this size is to be scaled, to stand beside our own text."""
+    return min(max(OUR_TEXT_SIZE / size, 0.6), 1.6)

@@ -17,7 +17,7 @@ _SPREAD = re.compile(
     r"[(（]?[A-H]\s*[.．、)）].*\t[(（]?[B-H]\s*[.．、)）].*|.*\t.{1,6}_{3,}|.*\t[(（]\s*[)）]"
 )
 _MID_SENTENCE = re.compile(r"[A-Za-z]+ [A-Za-z’']+,?\n(?:[a-z]{2}|a )")
-_UNFINISHED = re.compile("[\u3400-\u9fff，]$")
+_UNFINISHED = re.compile("[\u3400-\u9fff，,a-z]$")
 _STOPS = "。！？”）.!?"
 _STYLE_GOES_ON = re.compile(rf"</(\w+)>{WRAP}<\1>")
 

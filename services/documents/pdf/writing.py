@@ -8,7 +8,7 @@ from services.documents.builder import DocumentBuilder
 from services.documents.latex import tidy
 from services.documents.markup import BLANK, Span, write_line
 from services.documents.model import Image
-from services.documents.pdf.boxes import Box
+from services.documents.pdf.boxes import Box, scale_for
 from services.documents.pdf.files import FIGURE_DPI, draw
 from services.documents.pdf.marks import Area, Mark, box_of
 from services.documents.pdf.maths.runs import formulas_in, gaps_in
@@ -68,7 +68,8 @@ class Writer:
     def picture(self, box: Box, dpi: int) -> str:
         box = box.fitted(self._sheet)
         image = Image(draw(self._page, dpi, box), "image/png")
-        return self._builder.picture(image, (box.width, box.height))
+        scale = max(1, scale_for(self._em))  # large text may be only that of a title page
+        return self._builder.picture(image, (box.width * scale, box.height * scale))
 
 
 def _tags(mark: Mark) -> tuple[str, ...]:

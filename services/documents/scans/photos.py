@@ -19,7 +19,7 @@ _QUESTION_NUMBER = re.compile(r"(\d{1,3})\s*[.．、](?!\d)")
 def read_photos(count: int, scans: Scans, names: Sequence[str] = ()) -> Document:
     """With their `names`, they are put in the order that their page numbers or question numbers show."""
     builder = DocumentBuilder()
-    pages = scanned_rows(range(1, count + 1), scans, builder)
+    pages = scanned_rows(range(1, count + 1), count, scans, builder)
     if not any(thing.text for page in scans.values() for thing in page.seen.things):
         raise refusals.invalid("no_text")
     order = list(pages)

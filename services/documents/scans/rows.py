@@ -12,7 +12,7 @@ from typing import Any
 from services.documents.builder import DocumentBuilder
 from services.documents.markup import BLANK
 from services.documents.model import Image, Line
-from services.documents.pdf.boxes import Box, Piece, bounds
+from services.documents.pdf.boxes import Box, Piece, bounds, scale_for
 from services.documents.pdf.columns import find_gutters
 from services.documents.pdf.furniture import running_matter
 from services.documents.pdf.paragraphs import Row, paragraphs, rows_of
@@ -34,14 +34,19 @@ class _Item(Piece):
     rows: tuple[tuple[str, ...], ...] = ()
 
 
-def scanned_rows(numbers: Sequence[int], scans: Scans, builder: DocumentBuilder) -> dict[int, list[Row]]:
+def scanned_rows(
+    numbers: Sequence[int], count: int, scans: Scans, builder: DocumentBuilder
+) -> dict[int, list[Row]]:
+    """`count` is that of all the file's pages."""
     if unread := [number for number in numbers if number not in scans]:
         raise PagesUnread(*unread)
+    some = ", ".join(map(str, numbers)) * (len(numbers) < count)
     builder.warn(
         "ocr_text",
-        "OCR read this, so any character may be wrong. Questions that may hold a formula are `unchecked`, "
-        "and print as their picture. Compare them with get_question's `originals`.",
-        "文字是从图片自动识别的，可能有错字，请对照原卷。可能含公式的题标为“未校对”，校对之前按原卷图片打印。",
+        f"OCR read {f'page {some}' if some else 'this'}, so any character may be wrong. Questions that may "
+        "hold a formula are `unchecked`, and print as their picture. See get_question's `originals`.",
+        f"{some and f'第 {some} 页的'}文字是从图片自动识别的，可能有错字，请对照原卷。"
+        "可能含公式的题标为“未校对”，校对之前按原卷图片打印。",
     )
     pages = {number: _Page(number, scans[number], builder) for number in numbers}
     running = running_matter([(page.sheet, [*page.texts]) for page in pages.values()])
@@ -79,7 +84,7 @@ class _Page:
 
     def _figure(self, thing: Thing, picture: Any) -> _Item:
         picture.crop([side * DPI / 72 for side in thing.box]).save(file := io.BytesIO(), "JPEG", quality=88)
-        scale = min(1.5, 10.5 / self.em)  # as large beside our text as it was beside its own
+        scale = scale_for(self.em)
         size = thing.box.width * scale, thing.box.height * scale
         text = self.builder.picture(Image(file.getvalue(), "image/jpeg"), size)
         return _Item(text, thing.box, self.em, thing.unsure, is_figure=True)

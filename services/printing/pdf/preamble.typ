@@ -33,7 +33,10 @@
 
 #let english(body) = text(font: ("New Computer Modern", ..serif), lang: "en", body)
 #let blank = box(width: 4.5em, height: 0.8em, baseline: 0.2em, stroke: (bottom: 0.5pt))
-#let dotted(letter) = box(letter + place(bottom + center, dy: 0.28em, circle(radius: 0.08em, fill: black)))
+#let dotted(letter) = box({
+  set par(first-line-indent: 0pt) // the box holds a paragraph of its own
+  letter + place(bottom + center, dy: 0.28em, circle(radius: 0.08em, fill: black))
+})
 #let picture(file, width, height, drop) = box(baseline: drop, image(file, width: width, height: height, fit: "stretch"))
 
 #let fenced(open, body, close) = math.lr({
