@@ -4,7 +4,7 @@
 
 Each Word paper becomes a PDF twice: by LibreOffice, as it is, and by our own printer, as a pupil's edition on
 A4 or on A3 in two columns. Each is worn into a scan (`tests/support/scans.py`) and imported. `--home` keeps
-the PDFs and the pages that were read, so a second run needs no OCR.
+the PDFs and the pages that were read, so a second run needs no OCR. LibreOffice needs a Chinese font.
 
 A question is cut right if it has as many options as the Word import's, and nine tenths of the Chinese
 characters and English words of either's stem and options are in the other's. Formulas are not compared.
@@ -115,13 +115,17 @@ def imported(desk, path):
     except ToolFailed as error:
         print(f"{path.name}: {error}")
         return None, []
+    return paper["paper_id"], questions_of(desk, paper)
+
+
+def questions_of(desk, paper):
     ids, warned = paper["question_ids"], {warning["position"] for warning in paper["warnings"]}
     items = [
         q
         for at in range(0, len(ids), 100)
         for q in desk.call("get_question", ids=ids[at : at + 100])["items"]
     ]
-    return paper["paper_id"], [item | {"flagged": at in warned} for at, item in enumerate(items, 1)]
+    return [item | {"flagged": at in warned} for at, item in enumerate(items, 1)]
 
 
 def main(folders, home, *, shows_misses):

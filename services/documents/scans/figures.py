@@ -16,13 +16,15 @@ def take_figures(drawings: list[Box], loose: list[Box], stretches: list[Stretch]
         box = stretch.box
         is_inside = any(_covers(figure, box, 0.9 * box.width * box.height) for figure in figures)
         stretch.is_prose &= not is_inside or stretch.is_question  # a figure may have a sentence in it
+    for label in _labels_like_options(figures, stretches, em):
+        label.is_prose = False
     for letter in _option_letters(figures, stretches, em):
         letter.is_prose = True
     prose = [stretch.box for stretch in stretches if stretch.is_prose]
     options = [
         box._replace(left=box.right, right=box.right + 3 * em)
         for s in stretches
-        if s.is_letter
+        if s.is_letter and s.is_prose
         for box in [s.box]
     ]
 
@@ -44,6 +46,17 @@ def take_figures(drawings: list[Box], loose: list[Box], stretches: list[Stretch]
     stretches[:] = [s for s in stretches if s.is_prose or not any(figure.holds(s.box) for figure in figures)]
     loose[:] = [mark for mark in loose if not any(figure.holds(mark) for figure in figures)]
     return figures
+
+
+def _labels_like_options(figures: list[Box], stretches: list[Stretch], em: float) -> list[Stretch]:
+    """The name of a point may be read with a dot. No other letter then stands alone near it."""
+    alone = [s for s in stretches if s.is_letter and len(s.words) < 4]
+    return [
+        stretch
+        for stretch in alone
+        if any(figure.grown(em / 4).meets(stretch.box) for figure in figures)
+        and not any(other is not stretch and abs(other.level - stretch.level) < 15 * em for other in alone)
+    ]
 
 
 def _option_letters(figures: list[Box], stretches: list[Stretch], em: float) -> list[Stretch]:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from services.documents.pdf.boxes import Box
-from services.documents.scans.straightening import Pixels, grey_of
+from services.documents.scans.pixels import Pixels, grey_of
 
 # Of 255. A speck must be dark to count, and a long rule may be faint.
 _DARK, _INK, _FAINT = 160, 205, 240

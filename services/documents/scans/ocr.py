@@ -8,7 +8,7 @@ import numpy as np
 
 from services.documents.pdf.boxes import Box
 from services.documents.scans.model import Letter
-from services.documents.scans.straightening import Pixels, resized
+from services.documents.scans.pixels import Pixels, resized
 
 # Finding text costs by the pixel, and needs fewer of them than reading it.
 _FINDING_SCALE = 0.65

@@ -16,7 +16,8 @@ from services.documents.scans.figures import take_figures
 from services.documents.scans.ink import find_ink
 from services.documents.scans.model import DPI, Letter, ScannedPage, Sighting, Thing
 from services.documents.scans.opening import page_of
-from services.documents.scans.straightening import LONGEST_SIDE, Pixels, straightened
+from services.documents.scans.pixels import Pixels
+from services.documents.scans.straightening import LONGEST_SIDE, straightened
 from services.documents.scans.stretches import OPENER, Stretch, parted, pitch_of
 
 _POINTS = 72 / DPI
@@ -49,6 +50,8 @@ def lay_out(page: Pixels, read: list[list[Letter]]) -> ScannedPage:
     drawings += [box for box in loose if box.width > 4 * em]
     loose = sorted(set(loose).difference(drawings), key=lambda mark: (-mark.width * mark.height, mark))
     loose = _read_again(page, sorted(loose[:_MOST_LOOSE]), stretches, em)
+    opened = [stretch for stretch in stretches if stretch.words[-1] in "(（"]
+    loose = [mark for mark in loose if not any(stretch.close(mark) for stretch in opened)]
     loose += _rule(ink.rules, stretches, em)
     _spread_prose(stretches, [cell for cells in tables for cell in cells], drawings, em)
     figures = take_figures(sorted(set(drawings)), loose, stretches, em)

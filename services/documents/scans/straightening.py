@@ -1,15 +1,13 @@
 """A photo or a scan made into a flat, evenly lit page whose lines are level. It may still be upside down."""
 
 import math
-from typing import Any
 
 import cv2
 import numpy as np
 
-# Rows of pixels: red, green and blue, or grey.
-Pixels = np.ndarray[Any, Any]
+from services.documents.scans.levelling import levelled
+from services.documents.scans.pixels import WHITE, Pixels, grey_of, resized
 
-WHITE = (255, 255, 255)
 LONGEST_SIDE = 3600  # pixels
 _CHARACTER = 26
 _THUMBNAIL = 800
@@ -21,16 +19,7 @@ def straightened(pixels: Pixels) -> Pixels:
     corners = _corners(pixels)
     page = _evenly_lit(pixels if corners is None else _flattened(pixels, corners))
     page = _sized(page)
-    return _turned(page, _skew(page))
-
-
-def grey_of(pixels: Pixels) -> Pixels:
-    return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-
-
-def resized(pixels: Pixels, scale: float) -> Pixels:
-    size = [max(1, round(side * scale)) for side in pixels.shape[1::-1]]
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+    return levelled(_turned(page, _skew(page)), _CHARACTER)
 
 
 def _paper(pixels: Pixels, reach: int) -> Pixels:

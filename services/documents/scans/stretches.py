@@ -18,6 +18,7 @@ OPENER = re.compile(
 LAST_LETTER = re.compile(r"(?:^|\s)[(（]?[A-H]\s*[.．、)）]$")
 
 _SENTENCE = re.compile(r"[，。；？！：]|[(（]\s*[)）]|[A-Za-z]{2} [A-Za-z]+ [a-z]{2}|\d\s*题|答案|解析|故选")
+_LISTED = re.compile(r"[①-⑨].{3,};|[①-⑨][^①-⑨]*[=<>]")
 _LONGEST_LABEL = 9  # characters
 _SURE = 0.8
 
@@ -42,7 +43,7 @@ class Stretch:
             last.middle + 0.75 * self.size,
             max(first.bottom, last.bottom),
         )
-        is_long = len(CHINESE.findall(self.words)) > _LONGEST_LABEL
+        is_long = len(CHINESE.findall(self.words)) > _LONGEST_LABEL or bool(_LISTED.search(self.words))
         # It is no label of a figure.
         self.is_prose = bool(is_long or OPENER.match(self.words) or _SENTENCE.search(self.words))
 
@@ -72,6 +73,16 @@ class Stretch:
             self.letters.append(last._replace(text=stop, middle=whole.x, spaced=False))
         self.marks += marks
         self.unsure |= not is_small
+
+    def close(self, mark: Box) -> bool:
+        """Take the mark, if it is the far half of an answer's bracket, which OCR often overlooks."""
+        last = self.letters[-1]
+        is_bracket = 0.6 * self.size < mark.height < 1.3 * self.size and mark.width < mark.height / 2.2
+        is_beside = 0 < mark.x - last.middle < 6 * self.size and abs(mark.y - last.level) < self.size / 2
+        if closes := last.text in "(（" and is_bracket and is_beside:
+            self.letters.append(last._replace(text=chr(ord(last.text) + 1), middle=mark.x, spaced=False))
+            self.marks.append(mark)
+        return closes
 
     def is_doubted(self) -> bool:
         """A mark stands where no letter was read, or above or below the line, as a script or a dot does."""
