@@ -72,3 +72,11 @@ def test_a_point_that_is_read_with_a_dot_stays_in_its_figure_but_options_do_not(
     options = [stretch("A.", 80, 200), stretch("B.", 480, 200)]
     assert len(take_figures([Box(120, 110, 400, 300), Box(520, 110, 800, 300)], [], options, SIZE)) == 2
     assert [each.words for each in options] == ["A.", "B."]
+
+
+def test_the_tall_formulas_of_two_questions_do_not_become_one_figure(scan):
+    from services.documents.scans.figures import take_figures
+
+    asked = [stretch("17.计算：", 100, 130), stretch("18.解方程：", 100, 240)]
+    formulas = [Box(290, 100, 400, 190), Box(300, 210, 420, 300)]
+    assert sorted(take_figures([*formulas], [], asked, SIZE)) == formulas

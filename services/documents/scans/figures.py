@@ -6,11 +6,12 @@ from collections.abc import Callable
 from services.documents.pdf.boxes import Box
 from services.documents.scans.stretches import Stretch
 
+_NUMBER = re.compile(r"\d{1,3}\s*[.．、]")
 _OPTION_LETTER = re.compile(r"[(（]?[A-H][)）]?")
 
 
 def take_figures(drawings: list[Box], loose: list[Box], stretches: list[Stretch], em: float) -> list[Box]:
-    """Each drawing takes from the two lists what is near, unless it would cover prose or two options."""
+    """Each drawing takes from the two lists what is near, unless it would cover prose or serve two owners."""
     figures = _grown(drawings, [], 0, lambda figure, whole: True)
     for stretch in stretches:
         box = stretch.box
@@ -21,18 +22,18 @@ def take_figures(drawings: list[Box], loose: list[Box], stretches: list[Stretch]
     for letter in _option_letters(figures, stretches, em):
         letter.is_prose = True
     prose = [stretch.box for stretch in stretches if stretch.is_prose]
-    options = [
-        box._replace(left=box.right, right=box.right + 3 * em)
-        for s in stretches
-        if s.is_letter and s.is_prose
-        for box in [s.box]
-    ]
+    # What follows an option's letter is that option, and what follows a question's first words is its own.
+    options = [s.box._replace(left=s.box.right) for s in stretches if s.is_letter and s.is_prose]
+    questions = [s.box for s in stretches if s.is_prose and _NUMBER.match(s.words)]
+    rivals = [[box._replace(right=box.right + 3 * em) for box in boxes] for boxes in (options, questions)]
 
     def may_grow(figure: Box, whole: Box) -> bool:
         is_over_prose = any(
             _covers(whole, box, em**2 / 3) and not _covers(figure, box, em**2 / 3) for box in prose
         )
-        return not is_over_prose and sum(map(whole.meets, options)) <= max(1, sum(map(figure.meets, options)))
+        return not is_over_prose and all(
+            sum(map(whole.meets, boxes)) <= max(1, sum(map(figure.meets, boxes))) for boxes in rivals
+        )
 
     loose[:] = [
         mark for mark in loose if not any(_covers(f, mark, 0.9 * mark.width * mark.height) for f in figures)

@@ -128,8 +128,13 @@ class _Page:
                 for r in beside
                 if _NUMBERED.match(r.line.text) and _box(r).y < figure.box.y - figure.box.height / 8
             )
+            anchor = next(starts, beside[0])
+            # It may be a part of another question whose words stop at it, as before a system of equations.
+            for row in (r for r in beside if r is not anchor and _NUMBERED.match(r.line.text)):
+                is_met = abs(figure.box.left - _box(row).right) < 2 * self.em
+                row.line = replace(row.line, unsure=row.line.unsure or is_met)
             line = Line(figure.text, anchor="above", box=(self.number, *figure.box), unsure=figure.unsure)
-            rows.insert(rows.index(next(starts, beside[0])) + 1, Row(line))
+            rows.insert(rows.index(anchor) + 1, Row(line))
         return rows
 
 
