@@ -1,7 +1,9 @@
 FROM python:3.11-slim AS build
+# Leave out the reading of answer cards, scans and photos, which takes about 400 MB: --build-arg EXTRAS=""
+ARG EXTRAS="[scan]"
 COPY . /source
 RUN python -m venv /opt/teachdesk \
-    && /opt/teachdesk/bin/pip install --no-cache-dir -c /source/constraints.txt /source
+    && /opt/teachdesk/bin/pip install --no-cache-dir -c /source/constraints.txt "/source$EXTRAS"
 
 FROM python:3.11-slim
 # Binary .doc papers need LibreOffice, and Chinese labels in WMF figures a system font:
