@@ -105,6 +105,7 @@ TOOLSETS: dict[str, tuple[str, ...]] = {
         "get_paper",
         "update_question",
         "label_question",
+        "print_answer_cards",
         "export_marks_sheet",
         "import_marks",
         "record_marks",

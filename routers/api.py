@@ -2,6 +2,7 @@
 
 from routers import (
     bank,
+    cards,
     classics,
     documents,
     exams,
@@ -19,6 +20,7 @@ from routers import (
 
 BINDINGS = [
     *bank.router,
+    *cards.router,
     *classics.router,
     *documents.router,
     *exams.router,

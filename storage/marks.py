@@ -25,6 +25,7 @@ from sqlalchemy.orm import Mapped, Session, aliased, mapped_column
 from storage.bank import Question
 from storage.base import Base, Condition
 from storage.bulk import insert_rows
+from storage.cards import remove_pages
 from storage.files import FileUse
 from storage.prep import Outcome, Review, ReviewAnswer, ReviewSheet, sheets_seen_by
 from storage.schedule.tables import TeachTarget
@@ -183,6 +184,7 @@ def remove_review(db: Session, review_id: str) -> None:
     asked = select(ReviewAnswer.question_id).where(ReviewAnswer.sheet_serial.in_(serials))
     question_ids = db.scalars(asked.distinct()).all()
     remove_sheets(db, serials)
+    remove_pages(db, review_id)
     for table in (ExamNote, ReviewLesson):
         db.execute(delete(table).where(table.review_id == review_id))
     db.execute(delete(FileUse).where(FileUse.kind == "exam", FileUse.record_id.startswith(review_id)))

@@ -7,7 +7,7 @@ from services.bank.saving import BANK_LOCK
 from services.core.context import Context
 from services.papers.contents.editing import rename_paper
 from services.records.record import Record
-from storage import files, originals, papers, printings, usage
+from storage import cards, files, originals, papers, printings, usage
 from storage.bank import Question, questions
 
 
@@ -62,6 +62,7 @@ def erase_deleted(ctx: Context, deleted_before: datetime) -> int:
             files.remove_uses(ctx.db, use, paper.id)
         for printing in printings.list_of_paper(ctx.db, paper.id):
             files.remove_uses(ctx.db, "printing", printing.id)
+            cards.remove_sets(ctx.db, printing.id)
             ctx.db.delete(printing)
         ctx.db.flush()
         ctx.db.delete(paper)

@@ -3,6 +3,7 @@
 from sqlalchemy import delete, func, select, tuple_, update
 from sqlalchemy.orm import Session
 
+from storage.cards import CardPage, CardSeat
 from storage.given import GivenQuestion
 from storage.prep import ReviewSheet
 from storage.schedule.tables import (
@@ -18,6 +19,8 @@ from storage.schedule.tables import (
 REFERENCES = (
     Booking.student_id,
     CalendarLink.target_id,
+    CardPage.student_id,
+    CardSeat.student_id,
     ChangeRequest.student_id,
     ClassSession.target_id,
     CoursePlan.target_id,

@@ -191,6 +191,8 @@ def test_merging_knows_every_column_that_can_name_a_student():
     columns = [column for table in all_tables().tables.values() for column in table.columns]
     naming = {str(c) for c in columns if any(k.column.table.name == "teach_targets" for k in c.foreign_keys)}
     assert naming == {
+        "card_pages.class_id",
+        "card_sets.class_id",
         "enrolments.class_id",
         "review_sheets.class_id",
         *(str(c.expression) for c in REFERENCES),

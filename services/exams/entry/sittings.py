@@ -88,7 +88,7 @@ class Sitting:
         else:
             printing = own if own and version in (None, own.version) else self._usually(version or "")
         if printing.id not in self.scripts:
-            self.scripts[printing.id] = _script(self.ctx, printing, self._later_scores())
+            self.scripts[printing.id] = script_of(self.ctx, printing)
         return self.scripts[printing.id]
 
     def _usually(self, version: str) -> Printing:
@@ -106,10 +106,6 @@ class Sitting:
             return issued
         paper = load_paper(self.ctx, paper_id=self.paper_id)
         return recording.last_issued(self.ctx, paper, version) or recording.current(self.ctx, paper, version)
-
-    def _later_scores(self) -> dict[str, float | None]:
-        """For a paper that was printed before it had scores."""
-        return {item.question_id: item.score for item in self.ctx.db.get_one(Paper, self.paper_id).items}
 
     def _note_others(self, printing: Printing) -> None:
         others = [
@@ -199,7 +195,9 @@ def _order(printing: Printing) -> list[tuple[str, str]]:
     return [(line.question_id, line.option_order) for line in printing.items]
 
 
-def _script(ctx: Context, printing: Printing, later_scores: Mapping[str, float | None]) -> Script:
+def script_of(ctx: Context, printing: Printing) -> Script:
+    # For a paper that was printed before it had scores.
+    later_scores = {item.question_id: item.score for item in ctx.db.get_one(Paper, printing.paper_id).items}
     sheet = read_sheet(ctx, printing, held={})
     structure, asked = structure_of(sheet.sections), {}
     for line, item in zip(printing.items, sheet.items, strict=True):

@@ -21,7 +21,7 @@ def cautions(
 ) -> list[PrintWarning]:
     """`answered` says that the file holds the answers."""
     found = [PrintWarning.of(notice) for notice in outdated_notice(paper)]
-    found += _about_printing(ctx, paper, printing, answered=answered)
+    found += about_printing(ctx, paper, printing, answered=answered)
     if answered:
         found += _about_answers(sheet, corrected_numbers(ctx, printing, sheet))
     elif lacking := [n for n, item in enumerate(sheet.items, 1) if not item.question.answer]:
@@ -32,7 +32,7 @@ def cautions(
     return found + [PrintWarning.of(doubt) for doubt in doubts_about(sheet.sections)]
 
 
-def _about_printing(
+def about_printing(
     ctx: Context, paper: PaperDetail, printing: Printing, *, answered: bool
 ) -> Iterator[PrintWarning]:
     code = printing.code

@@ -1,0 +1,1 @@
+"""From a printing to a PDF of cards. It needs no extra."""
