@@ -79,6 +79,11 @@ class Page(BaseModel):
         ]
 
     @property
+    def black(self) -> Box:
+        """The printed sample of a good mark."""
+        return self.witness._replace(x=self.witness.x - 28)
+
+    @property
     def witness(self) -> Box:
         return Box(self.width / 2 + 38, self.height - 29.5, BUBBLE_WIDTH, BUBBLE_HEIGHT)
 

@@ -64,7 +64,7 @@ def _foot(page: Page, footer: str) -> Iterator[str]:
     label = Box(left, sample.y, 22, BUBBLE_HEIGHT)
     yield words(label, "注意事项", 9)
     yield words(label._replace(x=sample.x - 52), "正确填涂", 7.5, "right")
-    yield solid(sample._replace(x=sample.x - 28))
+    yield solid(page.black)
     yield words(label._replace(x=sample.x - 24), "错误填涂", 7.5, "right")
     yield frame(sample, tone=WITNESS_TONE)
     slashed, dotted = (sample._replace(x=sample.x + 8 * step) for step in (1, 2))

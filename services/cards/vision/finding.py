@@ -1,0 +1,90 @@
+"""The QR codes and corner markers in a picture."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+import zxingcpp
+
+from services.cards.layout import CODE, Code, Page
+from services.cards.vision.opening import Pixels
+
+# A code stands at the same distance from its marker on every size of page.
+_ANY_PAGE = Page(width=210, height=297)
+_CODE_BESIDE = {1: 0, 3: 1}
+_CLOSE_UP_SCALE, _CLOSE_UP_MARGIN = 6, 7
+# The radius in millimetres, and the strength.
+_SHARPENINGS = ((0.3, 0), (0.6, 1.5), (0.8, 4), (0.4, -1))
+
+
+@dataclass(frozen=True)
+class SeenCode:
+    code: Code
+    corner: int
+    # In pixels, clockwise from the printed top left.
+    points: Pixels
+
+
+@dataclass(frozen=True)
+class Found:
+    # Turned back, if it was a mirror image.
+    picture: Pixels
+    codes: list[SeenCode]
+    # Each one's id and points.
+    markers: list[tuple[int, Pixels]]
+
+
+def find(picture: Pixels) -> Found:
+    """A code reads the same in a mirror, and a marker does not."""
+    markers = _markers(picture)
+    if len(markers) < 2 and len(theirs := _markers(mirrored := cv2.flip(picture, 1))) > len(markers):
+        picture, markers = mirrored, theirs
+    codes = list(_codes(picture))
+    for marker, points in markers:
+        reach = 4 * np.linalg.norm(points[0] - points[1])
+        is_read = any(np.linalg.norm(seen.points.mean(0) - points.mean(0)) < reach for seen in codes)
+        if marker in _CODE_BESIDE and not is_read:
+            codes += _close_up(picture, marker, points)
+    return Found(picture, codes, markers)
+
+
+def _markers(picture: Pixels) -> list[tuple[int, Pixels]]:
+    outlines, ids, _ = _detector().detectMarkers(picture)
+    found = ((int(n), each.reshape(4, 2)) for each, n in zip(outlines, np.ravel(ids), strict=False))
+    return [(marker, points) for marker, points in found if marker < len(_ANY_PAGE.markers)]
+
+
+def _codes(picture: Pixels) -> Iterator[SeenCode]:
+    for symbol in zxingcpp.read_barcodes(picture, zxingcpp.BarcodeFormat.QRCode, try_invert=False):  # type: ignore[arg-type]
+        if read := Code.read(symbol.text):
+            at = symbol.position
+            corners = (at.top_left, at.top_right, at.bottom_right, at.bottom_left)
+            yield SeenCode(*read, np.array([(point.x, point.y) for point in corners], np.float32))
+
+
+def _close_up(picture: Pixels, marker: int, points: Pixels) -> list[SeenCode]:
+    """A small, blurred or shaded code may still be read when it is upright, evenly lit and sharpened."""
+    box, side = _ANY_PAGE.codes[_CODE_BESIDE[marker]], round((CODE + 2 * _CLOSE_UP_MARGIN) * _CLOSE_UP_SCALE)
+    printed = np.array(_ANY_PAGE.markers[marker].corners()) - (box.x, box.y) + _CLOSE_UP_MARGIN
+    back = np.linalg.lstsq(np.c_[printed * _CLOSE_UP_SCALE, np.ones(4)], points)[0].T
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    near = cv2.warpAffine(picture, back, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    paper = cv2.morphologyEx(near, cv2.MORPH_CLOSE, np.ones((7 * _CLOSE_UP_SCALE + 1,) * 2, np.uint8))
+    even = cv2.divide(near, paper, scale=220)
+    for radius, strength in _SHARPENINGS:
+        soft = cv2.GaussianBlur(even, (0, 0), radius * _CLOSE_UP_SCALE)
+        for seen in _codes(cv2.addWeighted(even, 1 + strength, soft, -strength, 0)):
+            return [SeenCode(seen.code, seen.corner, cv2.transform(seen.points[None], back)[0])]
+    return []
+
+
+@cache
+def _detector() -> cv2.aruco.ArucoDetector:
+    options = cv2.aruco.DetectorParameters()
+    options.adaptiveThreshWinSizeMin, options.adaptiveThreshWinSizeMax = 21, 51
+    options.adaptiveThreshWinSizeStep, options.adaptiveThreshConstant = 30, 12
+    options.minMarkerPerimeterRate, options.polygonalApproxAccuracyRate = 0.02, 0.05
+    options.perspectiveRemovePixelPerCell, options.perspectiveRemoveIgnoredMarginPerCell = 8, 0.25
+    return cv2.aruco.ArucoDetector(cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50), options)
