@@ -16,8 +16,8 @@ from storage.schedule.tables import TeachTarget
 
 # Pixels a millimetre, in a page's picture.
 PICTURE_SCALE = 6
-# Why an answer was not read. `differs`: another card of this pupil says otherwise.
-Doubt = Literal["faint", "several", "stray", "crossed", "unseen", "washed", "differs"]
+# Why an answer was not read. `above` is above the full mark; `differs` is from another card of this pupil's.
+Doubt = Literal["faint", "several", "stray", "crossed", "unseen", "washed", "above", "differs"]
 
 
 class CardSet(Base):
@@ -36,6 +36,11 @@ class CardSet(Base):
 
     printing: Mapped[Printing] = relationship()
     seats: Mapped[list["CardSeat"]] = relationship(cascade="all, delete-orphan", order_by="CardSeat.seat")
+
+    def areas(self, number: int) -> list[tuple[int, list[float]]]:
+        """The page and the box, in millimetres, of each part of this question's answer."""
+        pages = enumerate(self.layout["pages"], 1)
+        return [(at, area["box"]) for at, page in pages for area in page["areas"] if area["number"] == number]
 
 
 class CardSeat(Base):
@@ -75,10 +80,6 @@ class CardPage(Base):
         back_populates="page", lazy="selectin", cascade="all, delete-orphan", order_by="CardAnswer.number"
     )
 
-    @property
-    def page_count(self) -> int:
-        return len(self.set.layout["pages"])
-
 
 class CardAnswer(Base):
     """A question on a page. Its value is the letters chosen, or a written answer's score."""
@@ -93,8 +94,6 @@ class CardAnswer(Base):
     doubt: Mapped[Doubt | None] = mapped_column(String)
     # What the teacher said, which no picture changes.
     settled: Mapped[str | None]
-    # An elective that needs no mark, since enough others have one.
-    spare: Mapped[bool] = mapped_column(default=False)
     # An agent's score and its reason. It counts for nothing.
     proposed: Mapped[float | None]
     reason: Mapped[str] = mapped_column(Text, default="")
@@ -106,13 +105,15 @@ class CardAnswer(Base):
         return f"{self.page_id}-{self.number}"
 
     @property
-    def read(self) -> str | None:
-        """What the picture shows for sure."""
-        return None if self.doubt else self.seen
+    def is_clear(self) -> bool:
+        """Whether its own picture leaves no doubt of a value."""
+        return self.seen is not None and self.doubt in (None, "differs")
 
     @property
     def value(self) -> str | None:
-        return self.read if self.settled is None else self.settled
+        """What counts. None while it is in doubt or unmarked."""
+        value = self.settled if self.settled is not None or self.doubt else self.seen
+        return (value or None) if self.written else value
 
 
 def list_sets(db: Session, printing_id: str) -> Sequence[CardSet]:
@@ -146,6 +147,23 @@ def picture_of(db: Session, page_id: str) -> bytes:
     return db.execute(select(CardPage.picture).filter_by(id=page_id)).scalar_one()
 
 
+def list_parts(db: Session, answer: CardAnswer) -> list[tuple[bytes, list[float]]]:
+    """Each page's picture that holds some of this answer, with the box of it in pixels."""
+    page = answer.page
+    same = {"review_id": page.review_id, "set_id": page.set_id, "student_id": page.student_id, "held": False}
+    others = dict(db.execute(select(CardPage.page, CardPage.id).filter_by(**same)).all())
+    ids = ({} if page.held else others) | {page.page: page.id}
+    areas = page.set.areas(answer.number)
+    return [(picture_of(db, ids[at]), [mm * PICTURE_SCALE for mm in box]) for at, box in areas if at in ids]
+
+
+def find_answer(
+    db: Session, review_id: str, student_id: str, number: int, teacher_id: str | None
+) -> CardAnswer | None:
+    theirs = select(CardAnswer).filter_by(number=number).join(CardPage).where(pages_seen_by(teacher_id))
+    return db.scalar(theirs.filter_by(review_id=review_id, student_id=student_id, held=False))
+
+
 def remove_pages(db: Session, review_id: str) -> None:
     pages = select(CardPage.id).filter_by(review_id=review_id)
     db.execute(delete(CardAnswer).where(CardAnswer.page_id.in_(pages)))
@@ -156,3 +174,8 @@ def remove_sets(db: Session, printing_id: str) -> None:
     sets = select(CardSet.id).filter_by(printing_id=printing_id)
     db.execute(delete(CardSeat).where(CardSeat.set_id.in_(sets)))
     db.execute(delete(CardSet).where(CardSet.printing_id == printing_id))
+
+
+def list_digests(db: Session, review_id: str, teacher_id: str | None) -> list[tuple[str, list[str]]]:
+    found = select(CardPage.id, CardPage.digests).filter_by(review_id=review_id)
+    return [(page_id, digests) for page_id, digests in db.execute(found.where(pages_seen_by(teacher_id)))]

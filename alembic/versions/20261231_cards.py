@@ -45,7 +45,6 @@ def upgrade() -> None:
         sa.Column("seen", sa.String()),
         sa.Column("doubt", sa.String()),
         sa.Column("settled", sa.String()),
-        sa.Column("spare", sa.Boolean(), nullable=False),
         sa.Column("proposed", sa.Float()),
         sa.Column("reason", sa.Text(), nullable=False),
     )

@@ -29,7 +29,7 @@ JOBS = {
         Link("变式", "/variants"),
         Link("知识树", "/knowledge"),
     ],
-    "成绩": [Link("成绩", "/exams", ("/marks",))],
+    "成绩": [Link("成绩", "/exams", ("/marks",)), Link("答题卡", "/cards")],
     "研究": [Link("古籍", "/classics"), Link("文献", "/literature"), Link("导师", "/faculty")],
     "文件": [Link("文件", "/upload")],
 }

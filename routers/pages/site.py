@@ -8,6 +8,7 @@ from starlette.staticfiles import StaticFiles
 from routers.pages import (
     audit,
     bank,
+    cards,
     classics,
     connections,
     exam_entry,
@@ -38,6 +39,7 @@ from services import richtext
 AREAS = (
     audit,
     bank,
+    cards,
     classics,
     connections,
     exam_entry,

@@ -36,6 +36,8 @@ class Outcome:
     sightings: list[Sighting] = field(default_factory=list)
     # Sets that the picture names, and of which the worker was told nothing.
     wanted: set[str] = field(default_factory=set)
-    # It shows part of a card whose code cannot be read, or a card that cannot be made out.
+    # It shows a card of a set that was to be passed over.
+    has_foreign: bool = False
+    # It shows the corners of a card whose code cannot be read.
     has_more: bool = False
     is_empty: bool = False

@@ -19,6 +19,7 @@ from services.papers.printings.sheets import read_sheet
 from services.prep import practice
 from services.prep.handouts import PrintFormat, question_blocks
 from services.prep.mistake_plans import Plan, Request, plan_sheets
+from services.prep.own_answers import with_own_answers
 from services.prep.practice import Practice, Similar
 from services.prep.profiles import TargetId
 from services.printing import MEDIA_TYPES, Printout, PrintWarning, print_out
@@ -74,6 +75,10 @@ def build_mistake_paper(
         labelled({"学生版": "student", "教师版": "teacher"}),
         Field(description="teacher prints the last sheets, unless already reviewed, with answers."),
     ] = "student",
+    own_answers: Annotated[
+        bool,
+        Field(description="Under each mistake, what the student put on their answer card, if one was read."),
+    ] = True,
 ) -> MistakeBook:
     """Print the mistake book (错题本) of a student, or of each student of a class, as one file at `url`.
 
@@ -93,6 +98,7 @@ def build_mistake_paper(
         last = printings.last_mistake_sheets(tx.db, tx.actor.id, plans)
         book = MistakeBook(papers=[], without_mistakes=[], view_url=ctx.url(f"/profiles/{target.id}"))
         printouts, superseded, renewed = [], [], []
+        crops: dict[str, bytes] = {}
         for student in students:
             if (plan := plans.get(student.id)) is None:
                 book.without_mistakes.append(student.id)
@@ -108,12 +114,14 @@ def build_mistake_paper(
                 recording.issue(tx, printing.id)
             leads = _leads(printing, plan)
             book.papers.append(_described(tx, student, printing, leads, plan, request))
-            printouts.append(_printout(tx, printing, leads, edition, book.papers[-1].left_out))
+            printout = _printout(tx, printing, leads, edition, book.papers[-1].left_out)
+            missed = {line.number: plan.missed.get(line.question_id) for line in printing.items}
+            printouts.append(with_own_answers(tx, printout, missed, crops) if own_answers else printout)
         book.warnings = [*_cautions(superseded, renewed), *_shortfalls(book.papers)]
         tx.audit(f"made {len(printouts)} mistake papers for {target_id}")
     if not printouts:
         return book
-    printed = print_out(ctx, printouts, format)
+    printed = print_out(ctx, printouts, format, crops)
     exported = store.export(ctx, printed.data, name=name, media_type=MEDIA_TYPES[format])
     warnings = book.warnings + printed.warnings
     return book.model_copy(update={**dict(exported), "pages": printed.pages, "warnings": warnings})

@@ -12,7 +12,7 @@ from services.prep.practice import Practice
 from storage import given, papers
 from storage.bank import Question, questions
 from storage.papers import Paper
-from storage.prep import MISSED, ReviewSheet
+from storage.prep import MISSED, ReviewAnswer, ReviewSheet
 from storage.schedule.tables import TeachTarget
 
 
@@ -35,6 +35,8 @@ class Plan:
     sources: dict[str, tuple[str, int]]
     # The ids of the papers on which the student has been reviewed.
     answered: set[str | None]
+    # By question, the last mark with which it was missed.
+    missed: dict[str, ReviewAnswer]
 
     @property
     def order(self) -> list[str]:
@@ -79,7 +81,10 @@ def _plan(
         without.update(following)
         order += [question.id, *following]
     chosen = questions.by_id(ctx.db, order)
-    return Plan(mark, paper, [chosen[key] for key in order], sources, {s.review.paper_id for s in sheets})
+    meant = (sheet for sheet in sheets if request.review_id in (None, sheet.review_id))
+    last = {a.question_id: a for sheet in meant for a in sheet.answers if a.outcome in MISSED}
+    answered = {sheet.review.paper_id for sheet in sheets}
+    return Plan(mark, paper, [chosen[key] for key in order], sources, answered, last)
 
 
 def _of_one(sheets: list[ReviewSheet], review_id: str) -> dict[str, history.Mistake]:

@@ -1,6 +1,6 @@
 """Gathers a printout's pictures, and prints it in a worker process."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 from services.core.context import Context
@@ -17,10 +17,16 @@ MEDIA_TYPES: dict[Format, str] = {
 _SECONDS = 120
 
 
-def print_out(ctx: Context, printouts: Sequence[Printout], format: Format) -> Printed:
-    """Call it outside a transaction. A picture that the caller may not read is missing, with a warning."""
+def print_out(
+    ctx: Context, printouts: Sequence[Printout], format: Format, given: Mapping[str, bytes] | None = None
+) -> Printed:
+    """Call it outside a transaction. A picture that the caller may not read is missing, with a warning.
+
+    `given` are pictures, by SHA-256, that are no stored files.
+    """
     wanted = {sha256 for out in printouts for block in out.blocks for sha256 in _pictures(block)}
-    return PRINTING.run(render, printouts, format, store.read_all(ctx, wanted), seconds=_SECONDS)
+    pictures = {**store.read_all(ctx, wanted), **(given or {})}
+    return PRINTING.run(render, printouts, format, pictures, seconds=_SECONDS)
 
 
 def page_pictures(pdf: bytes) -> list[str]:

@@ -46,9 +46,10 @@ def read_picture(file: Path, index: int, sets: Mapping[str, Path | None]) -> Out
         data, kept = cv2.imencode(".jpg", page, _JPEG)[1].tobytes(), file.with_name(uuid.uuid4().hex)
         kept.write_bytes(data)
         sightings.append(Sighting(seed.code, readings, kept, hashlib.sha256(data).hexdigest()))
-    is_empty = not found.codes and np.mean(picture < 0.6 * np.median(picture)) < _EMPTY_SHARE
-    has_more = len(found.markers) > 4 * len(sightings) + 1
-    return Outcome(count, sightings, has_more=has_more, is_empty=bool(is_empty))
+    has_foreign = any(sets[seen.code.set_id] is None for seen in found.codes)
+    has_more = not has_foreign and len(found.markers) > 4 * len(sightings) + 1
+    is_empty = not found.codes and bool(np.mean(picture < 0.6 * np.median(picture)) < _EMPTY_SHARE)
+    return Outcome(count, sightings, has_foreign=has_foreign, has_more=has_more, is_empty=is_empty)
 
 
 @lru_cache(maxsize=4)

@@ -13,10 +13,11 @@ from storage.cards import Doubt
 
 # Tones. What a rubber leaves is lighter than FIRM, but so is a hard pencil: then the pupil's hand decides.
 FIRM, _LIGHTEST = 0.31, 0.22
-_SOLID = 0.6
+# On a copy that keeps only black and white, a mark below this has lost some of itself.
+_SOLID = 0.7
 _SHARE_OF_THE_HAND, _ROWS_FOR_A_HAND = 0.75, 5
 _LEAST_SHOWN, _SHOWN_FOR_A_STROKE = 0.55, 0.7
-_LEAST_CONTRAST, _LEAST_WITNESS, _MOST_GRAIN = 0.7, 0.07, 0.05
+_LEAST_CONTRAST, _LEAST_WITNESS, _MOST_GRAIN = 0.7, 0.07, 0.025
 
 
 @dataclass(frozen=True)

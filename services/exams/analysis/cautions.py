@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from services.core.context import Context
 from services.core.problems import Problem
 from services.exams.analysis import statistics
+from services.exams.analysis.pending import pending_of
 from services.exams.analysis.questions import answered
 from services.exams.analysis.results import Paper, Results, Unit
 from services.exams.entry.recording import some_of
@@ -18,7 +19,12 @@ _ENOUGH_TO_DOUBT = 2
 
 def cautions(ctx: Context, results: Results) -> list[Problem]:
     keys = [doubt for unit in results.units for doubt in key_doubts(unit, results.everyone)]
-    return [*keys, *limits(results), *_notes(ctx, results)]
+    return [
+        *pending_of(ctx, results.exam.id).warnings(results.class_id),
+        *keys,
+        *limits(results),
+        *_notes(ctx, results),
+    ]
 
 
 def key_doubts(unit: Unit, papers: Sequence[Paper]) -> Iterator[Problem]:

@@ -75,7 +75,7 @@ def record_marks(
     sitting = open_sitting(ctx, paper_id=paper_id, exam_id=exam_id, name=name, day=date, student_ids=named)
     register = Register(ctx)
     in_class = set(register.members({access.get_target(ctx, class_id, "class").id}) if class_id else ())
-    typist, entries = _Typist(sitting, partial_credit), []
+    typist, entries = Typist(sitting, partial_credit), []
     for student, typed in zip(found, students, strict=True):
         script = sitting.script(student.id, version if typed.version is None else typed.version, printing)
         entry = Entered(
@@ -94,7 +94,9 @@ def record_marks(
     return record(Saving(sitting, entries), problems, name=name, day=date, scope=None, save=True)
 
 
-class _Typist:
+class Typist:
+    """Scores what was typed for one pupil after another."""
+
     def __init__(self, sitting: Sitting, rule: Rule | None) -> None:
         self.rule, self.usual = rule, sitting.ctx.settings.partial_credit
         self.fulls, self.by_setting = stored_fulls(sitting), False
