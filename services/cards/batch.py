@@ -79,7 +79,7 @@ class Batch:
         counts = self._read_all(firsts, 0)
         if sum(counts) > limits.ITEMS:
             raise TooLarge(
-                f"The files hold {sum(counts)} pages; the limit is {limits.ITEMS} a call. Send them in parts.",
+                f"The files hold {sum(counts)} pages; the limit is {limits.ITEMS}. Send them in parts.",
                 zh=f"一次最多读 {limits.ITEMS} 页，请分几次上传。",
             )
         pairs = zip(firsts, counts, strict=True)

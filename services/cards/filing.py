@@ -1,4 +1,4 @@
-"""Whose each page is. A second picture of a page joins the first; one that disagrees waits for the teacher."""
+"""Whose each page is. A second picture joins the first; one that disagrees waits for the teacher."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from storage.cards import CardAnswer, CardPage, CardSet
 from storage.schedule import people
 from storage.schedule.tables import TeachTarget
 
-# Two pupils may bubble one number. Fewer equal choices than this do not show that two pictures are of one page.
+# Two pupils may bubble one number. Fewer equal marks than this do not make two pictures one page.
 _ENOUGH_IN_COMMON = 5
 
 
@@ -60,7 +60,7 @@ class Filing:
         return page
 
     def place(self, page: CardPage, student: TeachTarget, *, insist: bool = False) -> CardPage:
-        """Makes a held page this student's, unless it clashes. With `insist`, what it clashes with is held."""
+        """A held page becomes theirs unless it clashes. With `insist`, the other page is held instead."""
         own = [each for each in self._pages_of(student) if not each.held]
         twin = next((each for each in own if (each.set_id, each.page) == (page.set_id, page.page)), None)
         clashing = [each for each in own if each.set_id != page.set_id or each is twin]

@@ -91,8 +91,10 @@ def read_files(
         batch = Batch(ctx, Path(folder), partial(_may_read, paper_id))
         batch.read(files)
         if not (batch.seen or exam_id):
-            empty = {"cards": [], "held": [], "missing": [], "warnings": []}
-            return CardsRead(exam_id=None, unread=batch.unread, view_url=ctx.url("/cards"), **empty)  # type: ignore[arg-type]
+            start = ctx.url("/cards")
+            return CardsRead(
+                exam_id=None, cards=[], unread=batch.unread, held=[], missing=[], warnings=[], view_url=start
+            )
         with ctx.transaction(write=True) as tx:
             return file_cards(tx, batch.seen, batch.unread, exam_id=exam_id, name=name, day=day)
 
@@ -153,7 +155,7 @@ def _may_read(exams_paper_id: str | None, ctx: Context, own_set: CardSet) -> boo
 def _of_another_paper(source: Source, printing: Printing) -> Unread:
     return source.unread(
         "other_paper",
-        f"This is a card of another paper, {printing.title} ({printing.paper_id}). Read it in a call of its own.",
+        f"This is a card of another paper, {printing.title} ({printing.paper_id}). Read it separately.",
         f"这是另一份试卷“{printing.title}”的答题卡，没有计入这场考试。",
     )
 
@@ -166,7 +168,7 @@ def _reprinted(sitting: Sitting) -> Iterator[Problem]:
         if last is not own:
             yield Problem(
                 "other_printing",
-                f"The cards were read as printing {own.code}, but the paper was last handed out as {last.code}. "
+                f"The cards were read as printing {own.code}, but the paper last went out as {last.code}. "
                 "If pupils held that one, the numbers and letters may not match.",
                 f"答题卡是按印次 {own.code} 读的，而最近印出的试卷是 {last.code}。请核对学生用的是哪一份。",
             )

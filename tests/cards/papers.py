@@ -15,7 +15,7 @@ def choice(number, options=4, answer="B"):
 
 
 def long_paper(desk):
-    """60 questions with bubbles: 40 single, 5 of seven options, 10 multiple, 5 true or false; then written."""
+    """40 single choices, 5 of seven options, 10 multiple, 5 true or false; then five written answers."""
     written = [{"stem": f"解答第 {n} 题。", "type": "calculation", "score": 12} for n in range(2)]
     sections = {
         "单项选择题": [choice(n) | {"score": 1} for n in range(40)],

@@ -3,7 +3,7 @@
 A `hostile` run adds marks and damage that nobody could be sure of: those may be flagged, but never misread.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import cv2
@@ -214,3 +214,22 @@ def simulate(cards, index, seed, *, hostile=False):
     truth, notes = answer(paper, hostile)
     data, notes["page"] = photographed(paper.light, draw, DAMAGE[seed % len(DAMAGE)] if hostile else "")
     return Photo(data, truth, notes)
+
+
+def tally(desk, cards, seeds, make=simulate, **options):
+    """Has the first page of each pupil's card read, one pupil a seed, and counts the outcomes."""
+    firsts = [at for at, page in enumerate(cards.pages) if page["page"] == 1]
+    truths, files, counts = {}, [], Counter()
+    for index, seed in zip(firsts, seeds, strict=False):
+        photo = make(cards, index, seed, **options)
+        truths[cards.pages[index]["student_id"]] = photo.truth
+        files.append(desk.upload(f"{seed}.jpg", photo.data))
+    read = {card["student_id"]: card for card in desk.call("read_answer_cards", files=files)["cards"]}
+    for student_id, truth in truths.items():
+        card = read.get(student_id)
+        for number, letters in truth.items():
+            if card is None or number in card["doubtful"]:
+                counts["flagged" if card else "unread"] += 1
+            else:
+                counts["right" if card["answers"][str(number)] == letters else "wrong"] += 1
+    return counts + Counter(answers=counts.total())

@@ -1,6 +1,7 @@
 """What was added to each bubble: the straightened page, less the blank form as this picture would show it."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -98,9 +99,9 @@ def _patches(picture: Pixels, form: Form) -> Pixels:
     return np.stack([_cut(picture, Box(x, y, BUBBLE_WIDTH, BUBBLE_HEIGHT), _MARGIN) for x, y in form.bubbles])
 
 
-def _each(apply: object, patches: Pixels, *arguments: object) -> Pixels:
+def _each(apply: Callable[..., Pixels], patches: Pixels, *arguments: object) -> Pixels:
     """A filter on all patches at once, as one tall picture."""
-    return np.asarray(apply(patches.reshape(-1, _WIDTH), *arguments)).reshape(patches.shape)  # type: ignore[operator]
+    return apply(patches.reshape(-1, _WIDTH), *arguments).reshape(patches.shape)
 
 
 def _blurred(patches: Pixels, blur: float) -> Pixels:
@@ -145,4 +146,4 @@ def _shown(seen: Pixels, blank: Pixels) -> Pixels:
     """Of the worse half."""
     outline = blank * (abs(OUT) < 0.45)
     found, whole = np.minimum(seen, 1.2 * blank) * outline, blank * outline
-    return np.minimum(*(found[:, half].sum(1) / whole[:, half].sum(1) for half in (X < 0, X > 0)))  # type: ignore[no-any-return]
+    return np.asarray(np.min([found[:, half].sum(1) / whole[:, half].sum(1) for half in (X < 0, X > 0)], 0))

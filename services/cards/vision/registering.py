@@ -60,7 +60,7 @@ class Form:
         # A mere line could be found anywhere along itself.
         slopes = (np.gradient(_piece(lines, place, _COARSE)) for place in places)
         weights = np.array([sorted(float((slope**2).sum()) for slope in both) for both in slopes])
-        return places[(weights[:, 0] > 0.06 * weights[:, 1]) & (weights[:, 0] > 0.05)]
+        return np.asarray(places[(weights[:, 0] > 0.06 * weights[:, 1]) & (weights[:, 0] > 0.05)])
 
     @cached_property
     def bubbles(self) -> Pixels:
@@ -216,7 +216,7 @@ class Placing:
         grid = np.dstack(np.meshgrid(xs, ys)) + sum(bend.over(xs, ys) for bend in bends)
         points = (_through(self._perspective, grid) * share).astype(np.float32)
         where = cv2.resize(points, None, fx=search.scale, fy=search.scale)
-        return cv2.remap(source, where, None, cv2.INTER_LINEAR, borderValue=255)  # type: ignore[call-overload,no-any-return]
+        return cv2.remap(source, where, None, cv2.INTER_LINEAR, borderValue=255)
 
 
 def _through(perspective: Pixels, points: Pixels) -> Pixels:

@@ -1,4 +1,4 @@
-"""What an exam's answer cards still owe to its marks. A question that has a mark, from anywhere, owes nothing."""
+"""What an exam's answer cards still owe to its marks. A question with a mark from anywhere is settled."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
