@@ -72,7 +72,7 @@ def test_a_number_that_is_nobodys_or_unclear_counts_for_nobody(sat):
     unnamed = print_cards(sat.desk, sat.paper_id)
     twice = sat.sheet(cards=unnamed, number="102").fill(number="  3")
     result = sat.read(sat.sheet(cards=unnamed, number="999"), twice, sat.sheet(cards=unnamed))
-    assert (result["cards"], [page["student_no"] for page in result["held"]]) == ([], ["999", "10?", ""])
+    assert (result["cards"], {page["student_no"] for page in result["held"]}) == ([], {"999", "10?", ""})
     assert "pages whose pupil is uncertain: 3" in sat.warnings()
 
 

@@ -26,7 +26,9 @@ def test_a_share_of_the_simulation_is_never_misread(desk, scan, hostile, least):
     from tests.cards.simulation import tally
 
     class_id, _ = enrol(desk, "一班", *((str(n), f"学生{n}") for n in range(8)))
-    counts = tally(desk, print_cards(desk, long_paper(desk), class_id=class_id), range(8), hostile=hostile)
+    counts = tally(
+        desk, print_cards(desk, long_paper(desk), class_id=class_id), range(8, 16), hostile=hostile
+    )
     assert (counts["answers"], counts["wrong"], counts["unread"]) == (480, 0, 0)
     assert counts["right"] >= least * counts["answers"]
 

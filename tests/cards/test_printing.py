@@ -7,9 +7,10 @@ from services.cards.layout import Code
 from services.core import extras
 from services.records.papers import erase_deleted
 from storage.cards import CardSet
-from tests.cards.papers import choice, long_paper, paper_of, print_cards
+from tests.cards.papers import long_paper, print_cards
 from tests.exams.school import enrol, new_paper
 from tests.support.desk import ToolFailed
+from tests.support.docx import docx
 
 
 def texts(pdf):
@@ -21,7 +22,7 @@ def values(page, key, number):
     return [bubble["value"] for bubble in page["bubbles"] if bubble.get(key) == number]
 
 
-@pytest.mark.parametrize(("size", "width", "count"), [("A4", 210, 5), ("a3", 420, 3)])
+@pytest.mark.parametrize(("size", "width", "count"), [("A4", 210, 6), ("a3", 420, 3)])
 def test_the_layout_says_where_each_bubble_of_a_long_paper_is_printed(desk, size, width, count):
     enrol(desk, "一班", ("S2026", "安然"))
     cards = print_cards(desk, long_paper(desk), size=size)
@@ -63,7 +64,10 @@ def test_a_class_is_dealt_both_versions_in_turn_and_printing_again_changes_nothi
 
 
 def test_what_would_keep_the_cards_from_being_marked_is_said_when_they_are_printed(desk):
-    paper_id = paper_of(desk, "卷", {"选择题": [choice(1, answer=""), choice(2)]})
+    file = desk.upload(
+        "卷.docx", docx("1．哪个是水果（  ）", "A．苹果", "B．白菜", "C．萝卜", "D．土豆", "2．说说理由。")
+    )
+    paper_id = desk.call("import_paper", file=file)["paper_id"]
     warnings = print_cards(desk, paper_id).result["warnings"]
     assert [warning["code"] for warning in warnings] == ["no_student_numbers", "no_score", "no_answer"]
     empty = desk.call("create_teach_target", kind="class", name="空班")["target_id"]

@@ -13,8 +13,8 @@ from storage.cards import Doubt
 
 # Tones. What a rubber leaves is lighter than FIRM, but so is a hard pencil: then the pupil's hand decides.
 FIRM, _LIGHTEST = 0.31, 0.22
-# On a copy that keeps only black and white, a mark below this has lost some of itself.
-_SOLID = 0.7
+# On a copy that keeps only black and white, a mark below these has lost some of itself, or half.
+_SOLID, _PATCHY = 0.7, 0.5
 _SHARE_OF_THE_HAND, _ROWS_FOR_A_HAND = 0.75, 5
 _LEAST_SHOWN, _SHOWN_FOR_A_STROKE = 0.55, 0.7
 _LEAST_CONTRAST, _LEAST_WITNESS, _MOST_GRAIN = 0.7, 0.07, 0.025
@@ -40,7 +40,7 @@ def judge(page: Page, measured: Measured) -> Iterator[Reading]:
     # Where a fold hides a whole row, its neighbours may have taken its place.
     slipped = {seen.row.block for seen in rows if median(seen.shown) < _LEAST_SHOWN}
     verdicts = [_verdict(seen, firm) for seen in rows]
-    is_patchy = any(m.shape == "fill" and m.tone < _SOLID for seen in rows for m in seen.marks)
+    is_patchy = any(m.shape == "fill" and _LIGHTEST < m.tone < _PATCHY for seen in rows for m in seen.marks)
     may_lack_marks = lost_greys and is_patchy
     for seen, (chosen, doubt) in zip(rows, verdicts, strict=True):
         row = seen.row
@@ -63,8 +63,9 @@ def judge(page: Page, measured: Measured) -> Iterator[Reading]:
 
 def _firm(rows: Sequence[_Seen]) -> float:
     """The least tone of a mark that is meant."""
-    darkest = (max(mark.tone for mark in seen.marks) for seen in rows if seen.row.kind != "score")
-    tones = [tone for tone in darkest if tone > _LIGHTEST / 2]
+    pupils = (seen.marks for seen in rows if seen.row.kind != "score")
+    darkest = (max(marks, key=lambda mark: mark.tone) for marks in pupils)
+    tones = [mark.tone for mark in darkest if mark.shape == "fill" or mark.tone >= FIRM]
     hand = median(tones) if len(tones) >= _ROWS_FOR_A_HAND else 1
     return max(_LIGHTEST, min(FIRM, _SHARE_OF_THE_HAND * hand))
 

@@ -15,8 +15,8 @@ from storage.cards import PICTURE_SCALE as SCALE
 # Lengths are in millimetres. Darkness runs from 0, the paper, to 1, the print's black.
 _MARGIN = 3
 _WIDEST_MARK = 8
-_SMOOTHING = 0.16
-_BLURS = (0.18, 0.24, 0.31, 0.39, 0.48, 0.6)
+_SMOOTHING = 0.2
+_BLURS = (0.22, 0.27, 0.33, 0.41, 0.5, 0.62)
 _PEN_WIDTH, _WIDEST_STROKE = 0.5, 1.5
 _NEIGHBOURS = 7
 
@@ -25,7 +25,7 @@ _HEIGHT, _WIDTH = (round((side + 2 * _MARGIN) * SCALE) for side in (BUBBLE_HEIGH
 Y, X = ((np.indices((_HEIGHT, _WIDTH)).T + 0.5 - (_HEIGHT / 2, _WIDTH / 2)) / SCALE).T
 OUT_X, OUT_Y = abs(X) - BUBBLE_WIDTH / 2, abs(Y) - BUBBLE_HEIGHT / 2
 OUT = np.maximum(OUT_X, OUT_Y)
-INSIDE, NEAR = OUT < -0.3, OUT < 0.7
+INSIDE, NEAR = OUT < -0.5, OUT < 0.7
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,13 @@ def measure(picture: Pixels, form: Form) -> Measured:
     wide = _each(cv2.morphologyEx, ink, cv2.MORPH_OPEN, disc).clip(0)
     lost = float(np.clip(blur * np.sqrt(2 * np.pi) / _PEN_WIDTH, 1, 2.2))
     grey = _cut(dark, form.page.witness, -0.9)
-    thin = lost * (ink - wide)
+    # A printer puts each line on its own dots, so one may be a little off, or a little thicker.
+    play = _each(cv2.dilate, expected, np.ones((3, 3), np.uint8)) - 0.8 * expected
+    thin = (ink - wide - play * np.where(OUT > -0.9, 1, 0.4).astype(np.float32)).clip(0)
     return Measured(
         ink=ink,
-        sharp=np.minimum(wide + thin, 1),
-        thin=thin,
+        sharp=np.minimum(wide + lost * thin, 1),
+        thin=lost * thin,
         shown=_shown(seen, blank * usual),
         contrast=contrast,
         witness=float(np.median(grey) - np.median(levels)),

@@ -31,7 +31,7 @@ def open_page(file: Path, index: int) -> tuple[Pixels, int]:
         share = min(_ENOUGH / max(picture.size), 1)
         picture.draft("L", (max(int(picture.width * share), 1), max(int(picture.height * share), 1)))
         grey = _grey(picture)
-        grey.thumbnail((_MOST, _MOST), Image.Resampling.BOX)
+        grey.thumbnail((_MOST, _MOST), Image.Resampling.BILINEAR)
         return np.asarray(grey), count
 
 

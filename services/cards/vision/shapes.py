@@ -23,7 +23,11 @@ _GAP, _BOTH = (OUT > 0.75) & (OUT < 1.5), (-1, 1)
 _SIDES = [_GAP & (OUT_Y < -0.6) & (X * x > 0) for x in _BOTH] + [
     _GAP & (OUT_X < -1.2) & (Y * y > 0) for y in _BOTH
 ]
-_CORNERS = [_GAP & (OUT_X > -0.6) & (OUT_Y > -0.2) & (X * x > 0) & (Y * y > 0) for x in _BOTH for y in _BOTH]
+_CORNERS = [
+    (abs(OUT - 1.35) < 0.6) & (OUT_X > -0.6) & (OUT_Y > -0.2) & (X * x > 0) & (Y * y > 0)
+    for x in _BOTH
+    for y in _BOTH
+]
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ def marks_of(measured: Measured) -> list[Mark]:
     rings, marks = _ringed(measured.thin, least), []
     for at, (patch, tone) in enumerate(zip(measured.ink, tones, strict=True)):
         shape: Shape = "none"
-        if tone > least or measured.sharp[at, INSIDE].max() > 5 * least:
+        if tone > least * (1 if is_filled[at] else 1.7) or measured.sharp[at, INSIDE].max() > 5 * least:
             shape = _of_a_fill(patch, tone) if is_filled[at] else _of_a_stroke(patch, peaks[at])
         marks.append(Mark(shape, float(tone), float(amounts[at]), int(rings[at])))
     return marks
