@@ -79,8 +79,8 @@ def speed():
                 lambda count=count: desk.call("read_answer_cards", files=files[:count], name=str(count))
             )
             print(
-                f"{count} pages: {seconds / count:.2f} s each, {2 * 60 * count / seconds:.0f} a minute on two "
-                f"cores ({60 * count / (time.monotonic() - began):.0f} by the clock), "
+                f"{count} pages: {seconds / count:.2f} s each, {2 * 60 * count / seconds:.0f} a minute on "
+                f"two cores ({60 * count / (time.monotonic() - began):.0f} by the clock), "
                 f"{seconds / count / (decoding / len(files)):.1f} times decoding; "
                 f"server {server} MB, worker {worker} MB"
             )

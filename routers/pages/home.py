@@ -28,6 +28,7 @@ VIEW_LABELS = {
     "data": "题库与讲义",
     "prep": "备课与组卷",
     "exam": "成绩分析与讲评",
+    "cards": "答题卡与阅卷",
     "variant": "举一反三",
     "classics": "古籍",
     "literature": "文献",

@@ -27,6 +27,8 @@ LECTURE = {"knowledge_id": "{topic}", "book": "讲义", "owner_id": "{teacher}"}
 SHEETS = [{"student_id": "{student}", "wrong": [1]}]
 EXAM = {"exam_id": "{exam}"}
 SAT = {"paper_id": "{paper}", "class_id": "{group}"}
+CARDS = {"exam_id": "{card_exam}"}
+WRITTEN = CARDS | {"question_id": "{written}"}
 MARKS_FILE = {"file": "upload:{marks_file}"}
 ITEM = {"thread_id": "{thread}", "item_id": "{item}"}
 
@@ -142,6 +144,11 @@ TOOLS = {
     "import_marks": (OWNER, SAT | MARKS_FILE, EXAM | MARKS_FILE),
     "record_marks": (OWNER, EXAM | {"students": [{"student_id": "{student}", "marks": {"1": 1}}]}),
     "export_marks_sheet": (OWNER, SAT),
+    "print_answer_cards": (OWNER, SAT),
+    "read_answer_cards": (OWNER, CARDS | {"files": ["asset:{picture}"]}),
+    "get_answer_cards": (OWNER, CARDS),
+    "get_written_answers": (OWNER, WRITTEN),
+    "propose_marks": (OWNER, CARDS | {"marks": [{"answer_id": "{script}", "score": 1}]}),
     "list_exams": (STAFF, {}),
     "get_exam_report": (OWNER, EXAM, EXAM | {"class_id": "{group}"}),
     "export_exam_report": (OWNER, EXAM),
@@ -319,6 +326,19 @@ PAGES = {
     "POST /profiles/{target_id}/mistakes": (OWNER, STUDENT),
 
     "POST /papers/{paper_id}/keys": (OWNER, {"paper_id": "{paper}"}),
+    "GET /cards": (STAFF, {}, {"paper_id": "{paper}"}),
+    "POST /cards/print": (OWNER, SAT),
+    "POST /cards/read": (OWNER, CARDS | {"file": "picture"}),
+    "GET /cards/{exam_id}": (OWNER, CARDS),
+    "GET /cards/{exam_id}/pictures/{id}.jpg": (OWNER, CARDS | {"id": "{card_page}"},
+                                                      CARDS | {"id": "{doubt}"}),
+    "GET /cards/{exam_id}/doubts": (OWNER, CARDS),
+    "POST /cards/{exam_id}/doubts/{answer_id}": (OWNER, CARDS | {"answer_id": "{doubt}", "value": "A"}),
+    "GET /cards/{exam_id}/pages/{page_id}": (OWNER, CARDS | {"page_id": "{card_page}"}),
+    "POST /cards/{exam_id}/pages/{page_id}": (OWNER, CARDS | {"page_id": "{card_page}", "act": "erase"},
+                                              CARDS | {"page_id": "{card_page}", "student_id": "{student}"}),
+    "GET /cards/{exam_id}/marking/{question_id}": (OWNER, WRITTEN),
+    "POST /cards/{exam_id}/marking/{question_id}": (OWNER, WRITTEN),
     "GET /exams": (STAFF, {}),
     "POST /marks/start": (OWNER, SAT | {"act": "grid"}),
     "GET /marks/preview": (OWNER, SAT | {"handle": "upload:{marks_file}"}),

@@ -60,6 +60,8 @@ OVERWRITES_NOTHING = {
     "/classics/pieces/export": "a download",
     "/marks/start": "leads to a preview, the grid or a download",
     "/marks/confirm": "importing corrects, and the preview says how many",
+    "/cards/print": "a download",
+    "/cards/read": "a picture never changes a mark that is there",
     "/exams/{exam_id}/export": "a download",
     "/exams/{exam_id}/lesson": "a download",
     "/exams/{exam_id}/parents": "a download",

@@ -8,11 +8,20 @@ Its dates suit the test clock, which starts on 2027-01-04.
 
 import itertools
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
 
 from services.accounts.connections import list_connections
 from services.admin.replies import in_brief
+from services.cards.batch import Source
+from services.cards.layout import Code
+from services.cards.reading import file_cards
+from services.cards.sightings import Reading, Sighting
 from services.core.operation import call
 from services.papers.building.basket import change_basket
+from storage import cards, printings
 from storage.originals import ReadPage
 from tests.faculty.conftest import University
 from tests.support.docx import docx, paragraph, picture, png
@@ -66,6 +75,7 @@ class Stock:
     def make(self):
         for step in (self.bank, self.papers, self.lectures, self.people, self.calendar, self.lessons):
             step()
+        self.cards()
         self.research()
         self.variants()
         self.agent()
@@ -265,6 +275,25 @@ class Stock:
         sat = {"paper_id": ids["paper"], "class_id": ids["group"], "name": private("月考")}
         ids["exam"] = self.call("import_marks", file=file, **sat)["exam_id"]
         self.call("build_review_lesson", exam_id=ids["exam"], format="docx")
+
+    def cards(self):
+        """A page with a doubt and a written answer, and a rival to it, as a worker would read them."""
+        ids, private = self.ids, self.private
+        ids["written"] = self.call("ingest_question", stem=private("解答"), answer="略")["question_id"]
+        asked = [ids["question"], ids["written"]]
+        ids["card_paper"] = self.call("create_paper", name=private("卡卷"), question_ids=asked)["paper_id"]
+        printed = self.call("print_answer_cards", paper_id=ids["card_paper"], class_id=ids["group"])
+        ctx = self.teacher.context()
+        with TemporaryDirectory() as folder, ctx.transaction(write=True, audited=False) as tx:
+            [own] = cards.list_sets(tx.db, printings.find_by_code(tx.db, printed["printings"][""]).id)
+            Image.new("L", (1260, 1782), "white").save(picture := Path(folder, "page.jpg"))
+            doubt, seen = Reading("choice", 1, "AB", "several"), []
+            for score in "12":
+                readings = [doubt, Reading("score", 2, score)]
+                seen.append((Source(score, picture), Sighting(Code(own.id, 1, 1), readings, picture, score)))
+            read = file_cards(tx, seen, [], exam_id=None, name=private("卡考"), day=None)
+        ids["card_exam"], ids["card_page"] = read.exam_id, read.held[0].page_id
+        ids["doubt"], ids["script"] = (f"{read.cards[0].pages[1]}-{number}" for number in (1, 2))
 
     def research(self):
         rows = f"Journal Title,AJG 2024,Field\n{JOURNAL},4*,FINANCE\nReview{self.secret},3,ECON\n"
