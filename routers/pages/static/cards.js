@@ -30,7 +30,7 @@ async function sendPhoto(form, file, line) {
   if (!board.dataset.exam) return;
   document.querySelector("#board").replaceWith(board);
   board.before(form);
-  document.querySelector("h1").textContent = answer.querySelector("h1").textContent;
+  document.querySelector(".page-head").replaceWith(answer.querySelector(".page-head"));
   form.elements.exam_id.value = board.dataset.exam;
   history.replaceState(null, "", `/cards/${board.dataset.exam}`);
 }

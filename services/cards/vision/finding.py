@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import zxingcpp
 
-from services.cards.layout import CODE, Code, Page
+from services.cards.layout import CODE, MARKER, Code, Page
 from services.cards.vision.opening import Pixels
 
 # A code stands at the same distance from its marker on every size of page.
@@ -50,6 +50,14 @@ def find(picture: Pixels) -> Found:
     return Found(picture, codes, markers)
 
 
+def evenly_lit(picture: Pixels, scale: int) -> Pixels:
+    """Without shadows. `scale` is in pixels a millimetre."""
+    square = np.ones((round(MARKER + 1) * scale + 1,) * 2, np.uint8)
+    return cv2.divide(
+        picture, cv2.morphologyEx(cv2.blur(picture, (3, 3)), cv2.MORPH_CLOSE, square), scale=245
+    )
+
+
 def _markers(picture: Pixels) -> list[tuple[int, Pixels]]:
     outlines, ids, _ = _detector().detectMarkers(picture)
     found = ((int(n), each.reshape(4, 2)) for each, n in zip(outlines, np.ravel(ids), strict=False))
@@ -71,8 +79,7 @@ def _close_up(picture: Pixels, marker: int, points: Pixels) -> list[SeenCode]:
     back = np.linalg.lstsq(np.c_[printed * _CLOSE_UP_SCALE, np.ones(4)], points)[0].T
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     near = cv2.warpAffine(picture, back, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    paper = cv2.morphologyEx(near, cv2.MORPH_CLOSE, np.ones((7 * _CLOSE_UP_SCALE + 1,) * 2, np.uint8))
-    even = cv2.divide(near, paper, scale=220)
+    even = evenly_lit(near, _CLOSE_UP_SCALE)
     for radius, strength in _SHARPENINGS:
         soft = cv2.GaussianBlur(even, (0, 0), radius * _CLOSE_UP_SCALE)
         for seen in _codes(cv2.addWeighted(even, 1 + strength, soft, -strength, 0)):

@@ -11,7 +11,7 @@ import numpy as np
 
 from services.cards.layout import Layout
 from services.cards.sightings import Outcome, Sighting
-from services.cards.vision.finding import find
+from services.cards.vision.finding import evenly_lit, find
 from services.cards.vision.judging import judge
 from services.cards.vision.measuring import measure
 from services.cards.vision.opening import drawn, open_page
@@ -43,7 +43,10 @@ def read_picture(file: Path, index: int, sets: Mapping[str, Path | None]) -> Out
         waiting = [seen for seen in waiting if all(seen is not own for own in placing.codes)]
         page = placing.straightened()
         readings = list(judge(form.page, measure(page, form))) if form.page.rows else []
-        data, kept = cv2.imencode(".jpg", page, _JPEG)[1].tobytes(), file.with_name(uuid.uuid4().hex)
+        data, kept = (
+            cv2.imencode(".jpg", evenly_lit(page, PICTURE_SCALE), _JPEG)[1].tobytes(),
+            file.with_name(uuid.uuid4().hex),
+        )
         kept.write_bytes(data)
         sightings.append(Sighting(seed.code, readings, kept, hashlib.sha256(data).hexdigest()))
     has_foreign = any(sets[seen.code.set_id] is None for seen in found.codes)
