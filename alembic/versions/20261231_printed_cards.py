@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "cards"
-down_revision = "marks"
+down_revision = "originals"
 
 
 def upgrade() -> None:
