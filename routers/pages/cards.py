@@ -13,7 +13,14 @@ from services.cards.board import get_answer_cards
 from services.cards.marking import WrittenAnswer, load_marking
 from services.cards.printing.issuing import print_answer_cards
 from services.cards.reading import read_photos
-from services.cards.settling import load_card_page, load_card_picture, load_queue, settle_answers, settle_page
+from services.cards.settling import (
+    load_card_page,
+    load_card_picture,
+    load_queue,
+    score_again,
+    settle_answers,
+    settle_page,
+)
 from services.core.extras import INSTALL_SCAN, can_scan
 from services.exams.analysis.reporting import list_exams
 from services.exams.entry.recording import some_of
@@ -83,6 +90,11 @@ def read(
 @router.get("/cards/{exam_id}")
 def board(visit: TeacherVisit, exam_id: str) -> Response:
     return visit.render("cards/board.html", board=visit.call(get_answer_cards, exam_id=exam_id), **_camera())
+
+
+@router.post("/cards/{exam_id}/score")
+def score(visit: TeacherVisit, exam_id: str) -> Response:
+    return visit.done("已按现在的答案判分。", visit.call(score_again, exam_id=exam_id).view_url)
 
 
 @router.get("/cards/{exam_id}/pictures/{id}.jpg")

@@ -76,6 +76,7 @@ ACTS = {
     "read_photos": "读答题卡",
     "settle_answers": "确认答题卡的作答或得分",
     "settle_page": "认领或删除答题卡",
+    "score_again": "按答题卡重新判分",
     "propose_marks": "提出建议分",
     "export_marks_sheet": "生成登分表",
     "export_exam_report": "导出成绩分析",

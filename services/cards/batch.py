@@ -142,6 +142,4 @@ def read_page(file: Path, index: int, sets: Mapping[str, Path | None]) -> Outcom
     try:
         return read_picture(file, index, sets)
     except UnreadablePicture as error:
-        raise InvalidInput(
-            f"This is no picture or PDF that can be read: {error.cause}.", zh=f"无法打开：{error.zh}。"
-        ) from error
+        raise error.refusal() from error

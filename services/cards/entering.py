@@ -22,9 +22,9 @@ class Changes:
     students: set[TeachTarget] = field(default_factory=set)
     # The ids of answers that the teacher has just settled.
     settled: set[str] = field(default_factory=set)
-    # By student, the numbers on pages that are no longer theirs.
-    withdrawn: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
-    # By student, the numbers that a picture has just shown clearly.
+    # By student and number, what counted on pages that are no longer theirs.
+    withdrawn: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    # By student, what a picture has just shown clearly, or is to be scored again.
     shown: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
 
 
@@ -36,7 +36,7 @@ def enter(sitting: Sitting, changes: Changes) -> list[Problem]:
     stored = marks.list_marks(
         db, [head.serial for head in sitting.heads.values() if head.student_id in pages]
     )
-    entries, kept, returned = [], [], []
+    entries, kept, rescored, returned = [], [], [], []
     for student in sorted(changes.students, key=lambda student: student.id):
         own, head = pages[student.id], sitting.heads.get(student.id)
         answers = [answer for page in own for answer in page.answers]
@@ -48,17 +48,19 @@ def enter(sitting: Sitting, changes: Changes) -> list[Problem]:
         entry = Entered(student, own[0].class_id if own else None, script)
         overruled = _fill(entry, typist, answers, old, changes)
         kept += [f"{student.name} {number}" for number in overruled]
+        followed = (n for n, mark in entry.marks.items() if n in old and _key_changed(old[n], mark))
+        rescored += [f"{student.name} {number}" for number in followed]
         returned += [student.name] * bool(head and head.absent)
         entries.append(entry)
     problems = [by_setting(sitting)] * typist.by_setting
     recorded = record(Saving(sitting, entries), problems, name=None, day=None, scope="cards", save=True)
-    return [*recorded.warnings, *_cautions(kept, returned)]
+    return [*recorded.warnings, *_cautions(kept, rescored, returned)]
 
 
 def _fill(
     entry: Entered, typist: Typist, answers: Collection[CardAnswer], old: Mapping[int, Mark], changes: Changes
 ) -> list[int]:
-    """Returns the numbers at which a new picture says otherwise than the mark that stays."""
+    """Returns the numbers at which the card says otherwise than the mark that stays."""
 
     def scored(values: Mapping[int, str | None]) -> dict[int, Mark]:
         trial = Entered(entry.student, None, entry.script)
@@ -70,8 +72,10 @@ def _fill(
 
     said = {answer.number: answer for answer in answers if answer.id in changes.settled}
     disputed = {a.number: a.seen for a in answers if a.doubt == "differs" and a.settled is None}
-    gone = {n for n, mark in scored(where_possible(disputed)).items() if old.get(n) == mark}
-    gone |= changes.withdrawn[entry.student.id] | said.keys()
+    # A mark goes with its card, unless the teacher has typed another since.
+    taken_back = scored(where_possible(disputed | changes.withdrawn[entry.student.id]))
+    gone = {n for n, mark in taken_back.items() if n in old and _agree(old[n], mark)} | said.keys()
+    gone |= {n for n in changes.withdrawn[entry.student.id] if n not in taken_back}
     stays = {number: mark for number, mark in old.items() if number not in gone}
     # A score that the teacher typed and that cannot be a mark is refused, where a card's only waits.
     typed = {number: answer.value for number, answer in said.items() if answer.written}
@@ -79,7 +83,12 @@ def _fill(
     entry.marks = {n: mark for n, mark in new.items() if n not in stays or _key_changed(stays[n], mark)}
     entry.cleared, after = gone, stays | entry.marks
     shown = scored(where_possible(changes.shown[entry.student.id]))
-    return [n for n, mark in shown.items() if n in after and not _agree(after[n], mark)]
+    # A partly right answer that scores otherwise may have been entered under a rule of the teacher's own.
+    return [
+        n
+        for n, mark in shown.items()
+        if n in after and not (_agree(after[n], mark) and (after[n].block or after[n].score == mark.score))
+    ]
 
 
 def _can_score(script: Script, number: int, fulls: Mapping[str, float]) -> bool:
@@ -95,15 +104,20 @@ def _agree(one: Mark, other: Mark) -> bool:
     return one.choice == other.choice if one.choice else one.score == other.score or bool(one.block)
 
 
-def _cautions(kept: list[str], returned: list[str]) -> list[Problem]:
+def _cautions(kept: list[str], rescored: list[str], returned: list[str]) -> list[Problem]:
     found = []
     if named := some_of(kept, 20):
         message = (
-            f"The picture says otherwise than what was entered or settled before, which stays: {named} "
+            f"The card says otherwise than what was entered or settled before, which stays: {named} "
             "(pupil and question). Change it with record_marks."
         )
-        zh = f"这些题已有登记或确认过的结果，与这次照片不同，保留原来的（姓名和题号）：{named}。"
+        zh = f"这些题已有登记或确认过的结果，与答题卡不同，保留原来的（姓名和题号）：{named}。"
         found.append(Problem("marks_kept", message, zh))
+    if named := some_of(rescored, 20):
+        message = f"The key has been corrected, so these were scored anew: {named} (pupil and question)."
+        found.append(
+            Problem("key_corrected", message, f"答案改过，这些题已重新判分（姓名和题号）：{named}。")
+        )
     if names := some_of(returned):
         message = f"{names} had been recorded as absent, and now have the marks of their cards."
         found.append(Problem("not_absent", message, f"{names}原先记为缺考，现已按答题卡登分。"))

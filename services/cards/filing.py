@@ -27,6 +27,8 @@ class Filing:
         self.register = Register(self.ctx)
         # The names of those for whom a second picture was taken as the same page.
         self.repeated: list[str] = []
+        # The numbers that the teacher had settled on a page which another has displaced.
+        self.displaced: list[int] = []
 
     def file(self, sighting: Sighting) -> CardPage | None:
         """The page that it is or has joined. None if it is a colleague's student's."""
@@ -74,6 +76,7 @@ class Filing:
             page = twin
         else:
             for other in clashing * insist:
+                self.displaced += [answer.number for answer in other.answers if answer.settled is not None]
                 self.release(other)
             page.student, page.held = student, bool(clashing or has_other_marks) and not insist
             page.class_id = self._class_of(student, page.set)
@@ -87,9 +90,10 @@ class Filing:
         page.student, page.held = None, True
         if student:
             self.changes.students.add(student)
-            self.changes.withdrawn[student.id] |= {
-                a.number for a in page.answers if counted and a.value is not None
-            }
+            head = self.sitting.heads.get(student.id)
+            if counted and head and head.printing_id == page.set.printing_id:
+                values = {a.number: value for a in page.answers if (value := a.value) is not None}
+                self.changes.withdrawn[student.id] |= values
             self._dispute(student)
         for answer in page.answers:
             answer.doubt = None if answer.doubt == "differs" else answer.doubt

@@ -12,8 +12,10 @@ BUBBLE_WIDTH, BUBBLE_HEIGHT = 5.0, 3.0
 EDGE = 8.0
 MARKER = 10.2
 CODE, CODE_GAP = 23.1, 4.0
-# How dark the printed sample of too light a mark is. A copier that loses it may have lost marks.
-WITNESS_TONE = 0.22
+# The printed samples of too light a mark: as a rubber leaves it, and as a hard pencil makes it.
+# What a copier or a camera does to them, it has done to the pupil's marks.
+GREYS = (0.22, 0.36)
+MOST_PAGES = 50
 _CODE_TEXT = re.compile(r"T:([0-9A-Z]{9})(\d\d)([0-9A-Z]{3})")
 _DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -81,11 +83,16 @@ class Page(BaseModel):
     @property
     def black(self) -> Box:
         """The printed sample of a good mark."""
-        return self.witness._replace(x=self.witness.x - 28)
+        return self.sample(-3.5)
 
     @property
-    def witness(self) -> Box:
-        return Box(self.width / 2 + 38, self.height - 29.5, BUBBLE_WIDTH, BUBBLE_HEIGHT)
+    def white(self) -> Box:
+        """Bare paper, after the samples."""
+        return self.sample(4.25)
+
+    def sample(self, place: float) -> Box:
+        """In the foot's row of wrong marks, which begins with `GREYS`."""
+        return Box(self.width / 2 + 38 + 8 * place, self.height - 29.5, BUBBLE_WIDTH, BUBBLE_HEIGHT)
 
 
 class Layout(BaseModel):
@@ -114,6 +121,3 @@ class Code(NamedTuple):
             return None
         index, corner = divmod(int(found[2]), 2)
         return cls(found[1], index + 1, int(found[3], 36)), corner
-
-
-MOST_PAGES = 50

@@ -8,9 +8,10 @@ from services.cards.filing import Filing
 from services.cards.printing.needs import TRUE_OR_FALSE
 from services.core.context import Context
 from services.core.operation import operation
-from services.core.problems import Warnings
+from services.core.problems import Problem, Warnings
 from services.core.schemas import Id, Model, Written
 from services.exams.analysis.pending import Card, pending_of
+from services.exams.entry.recording import some_of
 from services.exams.entry.schemas import Pupil
 from services.exams.entry.sittings import Sitting, lock_marks
 from services.exams.files.matching import Register
@@ -112,7 +113,25 @@ def settle_page(ctx: Context, *, exam_id: ExamId, page_id: Id, student_id: Id | 
             filing.place(page, student, insist=True)
         else:
             ctx.db.delete(page)
-    return Settled(warnings=enter(filing.sitting, filing.changes), view_url=ctx.url(f"/cards/{exam_id}"))
+    warnings = enter(filing.sitting, filing.changes)
+    if numbers := some_of(map(str, filing.displaced), 20):
+        message = f"What was settled or marked for questions {numbers} went with the displaced page."
+        zh = f"第 {numbers} 题确认或批阅过的结果留在换下的那一页上，不再计分。"
+        warnings.append(Problem("settled_displaced", message, zh))
+    return Settled(warnings=warnings, view_url=ctx.url(f"/cards/{exam_id}"))
+
+
+@operation(access="teacher", write=True)
+def score_again(ctx: Context, *, exam_id: ExamId) -> Settled:
+    """Score the cards that were read by the paper's keys as they are now. It needs no picture."""
+    lock_marks(ctx)
+    sitting, changes = Sitting(ctx, get_review(ctx, exam_id)), Changes()
+    for card in (each for each in pending_of(ctx, exam_id).cards if not each.absent):
+        changes.students.add(card.student)
+        changes.shown[card.student.id] = {
+            a.number: value for a in card.answers if not a.written and (value := a.value) is not None
+        }
+    return Settled(warnings=enter(sitting, changes), view_url=ctx.url(f"/cards/{exam_id}"))
 
 
 def get_page(ctx: Context, exam_id: str, page_id: str) -> CardPage:

@@ -332,6 +332,7 @@ PAGES = {
     "GET /cards/{exam_id}": (OWNER, CARDS),
     "GET /cards/{exam_id}/pictures/{id}.jpg": (OWNER, CARDS | {"id": "{card_page}"},
                                                       CARDS | {"id": "{doubt}"}),
+    "POST /cards/{exam_id}/score": (OWNER, CARDS),
     "GET /cards/{exam_id}/doubts": (OWNER, CARDS),
     "POST /cards/{exam_id}/doubts/{answer_id}": (OWNER, CARDS | {"answer_id": "{doubt}", "value": "A"}),
     "GET /cards/{exam_id}/pages/{page_id}": (OWNER, CARDS | {"page_id": "{card_page}"}),

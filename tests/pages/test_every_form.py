@@ -61,6 +61,7 @@ OVERWRITES_NOTHING = {
     "/marks/start": "leads to a preview, the grid or a download",
     "/marks/confirm": "importing corrects, and the preview says how many",
     "/cards/print": "a download",
+    "/cards/{exam_id}/score": "it follows the keys as they are, and names each mark that changes",
     "/cards/read": "a picture never changes a mark that is there",
     "/exams/{exam_id}/export": "a download",
     "/exams/{exam_id}/lesson": "a download",

@@ -5,6 +5,14 @@ function notice(text, tone) {
   return Object.assign(document.createElement("div"), { className: `notice ${tone}`, textContent: text });
 }
 
+// A photo from the camera is kept nowhere else.
+function offerAgain(form, file, line, cause) {
+  const again = Object.assign(document.createElement("button"), { type: "button", className: "small", textContent: "重试" });
+  again.onclick = () => (line.remove(), queuePhoto(form, file));
+  line.className = "notice bad";
+  line.replaceChildren(`${file.name} ${cause}`, again);
+}
+
 // The answer is the exam's page. Its notes and its board take the place of this page's.
 async function sendPhoto(form, file, line) {
   const body = new FormData();
@@ -15,16 +23,13 @@ async function sendPhoto(form, file, line) {
     const response = await fetch(form.action, { method: "POST", body, headers: { Accept: "text/html" } });
     answer = new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
-    const again = Object.assign(document.createElement("button"), { type: "button", className: "small", textContent: "重试" });
-    again.onclick = () => (line.remove(), queuePhoto(form, file));
-    line.className = "notice bad";
-    return line.replaceChildren(`${file.name} 没有传上去，请检查网络。`, again);
+    return offerAgain(form, file, line, "没有传上去，请检查网络。");
   }
   const board = answer.querySelector("#board");
   const notes = [...answer.querySelectorAll(".said")].map((note) => notice(note.textContent, note.classList.contains("ok") ? "ok" : note.classList.contains("bad") ? "bad" : "warn"));
   if (!board) {
     const cause = answer.querySelector("main :is(.notice, p)")?.textContent ?? "";
-    return line.replaceWith(notice(`${file.name} 没有读成，请刷新这一页再试。${cause}`, "bad"));
+    return offerAgain(form, file, line, `没有读成。${cause}`);
   }
   line.replaceWith(...(notes.length ? notes : [notice(`${file.name} 已读过。`, "ok")]));
   if (!board.dataset.exam) return;

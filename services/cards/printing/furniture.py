@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from services.cards.layout import BUBBLE_HEIGHT, BUBBLE_WIDTH, EDGE, WITNESS_TONE, Box, Code, Page
+from services.cards.layout import BUBBLE_HEIGHT, BUBBLE_WIDTH, EDGE, GREYS, Box, Code, Page
 from services.cards.printing.drawing import frame, modules, rule, solid, words
 
 BODY_TOP, BODY_BOTTOM, BODY_SIDE = 35.0, 262.0, 16.0
@@ -60,14 +60,14 @@ def _head(page: Page) -> Box:
 
 
 def _foot(page: Page, footer: str) -> Iterator[str]:
-    sample, left = page.witness, page.width / 2 - 53
+    sample, left = page.sample(0), page.width / 2 - 53
     label = Box(left, sample.y, 22, BUBBLE_HEIGHT)
     yield words(label, "注意事项", 9)
     yield words(label._replace(x=sample.x - 52), "正确填涂", 7.5, "right")
     yield solid(page.black)
     yield words(label._replace(x=sample.x - 24), "错误填涂", 7.5, "right")
-    yield frame(sample, tone=WITNESS_TONE)
-    slashed, dotted = (sample._replace(x=sample.x + 8 * step) for step in (1, 2))
+    yield from (frame(page.sample(at), tone=tone) for at, tone in enumerate(GREYS))
+    slashed, dotted = page.sample(2), page.sample(3)
     yield frame(slashed) + rule(slashed._replace(y=sample.y + BUBBLE_HEIGHT, h=-BUBBLE_HEIGHT), 0.3)
     yield frame(dotted) + solid(Box(dotted.x + BUBBLE_WIDTH / 2 - 0.5, dotted.y + 1, 1, 1))
     for at, notice in enumerate(_NOTICES):

@@ -9,11 +9,12 @@ import numpy as np
 import zxingcpp
 
 from services.cards.layout import CODE, MARKER, Code, Page
-from services.cards.vision.opening import Pixels
+from services.documents.scans.straightening import Pixels, paper_of
 
 # A code stands at the same distance from its marker on every size of page.
 _ANY_PAGE = Page(width=210, height=297)
 _CODE_BESIDE = {1: 0, 3: 1}
+_FINE = 4  # pixels a millimetre
 _CLOSE_UP_SCALE, _CLOSE_UP_MARGIN = 6, 7
 # The radius in millimetres, and the strength.
 _SHARPENINGS = ((0.3, 0), (0.6, 1.5), (0.8, 4), (0.4, -1))
@@ -35,6 +36,19 @@ class Found:
     # Each one's id and points.
     markers: list[tuple[int, Pixels]]
 
+    @property
+    def is_fine(self) -> bool:
+        """Whether it shows cards, each with pixels enough and a code that was read."""
+        sides = [
+            np.linalg.norm(seen.points - np.roll(seen.points, 1, 0), axis=1).mean() for seen in self.codes
+        ]
+        pages = len({seen.code for seen in self.codes})
+        return bool(sides and np.mean(sides) >= _FINE * CODE and not self.has_more_than(pages))
+
+    def has_more_than(self, pages: int) -> bool:
+        """One marker may be the corner of the next card in the pile."""
+        return len(self.markers) > len(_ANY_PAGE.markers) * pages + 1
+
 
 def find(picture: Pixels) -> Found:
     """A code reads the same in a mirror, and a marker does not."""
@@ -52,10 +66,7 @@ def find(picture: Pixels) -> Found:
 
 def evenly_lit(picture: Pixels, scale: int) -> Pixels:
     """Without shadows. `scale` is in pixels a millimetre."""
-    square = np.ones((round(MARKER + 1) * scale + 1,) * 2, np.uint8)
-    return cv2.divide(
-        picture, cv2.morphologyEx(cv2.blur(picture, (3, 3)), cv2.MORPH_CLOSE, square), scale=245
-    )
+    return cv2.divide(picture, paper_of(cv2.blur(picture, (3, 3)), round(MARKER + 1) * scale + 1), scale=245)
 
 
 def _markers(picture: Pixels) -> list[tuple[int, Pixels]]:

@@ -11,13 +11,13 @@ from services.cards.vision.measuring import Measured
 from services.cards.vision.shapes import Mark, marks_of
 from storage.cards import Doubt
 
-# Tones. What a rubber leaves is lighter than FIRM, but so is a hard pencil: then the pupil's hand decides.
-FIRM, _LIGHTEST = 0.31, 0.22
+# Tones. What a rubber leaves is lighter than _FIRM, but so is a hard pencil: then the pupil's hand decides.
+_FIRM, _ALONE, _LIGHTEST = 0.31, 0.275, 0.22
 # On a copy that keeps only black and white, a mark below these has lost some of itself, or half.
 _SOLID, _PATCHY = 0.7, 0.5
 _SHARE_OF_THE_HAND, _ROWS_FOR_A_HAND = 0.75, 5
 _LEAST_SHOWN, _SHOWN_FOR_A_STROKE = 0.55, 0.7
-_LEAST_CONTRAST, _LEAST_WITNESS, _MOST_GRAIN = 0.7, 0.07, 0.025
+_LEAST_CONTRAST, _LEAST_GREY, _MOST_GRAIN = 0.7, 0.18, 0.025
 
 
 @dataclass(frozen=True)
@@ -28,74 +28,101 @@ class _Seen:
     in_glare: bool
 
 
+@dataclass(frozen=True)
+class _Tones:
+    """What tones mean on one page."""
+
+    # The least of a mark that is meant; and of one that has no rival in a single choice.
+    firm: float
+    alone: float
+    # The most that is taken for a rubber's trace, where one more mark would be one more answer.
+    trace: float
+    # It is a copy that turns greys into black, white or specks.
+    is_harsh: bool
+    # A light mark may have left nothing; and there is one on the page that nearly did.
+    hides: bool
+    has_hidden: bool
+
+
 def judge(page: Page, measured: Measured) -> Iterator[Reading]:
     marks, starts = marks_of(measured), [0, *accumulate(len(row.bubbles) for row in page.rows)]
     rows = [
         _Seen(row, marks[a:b], measured.shown[a:b].tolist(), measured.contrast[a:b].min() < _LEAST_CONTRAST)
         for row, (a, b) in zip(page.rows, pairwise(starts), strict=True)
     ]
-    # A dark copy makes what was rubbed out as dark as the grey sample.
-    firm = max(_firm(rows), min(1.3 * measured.witness, 0.7) if measured.witness > FIRM else 0)
-    lost_greys = not _LEAST_WITNESS < measured.witness < _SOLID or measured.grain > _MOST_GRAIN
+    tones = _tones(rows, measured)
     # Where a fold hides a whole row, its neighbours may have taken its place.
     slipped = {seen.row.block for seen in rows if median(seen.shown) < _LEAST_SHOWN}
-    verdicts = [_verdict(seen, firm) for seen in rows]
-    is_patchy = any(m.shape == "fill" and _LIGHTEST < m.tone < _PATCHY for seen in rows for m in seen.marks)
-    may_lack_marks = lost_greys and is_patchy
-    for seen, (chosen, doubt) in zip(rows, verdicts, strict=True):
-        row = seen.row
+    for seen in rows:
+        row, (chosen, doubt) = seen.row, _verdict(seen, tones)
         # An outline that is a little out of place looks like a stroke, and so does a smudge on a copy.
-        strokes = [mark for mark in seen.marks if mark.shape == "stroke" and mark.tone >= firm]
+        strokes = [mark for mark in seen.marks if mark.shape == "stroke" and mark.tone >= tones.alone]
         if row.block in slipped or min(seen.shown) < (_SHOWN_FOR_A_STROKE if strokes else _LEAST_SHOWN):
             doubt = "unseen"
-        elif lost_greys and any(mark.tone < _SOLID for mark in strokes):
+        elif tones.is_harsh and any(mark.tone < _SOLID for mark in strokes):
             doubt = doubt or "faint"
-        elif row.kind == "score" and all(mark.tone < firm for mark in seen.marks):
+        elif row.kind == "score" and all(mark.tone < tones.firm for mark in seen.marks):
             chosen, doubt = [], None
         elif row.kind == "score":
             doubt = doubt or ("washed" if chosen and seen.in_glare else None)
-        elif (not chosen and lost_greys) or (
-            (not chosen or row.several) and (seen.in_glare or may_lack_marks)
+        elif (not chosen and tones.hides) or (
+            (not chosen or row.several) and (seen.in_glare or tones.has_hidden)
         ):
             doubt = doubt or "washed"
         yield Reading(row.kind, row.number, _value(row, chosen), doubt)
 
 
-def _firm(rows: Sequence[_Seen]) -> float:
-    """The least tone of a mark that is meant."""
-    pupils = (seen.marks for seen in rows if seen.row.kind != "score")
-    darkest = (max(marks, key=lambda mark: mark.tone) for marks in pupils)
-    tones = [mark.tone for mark in darkest if mark.shape == "fill" or mark.tone >= FIRM]
-    hand = median(tones) if len(tones) >= _ROWS_FOR_A_HAND else 1
-    return max(_LIGHTEST, min(FIRM, _SHARE_OF_THE_HAND * hand))
+def _tones(rows: Sequence[_Seen], measured: Measured) -> _Tones:
+    """From the printed greys, the pupil's hand, and what their rubber leaves."""
+    (light, dark), pupils = measured.greys, [seen for seen in rows if seen.row.kind != "score"]
+    darkest = (max(seen.marks, key=lambda mark: mark.tone) for seen in pupils)
+    own = [mark.tone for mark in darkest if mark.shape == "fill" or mark.tone >= _FIRM]
+    hand = median(own) if len(own) >= _ROWS_FOR_A_HAND else 1
+    firm = max(_LIGHTEST, min(_FIRM, _SHARE_OF_THE_HAND * hand))
+    is_speckled = measured.grains[1] > _MOST_GRAIN
+    hides = dark < _SOLID and (dark < _LEAST_GREY or (is_speckled and light < _LEAST_GREY / 2))
+    is_harsh = hides or dark > _SOLID or min(measured.grains) > _MOST_GRAIN
+    # A dark copy makes what was rubbed out as dark as the lighter grey.
+    if light > _FIRM:
+        firm = min(1.3 * light, _SOLID)
+    singles = (sorted(mark.tone for mark in seen.marks) for seen in pupils if not seen.row.several)
+    rubbed = max((each[-2] for each in singles if len(each) > 1 and each[-2] < firm), default=0)
+    is_patchy = any(m.shape == "fill" and _LIGHTEST < m.tone < _PATCHY for seen in rows for m in seen.marks)
+    return _Tones(
+        firm=firm,
+        alone=firm if is_harsh else min(firm, max(_ALONE, 1.2 * rubbed, 1.2 * light)),
+        trace=min(_LIGHTEST, 0.75 * light + 0.25 * dark),
+        is_harsh=is_harsh,
+        hides=hides,
+        has_hidden=hides and is_patchy,
+    )
 
 
-def _verdict(seen: _Seen, firm: float) -> tuple[list[str], Doubt | None]:
+def _verdict(seen: _Seen, tones: _Tones) -> tuple[list[str], Doubt | None]:
     row, by_value = seen.row, dict(zip((b.value for b in seen.row.bubbles), seen.marks, strict=True))
-    meant = {
-        v: mark for v, mark in by_value.items() if mark.shape in ("fill", "stroke") and mark.tone >= firm
-    }
-    others = [mark for value, mark in by_value.items() if value not in meant]
+    likely = {value: mark for value, mark in by_value.items() if mark.shape in ("fill", "stroke")}
     # Where one more mark would be one more answer, less may be passed over.
     adds_up = row.several or row.kind == "score"
-    doubts = [doubt for mark in others if (doubt := _doubt(mark, list(meant.values()), firm, adds_up))]
+    firm = tones.alone if len(likely) == 1 and not adds_up else tones.firm
+    meant = {value: mark for value, mark in likely.items() if mark.tone >= firm}
+    others = [mark for value, mark in by_value.items() if value not in meant]
+    doubts = [doubt for mark in others if (doubt := _doubt(mark, list(meant.values()), tones, adds_up))]
     if not _fit_together(row, list(meant)):
         return list(meant), "several"
-    tones = [mark.tone for mark in meant.values()]
-    if tones and min(tones) < 0.42 * max(tones):
+    own = [mark.tone for mark in meant.values()]
+    if own and min(own) < 0.42 * max(own):
         doubts.append("faint")
-    likely = [v for v, mark in by_value.items() if mark.shape in ("fill", "stroke")]
-    return list(meant) or likely, next(iter(doubts), None)
+    return list(meant or likely), next(iter(doubts), None)
 
 
-def _doubt(mark: Mark, meant: Sequence[Mark], firm: float, adds_up: bool) -> Doubt | None:
+def _doubt(mark: Mark, meant: Sequence[Mark], tones: _Tones, adds_up: bool) -> Doubt | None:
     """About a bubble that is not plainly marked, beside those that are."""
     if mark.ringed >= (3 if meant else 2):
         return "stray"
     if mark.shape == "none":
         return None
     tone, amount = min((m.tone for m in meant), default=0), min((m.amount for m in meant), default=0)
-    if mark.tone < (min(0.4 * tone, _LIGHTEST) if adds_up else min(0.55 * tone, firm)):
+    if mark.tone < (min(0.4 * tone, tones.trace) if adds_up else min(0.55 * tone, tones.firm)):
         return None
     if mark.shape == "speck" and mark.amount < (0.15 if adds_up else 0.4) * amount:
         return None

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from services.cards.layout import BUBBLE_HEIGHT, BUBBLE_WIDTH, Box
-from services.cards.vision.opening import Pixels
+from services.cards.layout import BUBBLE_HEIGHT, BUBBLE_WIDTH, GREYS, Box
 from services.cards.vision.registering import Form
+from services.documents.scans.straightening import Pixels, paper_of
 from storage.cards import PICTURE_SCALE as SCALE
 
 # Lengths are in millimetres. Darkness runs from 0, the paper, to 1, the print's black.
@@ -42,9 +42,9 @@ class Measured:
     shown: Pixels
     # The contrast around it, as a share of the page's. Glare lowers it.
     contrast: Pixels
-    # How dark the printed grey sample came out, and how uneven.
-    witness: float
-    grain: float
+    # How dark each printed grey came out, and how much more uneven than bare paper.
+    greys: list[float]
+    grains: list[float]
 
 
 def measure(picture: Pixels, form: Form) -> Measured:
@@ -67,7 +67,8 @@ def measure(picture: Pixels, form: Form) -> Measured:
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(_WIDEST_STROKE * SCALE),) * 2)
     wide = _each(cv2.morphologyEx, ink, cv2.MORPH_OPEN, disc).clip(0)
     lost = float(np.clip(blur * np.sqrt(2 * np.pi) / _PEN_WIDTH, 1, 2.2))
-    grey = _cut(dark, form.page.witness, -0.9)
+    greys = [_cut(dark, form.page.sample(at), -0.9) for at in range(len(GREYS))]
+    noise = np.diff(np.percentile(_cut(dark, form.page.white), (25, 75)))[0] / 1.35
     # A printer puts each line on its own dots, so one may be a little off, or a little thicker.
     play = _each(cv2.dilate, expected, np.ones((3, 3), np.uint8)) - 0.8 * expected
     thin = (ink - wide - play * np.where(OUT > -0.9, 1, 0.4).astype(np.float32)).clip(0)
@@ -77,15 +78,15 @@ def measure(picture: Pixels, form: Form) -> Measured:
         thin=lost * thin,
         shown=_shown(seen, blank * usual),
         contrast=contrast,
-        witness=float(np.median(grey) - np.median(levels)),
-        grain=float(grey.std()),
+        greys=[float(np.median(grey) - np.median(levels)) for grey in greys],
+        grains=[float(np.sqrt(max(grey.var() - noise**2, 0))) for grey in greys],
     )
 
 
 def _darkness(picture: Pixels, form: Form) -> Pixels:
     """Closing finds the paper under the marks, and keeps the edge of a shadow where it is."""
     soft = cv2.GaussianBlur(picture, (0, 0), _SMOOTHING * SCALE)
-    paper = cv2.morphologyEx(soft, cv2.MORPH_CLOSE, np.ones((_WIDEST_MARK * SCALE + 1,) * 2, np.uint8))
+    paper = paper_of(soft, _WIDEST_MARK * SCALE + 1)
     dark = cv2.subtract(paper, soft) / np.maximum(paper, np.float32(20))
     samples = (*form.page.codes, form.page.black)
     black = max(0.3, *(float(np.percentile(_cut(dark, box), 92)) for box in samples))

@@ -13,7 +13,7 @@ import numpy as np
 
 from services.cards.layout import BUBBLE_HEIGHT, BUBBLE_WIDTH, Page
 from services.cards.vision.finding import Found, SeenCode
-from services.cards.vision.opening import Pixels
+from services.documents.scans.straightening import Pixels, paper_of, resized
 from storage.cards import PICTURE_SCALE
 
 # Lengths are in millimetres. A bend is a sum of waves: how far each may move the paper, and how long it is.
@@ -47,7 +47,7 @@ class Form:
     def __init__(self, page: Page, picture: Pixels) -> None:
         self.page, self.picture = page, picture
         soft = cv2.GaussianBlur(picture, (0, 0), 1)
-        self.lines = {_FINE: _lines(soft, _FINE), _COARSE: _lines(_resized(soft, 0.5), _COARSE)}
+        self.lines = {_FINE: _lines(soft, _FINE), _COARSE: _lines(resized(soft, 0.5), _COARSE)}
 
     @cached_property
     def landmarks(self) -> Pixels:
@@ -124,7 +124,7 @@ class Placing:
         self._sources = {}
         for search in (_COARSE, _FINE):
             share = min(1.3 * search.scale / density, 1)
-            self._sources[search] = _resized(found.picture, share), share
+            self._sources[search] = resized(found.picture, share) if share < 1 else found.picture, share
 
     def straightened(self) -> Pixels:
         """The page at PICTURE_SCALE. What the picture does not hold is white."""
@@ -224,15 +224,9 @@ def _through(perspective: Pixels, points: Pixels) -> Pixels:
     return moved.reshape(points.shape)
 
 
-def _resized(picture: Pixels, share: float) -> Pixels:
-    return cv2.resize(picture, None, fx=share, fy=share, interpolation=cv2.INTER_AREA)
-
-
 def _lines(picture: Pixels, search: _Search) -> Pixels:
     """How much darker than its surroundings each thin line is. Shadows and filled bubbles drop out."""
-    around = cv2.morphologyEx(
-        picture, cv2.MORPH_CLOSE, np.ones((int(_THIN * search.scale) | 1,) * 2, np.uint8)
-    )
+    around = paper_of(picture, int(_THIN * search.scale) | 1)
     return np.asarray(cv2.subtract(around, picture) / (around + np.float32(10)), np.float32)
 
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from services.cards.vision.measuring import INSIDE, NEAR, OUT, OUT_X, OUT_Y, Measured, X, Y
-from services.cards.vision.opening import Pixels
+from services.documents.scans.straightening import Pixels
 from storage.cards import PICTURE_SCALE as SCALE
 
 # A speck is a dot, or a neighbour's mark that reaches in. A stray one runs on, as a line or a shadow does.
@@ -85,7 +85,9 @@ def _of_a_stroke(patch: Pixels, peak: float) -> Shape:
         return "speck"
     own = near | _arms(piece)
     is_off_centre = abs(X[own].mean()) > 1.9 or abs(Y[own].mean()) > 1.2
-    return "stray" if is_off_centre or _runs_through(piece) else "stroke"
+    # Half a fill is off the centre too, but keeps to its bubble.
+    is_part = NEAR[piece].mean() > 0.9 and piece[INSIDE].mean() > 0.25
+    return "stray" if (is_off_centre and not is_part) or _runs_through(piece) else "stroke"
 
 
 def _piece(patch: Pixels, least: float) -> Pixels:

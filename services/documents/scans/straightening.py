@@ -22,7 +22,7 @@ def straightened(pixels: Pixels) -> Pixels:
     return levelled(_turned(page, _skew(page)), _CHARACTER)
 
 
-def _paper(pixels: Pixels, reach: int) -> Pixels:
+def paper_of(pixels: Pixels, reach: int) -> Pixels:
     """Without any mark that is thinner than `reach`."""
     return cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
 
@@ -31,7 +31,7 @@ def _corners(pixels: Pixels) -> Pixels | None:
     """Those of a sheet that lies on something darker, clockwise from the top left."""
     scale = _THUMBNAIL / max(pixels.shape)
     grey = grey_of(resized(pixels, scale))
-    paper = _paper(grey, 9)
+    paper = paper_of(grey, 9)
     strokes = grey < paper * 0.75
     # A shadow may be as dark as the desk, and then a lower threshold finds the sheet.
     usual = cv2.threshold(paper, 0, 255, cv2.THRESH_OTSU)[0]
@@ -68,7 +68,7 @@ def _flattened(pixels: Pixels, corners: Pixels) -> Pixels:
 def _evenly_lit(pixels: Pixels) -> Pixels:
     """Paper becomes white. Where the light is even already, a large grey figure is not taken for a shadow."""
     small = cv2.blur(resized(pixels, 300 / max(pixels.shape)), (2, 2))
-    light = cv2.blur(_paper(small, 21), (3, 3))
+    light = cv2.blur(paper_of(small, 21), (3, 3))
     brightest = np.percentile(light, 90, axis=(0, 1))
     if (light.mean(axis=2) < 0.93 * brightest.mean()).mean() < 0.1:
         light[:] = brightest
@@ -90,7 +90,7 @@ def _sized(page: Pixels) -> Pixels:
 def _skew(page: Pixels) -> float:
     """The angle at which the ink falls into the sharpest lines, whether they run across or down."""
     grey = grey_of(resized(page, min(1, 1.5 * _THUMBNAIL / max(page.shape))))
-    down, across = np.nonzero(grey < _paper(grey, 9) * 0.7)
+    down, across = np.nonzero(grey < paper_of(grey, 9) * 0.7)
 
     def sharpness(degrees: float) -> float:
         sin, cos = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))

@@ -12,6 +12,7 @@ from services.core.operation import operation
 from services.core.problems import Problem
 from services.core.schemas import Id, Written
 from services.exams.analysis.cautions import key_doubts, limits
+from services.exams.analysis.pending import pending_of
 from services.exams.analysis.pupils import by_class, student_figures
 from services.exams.analysis.questions import topic_figures
 from services.exams.analysis.reporting import page_of
@@ -96,7 +97,7 @@ def build_parent_reports(
     with ctx.transaction() as tx:
         results = load_results(tx, exam_id, class_id)
         standings = _standings(tx, results, student_id, ranks=ranks)
-    doubts = [PrintWarning.of(doubt) for doubt in _doubts(results)]
+        doubts = [PrintWarning.of(doubt) for doubt in _doubts(tx, results)]
     outs = [
         Printout(
             f"{s.student.name}的成绩报告",
@@ -135,13 +136,15 @@ def load_messages(
         page_of(ctx, results),
         list(map(_message, _standings(ctx, results, None, ranks=ranks))),
         [pupil.name for pupil in _without_marks(results)],
-        [doubt.zh for doubt in _doubts(results)],
+        [doubt.zh for doubt in _doubts(ctx, results)],
     )
 
 
-def _doubts(results: Results) -> list[Problem]:
+def _doubts(ctx: Context, results: Results) -> list[Problem]:
     """What would make a message untrue."""
-    found = [doubt for unit in results.units for doubt in key_doubts(unit, results.everyone)]
+    pending = pending_of(ctx, results.exam.id).warnings(results.class_id)
+    found = [each for each in pending if each.code == "cards_pending"]
+    found += [doubt for unit in results.units for doubt in key_doubts(unit, results.everyone)]
     found += [limit for limit in limits(results) if limit.code in ("right_and_wrong", "questions_unmarked")]
     if numbers := some_of(unit.label for unit in results.units if not unit.topics):
         message = f"Questions {numbers} have no topic, so the topics told to parents leave their marks out."
