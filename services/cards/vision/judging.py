@@ -16,6 +16,8 @@ _FIRM, _ALONE, _LIGHTEST = 0.31, 0.275, 0.22
 # On a copy that keeps only black and white, a mark below these has lost some of itself, or half.
 _SOLID, _PATCHY = 0.7, 0.5
 _SHARE_OF_THE_HAND, _ROWS_FOR_A_HAND = 0.75, 5
+# The most ink, as a share of a bubble, that the point of a pen leaves.
+_DOT = 0.06
 _LEAST_SHOWN, _SHOWN_FOR_A_STROKE = 0.55, 0.7
 _LEAST_CONTRAST, _LEAST_GREY, _MOST_GRAIN = 0.7, 0.18, 0.025
 
@@ -35,6 +37,10 @@ class _Tones:
     # The least of a mark that is meant; and of one that has no rival in a single choice.
     firm: float
     alone: float
+    # The least of one that is meant although another in its row is far darker.
+    beside: float
+    # The darkest that the pupil's rubber is seen to leave.
+    rubbed: float
     # The most that is taken for a rubber's trace, where one more mark would be one more answer.
     trace: float
     # It is a copy that turns greys into black, white or specks.
@@ -85,17 +91,24 @@ def _tones(rows: Sequence[_Seen], measured: Measured) -> _Tones:
     # A dark copy makes what was rubbed out as dark as the lighter grey.
     if light > _FIRM:
         firm = min(1.3 * light, _SOLID)
-    singles = (sorted(mark.tone for mark in seen.marks) for seen in pupils if not seen.row.several)
-    rubbed = max((each[-2] for each in singles if len(each) > 1 and each[-2] < firm), default=0)
+    rubbed = max((tone for seen in pupils if not seen.row.several for tone in _rubbed(seen)), default=0)
     is_patchy = any(m.shape == "fill" and _LIGHTEST < m.tone < _PATCHY for seen in rows for m in seen.marks)
     return _Tones(
         firm=firm,
         alone=firm if is_harsh else min(firm, max(_ALONE, 1.2 * rubbed, 1.2 * light)),
+        beside=_SOLID if is_harsh else max(1.45 * light, 0.9 * dark, 1.4 * rubbed),
+        rubbed=rubbed,
         trace=min(_LIGHTEST, 0.75 * light + 0.25 * dark),
         is_harsh=is_harsh,
         hides=hides,
         has_hidden=hides and is_patchy,
     )
+
+
+def _rubbed(single: _Seen) -> list[float]:
+    """The tones of the fills that a far darker mark has replaced."""
+    darkest = max(mark.tone for mark in single.marks)
+    return [mark.tone for mark in single.marks if mark.shape == "fill" and mark.tone < 0.6 * darkest]
 
 
 def _verdict(seen: _Seen, tones: _Tones) -> tuple[list[str], Doubt | None]:
@@ -109,9 +122,9 @@ def _verdict(seen: _Seen, tones: _Tones) -> tuple[list[str], Doubt | None]:
     doubts = [doubt for mark in others if (doubt := _doubt(mark, list(meant.values()), tones, adds_up))]
     if not _fit_together(row, list(meant)):
         return list(meant), "several"
-    own = [mark.tone for mark in meant.values()]
-    if own and min(own) < 0.42 * max(own):
-        doubts.append("faint")
+    if own := [mark.tone for mark in meant.values()]:
+        least = max(min(0.42 * max(own), tones.beside), min(0.6 * max(own), 1.15 * tones.rubbed))
+        doubts += ["faint"] if min(own) < least else []
     return list(meant or likely), next(iter(doubts), None)
 
 
@@ -124,7 +137,7 @@ def _doubt(mark: Mark, meant: Sequence[Mark], tones: _Tones, adds_up: bool) -> D
     tone, amount = min((m.tone for m in meant), default=0), min((m.amount for m in meant), default=0)
     if mark.tone < (min(0.4 * tone, tones.trace) if adds_up else min(0.55 * tone, tones.firm)):
         return None
-    if mark.shape == "speck" and mark.amount < (0.15 if adds_up else 0.4) * amount:
+    if mark.shape == "speck" and mark.amount < (min(0.15 * amount, _DOT) if adds_up else 0.4 * amount):
         return None
     return "crossed" if mark.shape == "crossed" else "faint" if mark.shape in ("fill", "stroke") else "stray"
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -15,10 +16,12 @@ from storage.cards import PICTURE_SCALE as SCALE
 # Lengths are in millimetres. Darkness runs from 0, the paper, to 1, the print's black.
 _MARGIN = 3
 _WIDEST_MARK = 8
+# A shadow's edge changes the light by this share within two millimetres. It is looked for in tiles.
+_EDGE, _TILE, _DIRECTIONS = 0.1, 30, 12
 _SMOOTHING = 0.2
 _BLURS = (0.22, 0.27, 0.33, 0.41, 0.5, 0.62)
 _PEN_WIDTH, _WIDEST_STROKE = 0.5, 1.5
-_NEIGHBOURS = 7
+_NEIGHBOURS, _ACROSS_A_SHADOW = 7, 150
 
 # A patch is a bubble and its margin. These say how far each pixel is outside the bubble, by axis.
 _HEIGHT, _WIDTH = (round((side + 2 * _MARGIN) * SCALE) for side in (BUBBLE_HEIGHT, BUBBLE_WIDTH))
@@ -38,6 +41,8 @@ class Measured:
     sharp: Pixels
     # Those strokes alone.
     thin: Pixels
+    # How like the bubble's own print the ink is, from -1 to 1.
+    echo: Pixels
     # The share of its printed outline that is where it should be.
     shown: Pixels
     # The contrast around it, as a share of the page's. Glare lowers it.
@@ -48,7 +53,9 @@ class Measured:
 
 
 def measure(picture: Pixels, form: Form) -> Measured:
-    dark = _darkness(picture, form)
+    soft = cv2.GaussianBlur(picture, (0, 0), _SMOOTHING * SCALE)
+    paper = np.maximum(_paper(soft), 20)
+    dark = _darkness(soft, paper, form)
     seen, printed = _patches(dark, form), _patches(1 - form.picture / np.float32(255), form)
     # Noise makes the paper look whiter than it is.
     is_paper = _each(cv2.dilate, printed, np.ones((7, 7), np.uint8)) < 0.1
@@ -59,7 +66,7 @@ def measure(picture: Pixels, form: Form) -> Measured:
         _BLURS, key=lambda each: np.percentile(_likeness(seen[some], _blurred(printed[some], each)), 70)
     )
     blank = _blurred(printed, blur)
-    expected, gains = _expected(seen, blank, form)
+    expected, gains = _expected(seen, blank, _places(form, paper))
     usual = float(np.median(gains))
     contrast = np.clip(gains / usual, 0.5, 1)
     ink = (seen - expected) / np.maximum(contrast[:, None, None] - expected, 0.45)
@@ -76,6 +83,7 @@ def measure(picture: Pixels, form: Form) -> Measured:
         ink=ink,
         sharp=np.minimum(wide + lost * thin, 1),
         thin=lost * thin,
+        echo=_likeness(ink, blank),
         shown=_shown(seen, blank * usual),
         contrast=contrast,
         greys=[float(np.median(grey) - np.median(levels)) for grey in greys],
@@ -83,14 +91,42 @@ def measure(picture: Pixels, form: Form) -> Measured:
     )
 
 
-def _darkness(picture: Pixels, form: Form) -> Pixels:
-    """Closing finds the paper under the marks, and keeps the edge of a shadow where it is."""
-    soft = cv2.GaussianBlur(picture, (0, 0), _SMOOTHING * SCALE)
-    paper = paper_of(soft, _WIDEST_MARK * SCALE + 1)
-    dark = cv2.subtract(paper, soft) / np.maximum(paper, np.float32(20))
+def _darkness(picture: Pixels, paper: Pixels, form: Form) -> Pixels:
+    dark = cv2.subtract(paper, picture) / paper.astype(np.float32)
     samples = (*form.page.codes, form.page.black)
     black = max(0.3, *(float(np.percentile(_cut(dark, box), 92)) for box in samples))
     return np.asarray(dark / black, np.float32)
+
+
+def _paper(picture: Pixels) -> Pixels:
+    """Closing finds the paper under the marks, and keeps the edge of a shadow where it is.
+
+    A square alone takes what touches a slanting edge for more shadow. A line along that edge does not.
+    """
+    reach = _WIDEST_MARK * SCALE // 2
+    paper = paper_of(picture, 2 * reach + 1)
+    small = cv2.resize(paper, None, fx=1 / SCALE, fy=1 / SCALE, interpolation=cv2.INTER_AREA)
+    steps = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _EDGE * small
+    for top in range(0, len(small), _TILE):
+        for left in range(0, small.shape[1], _TILE):
+            if not steps[max(top - 3, 0) : top + _TILE + 3, max(left - 3, 0) : left + _TILE + 3].any():
+                continue
+            y, x = (max(at * SCALE - 2 * reach, 0) for at in (top, left))
+            near = picture[y : (top + _TILE) * SCALE + 2 * reach, x : (left + _TILE) * SCALE + 2 * reach]
+            along = np.max([cv2.morphologyEx(near, cv2.MORPH_CLOSE, line) for line in _lines(reach)], 0)
+            tile = paper[top * SCALE : (top + _TILE) * SCALE, left * SCALE : (left + _TILE) * SCALE]
+            np.maximum(tile, along[top * SCALE - y :, left * SCALE - x :][: len(tile), : tile.shape[1]], tile)
+    return paper
+
+
+@cache
+def _lines(reach: int) -> list[Pixels]:
+    """Through the middle of a square, in every direction."""
+    lines = np.zeros((_DIRECTIONS, 2 * reach + 1, 2 * reach + 1), np.uint8)
+    for line, angle in zip(lines, np.linspace(0, np.pi, _DIRECTIONS, endpoint=False), strict=True):
+        steps = np.outer((np.sin(angle), np.cos(angle)), np.arange(-reach, reach + 1, 2))
+        line[tuple(reach + steps.round().astype(int))] = 1
+    return list(lines)
 
 
 def _cut(picture: Pixels, box: Box, margin: float = 0) -> Pixels:
@@ -117,7 +153,13 @@ def _likeness(seen: Pixels, blank: Pixels) -> Pixels:
     return np.asarray((one * other).sum(1) / np.sqrt((one**2).sum(1) * (other**2).sum(1) + 1e-9))
 
 
-def _expected(seen: Pixels, blank: Pixels, form: Form) -> tuple[Pixels, Pixels]:
+def _places(form: Form, paper: Pixels) -> Pixels:
+    """A camera shows print otherwise in a shadow, so bubbles in another light count as far away."""
+    light = np.log(_patches(paper, form)[:, INSIDE].mean(1))
+    return np.column_stack([form.bubbles, _ACROSS_A_SHADOW * light])
+
+
+def _expected(seen: Pixels, blank: Pixels, places: Pixels) -> tuple[Pixels, Pixels]:
     """The blank patches with the weight, shift and blur of the empty bubbles nearby; and that weight."""
     down, across = np.gradient(blank, axis=(1, 2))
     terms = np.stack([blank, down, across, *np.gradient(down, axis=(1, 2)), np.gradient(across, axis=2)], 1)
@@ -128,7 +170,7 @@ def _expected(seen: Pixels, blank: Pixels, form: Form) -> tuple[Pixels, Pixels]:
     weights = seen[:, NEAR].sum(1) / blank[:, NEAR].sum(1)
     is_alike = unlike <= 2.5 * np.percentile(unlike, 20) + 0.02
     empty = np.flatnonzero(is_alike & (weights <= np.percentile(weights[is_alike], 40) + 0.3))
-    distances = np.linalg.norm(form.bubbles[:, None] - form.bubbles[None, empty], axis=2)
+    distances = np.linalg.norm(places[:, None] - places[None, empty], axis=2)
     local = np.median(fits[empty, :, 0][np.argsort(distances)[:, :_NEIGHBOURS]], 1)
     return np.einsum("nt,nthw->nhw", local, terms), np.maximum(local[:, 0], 0.05)
 

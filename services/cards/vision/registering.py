@@ -149,6 +149,10 @@ class Placing:
         page, other = self.form.page, 1 - seed.corner
         twins = [seen for seen in found.codes if (seen.code, seen.corner) == (seed.code, other)]
         wanted = [(np.array(page.codes[other].corners()), [seen.points for seen in twins])]
+        # With one card in the picture, the other code is its own, however steep the view.
+        if len(twins) == 1 and not found.has_more_than(1):
+            self.codes += twins
+            self._add(wanted.pop()[0], twins[0].points)
         wanted += [
             (np.array(box.corners()), [points for marker, points in found.markers if marker == at])
             for at, box in enumerate(page.markers)
@@ -164,11 +168,11 @@ class Placing:
             if misses and min(misses) < 4 + 0.45 * distance(printed):
                 points = candidates[int(np.argmin(misses))]
                 self.codes += [seen for seen in twins if seen.points is points]
-                self._printed, self._seen = (
-                    np.vstack([self._printed, printed]),
-                    np.vstack([self._seen, points]),
-                )
-                self._fit()
+                self._add(printed, points)
+
+    def _add(self, printed: Pixels, seen: Pixels) -> None:
+        self._printed, self._seen = np.vstack([self._printed, printed]), np.vstack([self._seen, seen])
+        self._fit()
 
     def _on_page(self, points: Pixels) -> Pixels:
         return _through(np.linalg.pinv(self._perspective), points)

@@ -18,6 +18,8 @@ _FILLED_SHARE = 0.58
 _SHORTEST_STROKE, _SMALLEST_BLOT = 2.8, 2.5  # millimetres, and square ones
 _DARKEST_SHADOW = 0.6
 _RING_TONE = 0.2
+# Print that came out darker than its neighbours' is no stroke.
+_MOST_ECHO = 0.4
 _CENTRE = (abs(X) < 1.4) & (abs(Y) < 0.7)
 _GAP, _BOTH = (OUT > 0.75) & (OUT < 1.5), (-1, 1)
 _SIDES = [_GAP & (OUT_Y < -0.6) & (X * x > 0) for x in _BOTH] + [
@@ -53,6 +55,8 @@ def marks_of(measured: Measured) -> list[Mark]:
         shape: Shape = "none"
         if tone > least * (1 if is_filled[at] else 1.7) or measured.sharp[at, INSIDE].max() > 5 * least:
             shape = _of_a_fill(patch, tone) if is_filled[at] else _of_a_stroke(patch, peaks[at])
+        if shape == "stroke" and measured.echo[at] > _MOST_ECHO:
+            shape = "speck"
         marks.append(Mark(shape, float(tone), float(amounts[at]), int(rings[at])))
     return marks
 
@@ -73,7 +77,8 @@ def _of_a_fill(patch: Pixels, tone: float) -> Shape:
 
 def _of_a_stroke(patch: Pixels, peak: float) -> Shape:
     top = max(peak, 0.7 * patch[INSIDE].max())
-    piece = _piece(patch, 0.5 * top)
+    # A stroke is faint where it crosses the printed letter.
+    piece = _piece(patch, 0.25 * top) & _joined(patch > 0.5 * top)
     near = piece & NEAR
     if near.sum() < 4 or patch[_CENTRE].max() < 0.5 * top:
         return "speck"
@@ -91,10 +96,16 @@ def _of_a_stroke(patch: Pixels, peak: float) -> Shape:
 
 
 def _piece(patch: Pixels, least: float) -> Pixels:
-    """The connected ink that has most of itself in the bubble. Printed lines leave gaps in it."""
-    inked = cv2.morphologyEx((patch > least).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((4, 4), np.uint8))
-    labels = cv2.connectedComponents(inked)[1]
+    """The connected ink that has most of itself in the bubble."""
+    labels = cv2.connectedComponents(_joined(patch > least).astype(np.uint8))[1]
     return np.asarray(labels == 1 + np.bincount(labels[INSIDE], minlength=2)[1:].argmax())
+
+
+def _joined(inked: Pixels) -> Pixels:
+    """Printed lines leave gaps in ink."""
+    return np.asarray(
+        cv2.morphologyEx(inked.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((4, 4), np.uint8)) > 0
+    )
 
 
 def _arms(piece: Pixels) -> Pixels:
