@@ -33,9 +33,8 @@ def enter(sitting: Sitting, changes: Changes) -> list[Problem]:
     pages: dict[str | None, list[CardPage]] = defaultdict(list)
     for page in cards.list_pages(db, sitting.exam.id, None, [student.id for student in changes.students]):
         pages[page.student_id] += [page] * (not page.held)
-    stored = marks.list_marks(
-        db, [head.serial for head in sitting.heads.values() if head.student_id in pages]
-    )
+    heads = (sitting.heads.get(student.id) for student in changes.students)
+    stored = marks.list_marks(db, [head.serial for head in heads if head])
     entries, kept, rescored, returned = [], [], [], []
     for student in sorted(changes.students, key=lambda student: student.id):
         own, head = pages[student.id], sitting.heads.get(student.id)

@@ -14,9 +14,7 @@ class Sat:
     """A one-page paper, and a class of three that has cards for it."""
 
     def __init__(self, desk):
-        from tests.cards import simulation
-
-        self.desk, self.simulation = desk, simulation
+        self.desk = desk
         questions = [
             *(choice(n) | {"score": 2} for n in range(5)),
             choice(5, 4, "ABD") | {"score": 4},
@@ -29,8 +27,10 @@ class Sat:
         self.cards, self.seeds = print_cards(desk, self.paper_id, class_id=self.class_id), iter(range(999))
 
     def sheet(self, index=0, answers=RIGHT, cards=None, **more):
-        cards, draw = cards or self.cards, self.simulation.np.random.default_rng(next(self.seeds))
-        return self.simulation.Paper(cards.pdf, index, cards.pages[index], draw).fill(answers, **more)
+        from tests.cards.simulation import Paper, np
+
+        cards, draw = cards or self.cards, np.random.default_rng(next(self.seeds))
+        return Paper(cards.pdf, index, cards.pages[index], draw).fill(answers, **more)
 
     def read(self, *sheets, **more):
         data = [sheet if isinstance(sheet, bytes) else sheet.scanned() for sheet in sheets]

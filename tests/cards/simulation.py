@@ -224,7 +224,8 @@ def tally(desk, cards, seeds, make=simulate, **options):
         photo = make(cards, index, seed, **options)
         truths[cards.pages[index]["student_id"]] = photo.truth
         files.append(desk.upload(f"{seed}.jpg", photo.data))
-    read = {card["student_id"]: card for card in desk.call("read_answer_cards", files=files)["cards"]}
+    result = desk.call("read_answer_cards", files=files, name=f"{make.__module__} {options}")
+    read = {card["student_id"]: card for card in result["cards"]}
     for student_id, truth in truths.items():
         card = read.get(student_id)
         for number, letters in truth.items():

@@ -145,7 +145,11 @@ class Arrangement:
         elif need.blanks:
             wide = box.w / min(need.blanks, _BLANKS_A_LINE)
             for at in range(min(need.blanks - index * _BLANKS_A_LINE, _BLANKS_A_LINE)):
-                self._draw(rule(Box(box.x + at * wide, box.y + box.h, wide - 4, 0)))
+                line = Box(box.x + at * wide, box.y + box.h, wide - 4, 0)
+                self._draw(rule(line))
+                if need.blanks > 1:
+                    label = f"第 {index * _BLANKS_A_LINE + at + 1} 空"
+                    self._draw(words(Box(line.x, line.y - 3.5, 12, 3), label, 6.5))
 
     def _strip(self, need: Need, box: Box, *, goes_on: bool) -> None:
         values = [] if goes_on else score_values(need.full)

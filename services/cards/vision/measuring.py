@@ -59,7 +59,8 @@ def measure(picture: Pixels, form: Form) -> Measured:
     seen, printed = _patches(dark, form), _patches(1 - form.picture / np.float32(255), form)
     # Noise makes the paper look whiter than it is.
     is_paper = _each(cv2.dilate, printed, np.ones((7, 7), np.uint8)) < 0.1
-    levels = [np.percentile(own[mask], 35) for own, mask in zip(seen[:, ::2], is_paper[:, ::2], strict=True)]
+    bare = (np.sort(own[mask]) for own, mask in zip(seen[:, ::2], is_paper[:, ::2], strict=True))
+    levels = [own[int(0.35 * len(own))] for own in bare]
     seen -= np.clip(np.array(levels, np.float32), 0, np.median(levels) + 0.04)[:, None, None]
     some = slice(None, None, 1 + len(seen) // 80)
     blur = max(

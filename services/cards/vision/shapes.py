@@ -13,7 +13,7 @@ from storage.cards import PICTURE_SCALE as SCALE
 # A speck is a dot, or a neighbour's mark that reaches in. A stray one runs on, as a line or a shadow does.
 Shape = Literal["none", "fill", "stroke", "speck", "stray", "crossed"]
 
-_LEAST_TONE = 0.07
+_LEAST_TONE = 0.06
 _FILLED_SHARE = 0.58
 _SHORTEST_STROKE, _SMALLEST_BLOT = 2.8, 2.5  # millimetres, and square ones
 _DARKEST_SHADOW = 0.6
@@ -53,7 +53,8 @@ def marks_of(measured: Measured) -> list[Mark]:
     rings, marks = _ringed(measured.thin, least), []
     for at, (patch, tone) in enumerate(zip(measured.ink, tones, strict=True)):
         shape: Shape = "none"
-        if tone > least * (1 if is_filled[at] else 1.7) or measured.sharp[at, INSIDE].max() > 5 * least:
+        is_inked = tone > least * (1 if is_filled[at] else 1.7) or amounts[at] > least
+        if is_inked or measured.sharp[at, INSIDE].max() > 5 * least:
             shape = _of_a_fill(patch, tone) if is_filled[at] else _of_a_stroke(patch, peaks[at])
         if shape == "stroke" and measured.echo[at] > _MOST_ECHO:
             shape = "speck"
