@@ -38,6 +38,10 @@ class Filing:
         head = self.sitting.heads.get(student.id) if student else None
         if (own_set.class_id and not student) or (head and not head.seen):
             return None
+        # Marks that were typed since, under another version, give way only if the teacher says.
+        if student and self._has_other_marks(student, own_set):
+            for earlier in (each for each in self._pages_of(student) if each.set is own_set):
+                earlier.held = True
         if page := self.ctx.db.get(CardPage, self._by_digest.get(sighting.digest, "")):
             self._note_repeat(page, page)
             return page
@@ -66,10 +70,7 @@ class Filing:
         own = [each for each in self._pages_of(student) if not each.held]
         twin = next((each for each in own if (each.set_id, each.page) == (page.set_id, page.page)), None)
         clashing = [each for each in own if each.set_id != page.set_id or each is twin]
-        head = self.sitting.heads.get(student.id)
-        has_other_marks = (
-            head and head.marked_by and not head.absent and head.printing_id != page.set.printing_id
-        )
+        has_other_marks = self._has_other_marks(student, page.set)
         self.changes.students.add(student)
         if twin and not differing(twin, page) and (insist or page.set.class_id or _alike(twin, page)):
             self._join(twin, page)
@@ -110,6 +111,10 @@ class Filing:
             if digits := digits_of(student.student_no):
                 found[digits.lstrip("0")].append(student)
         return found
+
+    def _has_other_marks(self, student: TeachTarget, own_set: CardSet) -> bool:
+        head = self.sitting.heads.get(student.id)
+        return bool(head and head.marked_by and not head.absent and head.printing_id != own_set.printing_id)
 
     def _numbered(self, number: str) -> TeachTarget | None:
         found = self._by_number.get(number.lstrip("0"), []) if number else []

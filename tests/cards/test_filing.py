@@ -81,6 +81,16 @@ def test_a_page_that_goes_leaves_typed_marks_and_names_those_that_were_given_on_
     assert told.marks() == {"3": "A"}
 
 
+def test_marks_that_were_typed_under_another_version_stay_when_the_card_comes_again(told):
+    told.read(sheet := told.sheet())
+    typed = [{"student_id": told.ids["安然"], "marks": {"9": 5}}]
+    told.desk.call("record_marks", exam_id=told.exam_id, version="B", students=typed)
+    [held] = told.read(sheet)["held"]
+    assert told.marks() == {"9": "5"}
+    told.teacher(settle_page, page_id=held["page_id"], student_id=told.ids["安然"])
+    assert told.marks() == ALL_RIGHT
+
+
 def test_a_doubt_that_was_settled_meanwhile_is_not_settled_again_from_a_stale_page(told):
     told.read(told.sheet(answers=RIGHT | {1: "AB"}))
     assert (
