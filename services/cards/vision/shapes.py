@@ -20,6 +20,7 @@ _DARKEST_SHADOW = 0.6
 _RING_TONE = 0.2
 # Print that came out darker than its neighbours' is no stroke.
 _MOST_ECHO = 0.4
+_FAR = OUT > 1.5
 _CENTRE = (abs(X) < 1.4) & (abs(Y) < 0.7)
 _GAP, _BOTH = (OUT > 0.75) & (OUT < 1.5), (-1, 1)
 _SIDES = [_GAP & (OUT_Y < -0.6) & (X * x > 0) for x in _BOTH] + [
@@ -65,15 +66,21 @@ def marks_of(measured: Measured) -> list[Mark]:
 def _of_a_fill(patch: Pixels, tone: float) -> Shape:
     if tone < _DARKEST_SHADOW:
         piece = _piece(patch, 0.6 * tone)
-        if _runs_through(piece) and piece[OUT > 1.5].mean() > 0.2:
+        if _runs_through(piece) and piece[_FAR].mean() > 0.2:
             return "stray"
-    # A scribble overshoots all along its sides. A cross stands out at the corners alone, a dash at the ends.
-    arms = _arms(_piece(patch, 0.3 * tone))
+    # A narrow shadow would swallow a cross's arms, so they are also looked for above its darkness.
+    around = float(np.sort(patch[_FAR])[int(0.7 * _FAR.sum())])
+    leasts = {0.3 * tone, min(max(1.25 * around, 0.3 * tone), 0.6 * tone)}
+    return "crossed" if any(_is_struck(_arms(_piece(patch, least))) for least in leasts) else "fill"
+
+
+def _is_struck(arms: Pixels) -> bool:
+    """A scribble overshoots all along its sides. A cross stands out at the corners, a dash at the ends."""
     left, right, above, below = (arms[side].mean() for side in _SIDES)
     corners = sum(arms[corner].any() for corner in _CORNERS)
     is_crossed = corners >= (3 if above or below else 2) and not (above and below)
-    is_struck = min(left, right) > 0 and max(left, right) < 0.6 and not (above or below)
-    return "crossed" if is_crossed or is_struck else "fill"
+    is_dashed = min(left, right) > 0 and max(left, right) < 0.6 and not (above or below)
+    return bool(is_crossed or is_dashed)
 
 
 def _of_a_stroke(patch: Pixels, peak: float) -> Shape:
