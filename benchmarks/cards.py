@@ -33,7 +33,7 @@ def printed(pupils):
         yield desk, print_cards(desk, long_paper(desk), class_id=class_id)
 
 
-def accuracy(run, first=5000, pages=170):
+def accuracy(run, first=9000, pages=170):
     with printed(int(pages)) as (desk, cards):
         counts = tally(desk, cards, range(int(first), int(first) + int(pages)), **RUNS[run])
     print(dict(counts), f"{counts['right'] / counts['answers']:.2%} read without review")

@@ -18,7 +18,7 @@ _FILLED_SHARE = 0.58
 _SHORTEST_STROKE, _SMALLEST_BLOT = 2.8, 2.5  # millimetres, and square ones
 _DARKEST_SHADOW = 0.6
 _RING_TONE = 0.2
-# Print that came out darker than its neighbours' is no stroke.
+# Print that came out darker than its neighbours' is no stroke. The fainter, the less may it look so.
 _MOST_ECHO = 0.4
 _FAR = OUT > 1.5
 _CENTRE = (abs(X) < 1.4) & (abs(Y) < 0.7)
@@ -57,7 +57,7 @@ def marks_of(measured: Measured) -> list[Mark]:
         is_inked = tone > least * (1 if is_filled[at] else 1.7) or amounts[at] > least
         if is_inked or measured.sharp[at, INSIDE].max() > 5 * least:
             shape = _of_a_fill(patch, tone) if is_filled[at] else _of_a_stroke(patch, peaks[at])
-        if shape == "stroke" and measured.echo[at] > _MOST_ECHO:
+        if shape == "stroke" and measured.echo[at] > min(_MOST_ECHO, 0.55 * tone):
             shape = "speck"
         marks.append(Mark(shape, float(tone), float(amounts[at]), int(rings[at])))
     return marks
