@@ -63,7 +63,7 @@ def measured(work):
 
 
 def speed():
-    with printed(200) as (desk, cards):
+    with printed(100) as (desk, cards):
         files, decoding = [], 0
         for seed, index in enumerate(at for at, page in enumerate(cards.pages) if page["page"] == 1):
             photo = Image.open(io.BytesIO(simulate(cards, index, seed).data))
@@ -73,7 +73,7 @@ def speed():
             Image.open(file).load()
             decoding += time.process_time() - began
             files.append(desk.upload(f"{seed}.jpg", file.getvalue()))
-        for count in (10, 50, 200):
+        for count in (10, 30, 100):
             began = time.monotonic()
             seconds, server, worker = measured(
                 lambda count=count: desk.call("read_answer_cards", files=files[:count], name=str(count))

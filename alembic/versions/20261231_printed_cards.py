@@ -45,6 +45,6 @@ def upgrade() -> None:
         sa.Column("seen", sa.String()),
         sa.Column("doubt", sa.String()),
         sa.Column("settled", sa.String()),
-        sa.Column("proposed", sa.Float()),
+        sa.Column("proposed", sa.Double()),
         sa.Column("reason", sa.Text(), nullable=False),
     )

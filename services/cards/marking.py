@@ -58,7 +58,7 @@ class WrittenAnswers(Illustrated):
 
 class Proposal(Model):
     answer_id: Id = Field(description="From get_written_answers.")
-    score: float = Field(ge=0)
+    score: float = Field(ge=0, description="At most the question's full mark.")
     reason: str = Field("", max_length=500, description="A few words for the teacher, in Chinese.")
 
 

@@ -14,6 +14,8 @@ from storage.cards import PICTURE_SCALE as SCALE
 Shape = Literal["none", "fill", "stroke", "speck", "stray", "crossed"]
 
 _LEAST_TONE = 0.06
+# However noisy the picture, this much ink over a bubble is something.
+_MOST_NOISE = 0.07
 _FILLED_SHARE = 0.58
 _SHORTEST_STROKE, _SMALLEST_BLOT = 2.8, 2.5  # millimetres, and square ones
 _DARKEST_SHADOW = 0.6
@@ -54,7 +56,7 @@ def marks_of(measured: Measured) -> list[Mark]:
     rings, marks = _ringed(measured.thin, least), []
     for at, (patch, tone) in enumerate(zip(measured.ink, tones, strict=True)):
         shape: Shape = "none"
-        is_inked = tone > least * (1 if is_filled[at] else 1.7) or amounts[at] > least
+        is_inked = tone > least * (1 if is_filled[at] else 1.7) or amounts[at] > min(least, _MOST_NOISE)
         if is_inked or measured.sharp[at, INSIDE].max() > 5 * least:
             shape = _of_a_fill(patch, tone) if is_filled[at] else _of_a_stroke(patch, peaks[at])
         if shape == "stroke" and measured.echo[at] > min(_MOST_ECHO, 0.55 * tone):
