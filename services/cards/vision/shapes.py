@@ -60,7 +60,7 @@ def marks_of(measured: Measured) -> list[Mark]:
         if is_inked or measured.sharp[at, INSIDE].max() > 5 * least:
             shape = _of_a_fill(patch, tone) if is_filled[at] else _of_a_stroke(patch, peaks[at])
         if shape == "stroke" and measured.echo[at] > min(_MOST_ECHO, 0.55 * tone):
-            shape = "speck"
+            shape = "stray"
         marks.append(Mark(shape, float(tone), float(amounts[at]), int(rings[at])))
     return marks
 
