@@ -9,7 +9,7 @@ import numpy as np
 import zxingcpp
 
 from services.cards.layout import CODE, MARKER, Code, Page
-from services.documents.scans.straightening import Pixels, paper_of
+from services.documents.scans.pixels import Pixels, paper_of
 
 # A code stands at the same distance from its marker on every size of page.
 _ANY_PAGE = Page(width=210, height=297)

@@ -17,7 +17,7 @@ from services.cards.vision.measuring import measure
 from services.cards.vision.opening import count_pages, views_of
 from services.cards.vision.registering import Form, Placing
 from services.documents.pdf.files import open_pdf
-from services.documents.scans.straightening import Pixels
+from services.documents.scans.pixels import Pixels
 from storage.cards import PICTURE_SCALE
 
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 60]

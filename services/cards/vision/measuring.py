@@ -10,7 +10,7 @@ import numpy as np
 
 from services.cards.layout import BUBBLE_HEIGHT, BUBBLE_WIDTH, GREYS, Box
 from services.cards.vision.registering import Form
-from services.documents.scans.straightening import Pixels, paper_of
+from services.documents.scans.pixels import Pixels, paper_of
 from storage.cards import PICTURE_SCALE as SCALE
 
 # Lengths are in millimetres. Darkness runs from 0, the paper, to 1, the print's black.

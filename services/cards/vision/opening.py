@@ -7,7 +7,7 @@ import numpy as np
 from services.documents.pdf.files import is_pdf, open_pdf
 from services.documents.rasters import open_raster
 from services.documents.scans.opening import page_count, page_of
-from services.documents.scans.straightening import Pixels
+from services.documents.scans.pixels import Pixels
 
 # The long side in pixels: what is enough for a card that fills the picture, and the most that is looked at.
 _ENOUGH, _MOST = 2000, 4200

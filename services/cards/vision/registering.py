@@ -13,7 +13,7 @@ import numpy as np
 
 from services.cards.layout import BUBBLE_HEIGHT, BUBBLE_WIDTH, Page
 from services.cards.vision.finding import Found, SeenCode
-from services.documents.scans.straightening import Pixels, paper_of, resized
+from services.documents.scans.pixels import Pixels, paper_of, resized
 from storage.cards import PICTURE_SCALE
 
 # Lengths are in millimetres. A bend is a sum of waves: how far each may move the paper, and how long it is.

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from services.cards.vision.measuring import INSIDE, NEAR, OUT, OUT_X, OUT_Y, Measured, X, Y
-from services.documents.scans.straightening import Pixels
+from services.documents.scans.pixels import Pixels
 from storage.cards import PICTURE_SCALE as SCALE
 
 # A speck is a dot, or a neighbour's mark that reaches in. A stray one runs on, as a line or a shadow does.

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from services.documents.scans.levelling import levelled
-from services.documents.scans.pixels import WHITE, Pixels, grey_of, resized
+from services.documents.scans.pixels import WHITE, Pixels, grey_of, paper_of, resized
 
 LONGEST_SIDE = 3600  # pixels
 _CHARACTER = 26
@@ -20,11 +20,6 @@ def straightened(pixels: Pixels) -> Pixels:
     page = _evenly_lit(pixels if corners is None else _flattened(pixels, corners))
     page = _sized(page)
     return levelled(_turned(page, _skew(page)), _CHARACTER)
-
-
-def paper_of(pixels: Pixels, reach: int) -> Pixels:
-    """Without any mark that is thinner than `reach`."""
-    return cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
 
 
 def _corners(pixels: Pixels) -> Pixels | None:
