@@ -132,7 +132,9 @@ def propose_marks(
         if proposal.answer_id not in known:
             raise NotFound(f"This exam has no written answer {proposal.answer_id!r}. Nothing was stored.")
         question_id, card, answer = known[proposal.answer_id]
-        if proposal.score > (full := card.script.asked[answer.number].full or 0):
+        if not (full := card.script.asked[answer.number].full):
+            raise InvalidInput(f"Question {answer.number} has no full mark. Set it with update_paper first.")
+        if proposal.score > full:
             raise InvalidInput(f"{answer.id}: {proposal.score:g} is above the full mark, {full:g}.")
         question_ids.add(question_id)
         if _score(card, answer) is None:

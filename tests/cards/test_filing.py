@@ -1,5 +1,7 @@
 """From what was read to the marks: repeats, rivals and corrections."""
 
+import pytest
+
 from services.cards.marking import load_marking
 from services.cards.settling import load_queue, score_again, settle_answers, settle_page
 from services.core.operation import call
@@ -91,11 +93,14 @@ def test_marks_that_were_typed_under_another_version_stay_when_the_card_comes_ag
     assert told.marks() == ALL_RIGHT
 
 
+@pytest.mark.parametrize("tool", ["build_parent_reports", "build_review_lesson"])
+def test_what_is_made_from_the_marks_warns_while_some_are_pending(told, tool):
+    told.read(told.sheet(answers=RIGHT | {1: "AB", 2: "A"}))
+    assert told.desk.call(tool, exam_id=told.exam_id)["warnings"][0]["code"] == "cards_pending"
+
+
 def test_a_doubt_that_was_settled_meanwhile_is_not_settled_again_from_a_stale_page(told):
     told.read(told.sheet(answers=RIGHT | {1: "AB"}))
-    assert (
-        told.desk.call("build_parent_reports", exam_id=told.exam_id)["warnings"][0]["code"] == "cards_pending"
-    )
     stale = visit(told.desk, f"/cards/{told.exam_id}/doubts")
     assert (stale.press("B").status, stale.press("A").status) == (200, 409)
     assert told.marks() == ALL_RIGHT

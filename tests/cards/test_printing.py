@@ -7,7 +7,7 @@ from services.cards.layout import Code
 from services.core import extras
 from services.records.papers import erase_deleted
 from storage.cards import CardSet
-from tests.cards.papers import long_paper, print_cards
+from tests.cards.papers import long_paper, paper_of, print_cards
 from tests.exams.school import enrol, new_paper
 from tests.support.desk import ToolFailed
 from tests.support.docx import docx
@@ -96,3 +96,9 @@ def test_a_code_comes_back_as_it_was_written():
     for code in (Code("7K3M9QABC", 1, 0), Code("222222222", 50, 46655)):
         assert [Code.read(code.text(corner)) for corner in (0, 1)] == [(code, 0), (code, 1)]
     assert Code.read("https://example.org") is None
+
+
+def test_blanks_are_labelled_by_their_parts(desk):
+    stem = "实验。\n（1）甲是______，乙是______。\n（2）丙是______。\n（3）丁是什么？"
+    paper_id = paper_of(desk, "周测", {"试题": [{"stem": stem, "type": "fill_blank", "score": 4}]})
+    assert "（1）第1空（1）第2空（2）（3）" in texts(print_cards(desk, paper_id).pdf)[0]

@@ -113,7 +113,7 @@ class Arrangement:
         if need.squares:
             step, left = _SQUARE, math.ceil(need.squares / self._squares_across)
         elif need.blanks or need.lines:
-            step, left = _LINE, need.lines or math.ceil(need.blanks / _BLANKS_A_LINE)
+            step, left = _LINE, need.lines or math.ceil(len(need.blanks) / _BLANKS_A_LINE)
         else:
             step, left = max(need.height, 2 * _LINE), 1
         done, around = 0, _STRIP + _PADDING
@@ -143,13 +143,10 @@ class Arrangement:
         elif need.lines:
             self._draw(rule(Box(box.x, box.y + box.h, box.w, 0)))
         elif need.blanks:
-            wide = box.w / min(need.blanks, _BLANKS_A_LINE)
-            for at in range(min(need.blanks - index * _BLANKS_A_LINE, _BLANKS_A_LINE)):
+            wide = box.w / min(len(need.blanks), _BLANKS_A_LINE)
+            for at, label in enumerate(need.blanks[index * _BLANKS_A_LINE :][:_BLANKS_A_LINE]):
                 line = Box(box.x + at * wide, box.y + box.h, wide - 4, 0)
-                self._draw(rule(line))
-                if need.blanks > 1:
-                    label = f"第 {index * _BLANKS_A_LINE + at + 1} 空"
-                    self._draw(words(Box(line.x, line.y - 3.5, 12, 3), label, 6.5))
+                self._draw(rule(line), words(Box(line.x, line.y - 4, 20, 3), label, 7.5))
 
     def _strip(self, need: Need, box: Box, *, goes_on: bool) -> None:
         values = [] if goes_on else score_values(need.full)

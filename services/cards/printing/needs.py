@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from services.bank.tidying import PART
 from services.exams.entry.sittings import Script
 from services.papers import headings
 from services.papers.exports.answer_room import Setting, is_english, with_room
@@ -28,7 +29,8 @@ class Need:
     letters: str = ""
     several: bool = False
     elective: bool = False
-    blanks: int = 0
+    # The label of each short line.
+    blanks: tuple[str, ...] = ()
     lines: int = 0
     squares: int = 0
     height: float = 0
@@ -55,11 +57,20 @@ def needs_of(sheet: Sheet, script: Script) -> Iterator[Need]:
             heading,
             asked.full,
             elective=at in electives,
-            blanks=max(question.stem.count(BLANK), 1) * is_short,
+            blanks=tuple(_blanks(question.stem)) if is_short else (),
             lines=room.ruled_lines,
             squares=math.ceil(room.characters * (1 + SPARE_SQUARES[0])),
             height=room.space * _MM_A_POINT,
         )
+
+
+def _blanks(stem: str) -> Iterator[str]:
+    """They count anew in each numbered part. A part without one still needs its line."""
+    lead, *parts = PART.split(stem)
+    named = [("".join(name.split()), part) for name, part in zip(PART.findall(stem), parts, strict=True)]
+    for name, text in [("", lead)] * (BLANK in lead or not parts) + named:
+        count = max(text.count(BLANK), 1)
+        yield from (name + f"第 {at + 1} 空" * (count > 1) for at in range(count))
 
 
 def score_values(full: float | None) -> list[str]:

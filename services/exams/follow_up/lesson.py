@@ -14,6 +14,7 @@ from services.core.operation import operation
 from services.core.problems import Problem
 from services.core.schemas import Model, Written
 from services.exams.analysis.cautions import key_doubts
+from services.exams.analysis.pending import pending_of
 from services.exams.analysis.questions import question_figures
 from services.exams.analysis.reporting import page_of
 from services.exams.analysis.results import ExamId, OneClass, Results, Unit, load_results
@@ -121,6 +122,9 @@ def build_review_lesson(
         targets = {key for head in taught for key in (head.student_id, head.class_id) if key}
         record_given(tx, record_id, targets, [each.question_id for each in found])
         lesson = _lesson(tx, results, picks)
+        pending = [
+            each for each in pending_of(tx, exam_id).warnings(class_id) if each.code == "cards_pending"
+        ]
         tx.audit(f"made the review lesson of {exam_id}")
     copies, warnings = {}, []
     for edition in ("student", "teacher"):
@@ -144,6 +148,7 @@ def build_review_lesson(
         ],
         **copies,
         warnings=[
+            *map(PrintWarning.of, pending),
             *(PrintWarning.of(doubt) for step in lesson.steps for doubt in step.doubts),
             *practice.cautions(found, similar * len(picks) - len(found)),
             *warnings,
