@@ -73,10 +73,10 @@ def speed():
             Image.open(file).load()
             decoding += time.process_time() - began
             files.append(desk.upload(f"{seed}.jpg", file.getvalue()))
-        for count in (10, 30, 100):
+        for count in (10, 100, 400):
             began = time.monotonic()
             seconds, server, worker = measured(
-                lambda count=count: desk.call("read_answer_cards", files=files[:count], name=str(count))
+                lambda count=count: desk.call("read_answer_cards", files=(files * 4)[:count], name=str(count))
             )
             print(
                 f"{count} pages: {seconds / count:.2f} s each, {2 * 60 * count / seconds:.0f} a minute on "
