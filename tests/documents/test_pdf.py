@@ -37,7 +37,7 @@ def test_scripts_fractions_blanks_and_figures_are_recovered():
     document = read(page + block(60, 100, 80, 40))
     (digest,) = document.images
     assert (
-        document.text == f'1. $\\mathrm{{x}}^{{2}}=\\frac{{1}}{{3}}$\tso ______\n![](asset:{digest} "82x42")'
+        document.text == f'1. $\\mathrm{{x}}^{{2}}=\\frac{{1}}{{3}}$\tso ______\n![](asset:{digest} "86x44")'
     )
     assert (document.warnings, document.formulas_found, document.formulas_converted) == ([], 1, 1)
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from services.bank.schemas import Content, Option
+from services.bank.schemas import Option, Pictured
 from services.papers.versions.options import movable
 from tests.papers.making import TOPICS, choice, codes, export, paper_of, pdf_text
 
@@ -27,7 +27,7 @@ from tests.papers.making import TOPICS, choice, codes, export, paper_of, pdf_tex
 )
 def test_a_series_and_a_catch_all_stay(options, letters):
     given = [Option(label=label, text=text) for label, text in zip("ABCD", options, strict=False)]
-    question = Content(type="single_choice", stem="选", options=given, answer="A", analysis="", passage="")
+    question = Pictured(type="single_choice", stem="选", options=given, answer="A", analysis="", passage="")
     assert "".join(movable(question)) == letters
 
 
