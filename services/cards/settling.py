@@ -7,6 +7,7 @@ from services.cards.entering import Changes, enter
 from services.cards.filing import Filing
 from services.cards.printing.needs import TRUE_OR_FALSE
 from services.core.context import Context
+from services.core.names import number_key
 from services.core.operation import operation
 from services.core.problems import Problem, Warnings
 from services.core.schemas import Id, Model, Written
@@ -182,6 +183,6 @@ def _question(card: Card, answer: CardAnswer) -> Question:
 def _pupils(ctx: Context, first: Iterable[str]) -> list[Pupil]:
     ids = set(first)
     students = sorted(
-        Register(ctx).students, key=lambda each: (each.id not in ids, each.student_no.zfill(30))
+        Register(ctx).students, key=lambda each: (each.id not in ids, number_key(each.student_no))
     )
     return [Pupil(student_id=each.id, name=f"{each.name} {each.student_no}".strip()) for each in students]

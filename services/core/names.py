@@ -13,3 +13,8 @@ def fold(name: str) -> str:
 def squeeze(name: str) -> str:
     """Folded, and without any space: 张 三 is 张三."""
     return fold(name).replace(" ", "")
+
+
+def number_key(student_no: str) -> str:
+    """For sorting, by which 9 comes before 10."""
+    return student_no.zfill(30)

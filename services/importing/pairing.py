@@ -13,7 +13,7 @@ from services.core.operation import operation
 from services.core.problems import Problem
 from services.core.schemas import Id
 from services.documents.scans.opening import SUFFIXES
-from services.importing.converting.albums import by_name
+from services.importing.converting.albums import by_name, paper_and_key
 from services.importing.converting.scanning import StillReading
 from services.importing.papers import OnlyAKey, import_file
 from services.importing.schemas import ImportedPaper
@@ -80,10 +80,7 @@ def import_one_of_many(
         "Check that the answers fit.",
         "它的文件名和标题都与本卷对不上，只因一起导入才配在一起，请核对答案是否属于本卷。",
     )
-    files, answers = (
-        [file, *(more_files or ())],
-        [answer_file, *(more_answer_files or ())] if answer_file else [],
-    )
+    files, answers = paper_and_key(file, more_files, answer_file, more_answer_files)
     return import_file(
         ctx, files, answers, "", knowledge_id, Origin(), False, dry_run, doubt if guessed else None
     )

@@ -15,7 +15,7 @@ from services.core.schemas import Id
 from services.files import store
 from services.files.schemas import FileRef, InputFile
 from services.importing import reporting
-from services.importing.converting.albums import read_files
+from services.importing.converting.albums import paper_and_key, read_files
 from services.importing.converting.conversion import (
     ConvertedPaper,
     split_source,
@@ -94,10 +94,7 @@ def import_paper(
     told = origin.model_copy(update={"source": origin.source.strip()})
     if more_answer_files and not answer_file:
         raise InvalidInput("Give the first photo of the answers as `answer_file`.")
-    files, answers = (
-        [file, *(more_files or ())],
-        [answer_file, *(more_answer_files or ())] if answer_file else [],
-    )
+    files, answers = paper_and_key(file, more_files, answer_file, more_answer_files)
     return import_file(ctx, files, answers, name.strip(), knowledge_id, told, keep_lines, dry_run)
 
 

@@ -15,6 +15,7 @@ from services.cards.printing.drawing import write_pdf
 from services.cards.printing.furniture import Holder, personal, surround
 from services.cards.printing.needs import needs_of
 from services.core.context import Context
+from services.core.names import number_key
 from services.core.operation import operation
 from services.core.schemas import Id, Written, labelled
 from services.core.workers import PRINTING
@@ -176,7 +177,7 @@ def _design(
 def _pupils(ctx: Context, group: TeachTarget) -> list[TeachTarget]:
     if not (found := members(ctx, group)):
         raise InvalidInput(f"{group.name} has no students. Enrol them first.", zh="这个班还没有学员。")
-    return sorted(found, key=lambda student: student.student_no.zfill(30))
+    return sorted(found, key=lambda student: number_key(student.student_no))
 
 
 def _check_size(designs: Sequence[_Design], count: int) -> None:

@@ -11,10 +11,11 @@ from typing import Any
 
 from PIL import Image
 
-from services.documents.excerpts.hiding import NotFound, Patch, hide, ink_of, paint, stretches
+from services.documents.excerpts.hiding import NotFound, Patch, hide, paint
 from services.documents.excerpts.model import Excerpt, Paragraph, Spot
 from services.documents.excerpts.sheets import Sheets
 from services.documents.pdf.boxes import OUR_TEXT_SIZE, Box, scale_for
+from services.documents.pdf.ink import ink_of, stretches
 from services.documents.scans.model import DPI, Letter
 
 _SCREEN_DPI, _PRINT_DPI = 160, 300
@@ -65,7 +66,7 @@ def _strips(excerpt: Excerpt, sheets: Sheets) -> list[Strip]:
     if not inked:
         return []
     whole = _stacked(inked, round(_WIDEST_GAP / 2 * scale))
-    lines, edges = list(stretches(ink_of(whole).getprojection()[1], 1)), list[list[int]]()
+    lines, edges = stretches(ink_of(whole).getprojection()[1]), list[list[int]]()
     for top, bottom in lines:
         gap = top - edges[-1][1] if edges else 0
         if edges and (

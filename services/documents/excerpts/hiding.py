@@ -1,9 +1,8 @@
 """Painting over some words of a paragraph. Letters say roughly where those are, and the ink says exactly."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
@@ -11,10 +10,9 @@ from PIL import Image
 
 from services.documents.excerpts.model import Span
 from services.documents.pdf.boxes import Box
+from services.documents.pdf.ink import ink_of, stretches
 from services.documents.scans.model import Letter
 from services.richtext import Skeleton
-
-_INKED = [255] * 190 + [0] * 66
 
 
 class NotFound(Exception):
@@ -42,16 +40,8 @@ class _Edge(NamedTuple):
     bottom: float
 
 
-def ink_of(picture: Image.Image) -> Image.Image:
-    return picture.convert("L").point(_INKED)
-
-
-def stretches(flags: Sequence[int], wanted: int) -> Iterator[Span]:
-    at = 0
-    for flag, run in groupby(flags):
-        start, at = at, at + len(list(run))
-        if flag == wanted:
-            yield start, at
+def _gaps(inked: Sequence[int]) -> list[Span]:
+    return stretches([not flag for flag in inked])
 
 
 def hide(patches: list[Patch], words: str, spans: Sequence[Span], em: float) -> None:
@@ -116,7 +106,7 @@ class _Layout:
         left, right = sorted((letter.middle, letter.middle + way * min([*apart, self.em])))
         slack = 0.3 * (right - left)
         between = Box(left + slack * (not opens), top, right - slack * opens + 1, bottom)
-        gaps = stretches(self.patches[at].inked(between)[0], 0)
+        gaps = _gaps(self.patches[at].inked(between)[0])
         start, end = max(gaps, key=lambda gap: gap[1] - gap[0], default=(0, between.width))
         return _Edge(at, between.left + (start + end) / 2, top, bottom)
 
@@ -130,7 +120,7 @@ class _Layout:
         bottom = min(
             (level - 0.6 * em for level in levels if level > letter.level + em), default=patch.box.bottom
         )
-        gaps = stretches(patch.inked(patch.box._replace(top=top, bottom=bottom))[1], 0)
+        gaps = _gaps(patch.inked(patch.box._replace(top=top, bottom=bottom))[1])
         clear = [top + (start + end) / 2 for start, end in gaps]
         return (
             max((y for y in clear if y < letter.level - em / 2), default=top),

@@ -1,7 +1,9 @@
 """Places on a page, in points from its top left corner as it is shown."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 OUR_TEXT_SIZE = 10.5  # as teachdesk prints
@@ -88,6 +90,11 @@ def clusters(boxes: Iterable[Box], gap: float) -> list[tuple[Box, list[Box]]]:
             members = [member for _, held in near for member in held] + members
         found.append((whole, members))
     return found
+
+
+def levels(places: Iterable[float], apart: float) -> list[float]:
+    """In order, without those that follow another by no more than `apart`: the lines of a table."""
+    return [at for before, at in pairwise([-math.inf, *sorted(places)]) if at - before > apart]
 
 
 def scale_for(size: float) -> float:

@@ -1,10 +1,9 @@
 """Ruled tables."""
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise, product
 
-from services.documents.pdf.boxes import Box, bounds
+from services.documents.pdf.boxes import Box, bounds, levels
 from services.documents.pdf.marks import Area
 
 _SLACK = 2.5
@@ -52,8 +51,8 @@ def take_grids(area: Area) -> list[Grid]:
     ):
         if across[0] not in area.rules or not (area.marks.within(box) or any(map(box.holds, area.pictures))):
             continue
-        xs = _levels([box.left, box.right, *(upright.x for upright in down)], em)
-        ys = _levels([rule.y for rule in across], em)
+        xs = levels([box.left, box.right, *(upright.x for upright in down)], em / 3)
+        ys = levels([rule.y for rule in across], em / 3)
         cells = _cells(xs, ys, across, down) if 0 < (len(xs) - 1) * (len(ys) - 1) < _MOST_CELLS else None
         if not cells or box.height - (ys[-1] - ys[0]) > em:
             continue
@@ -87,11 +86,6 @@ def _frames(rules: list[Box], uprights: list[Box]) -> list[tuple[Box, list[Box],
         if len(across) > 1:
             groups.append((across, down))
     return [(bounds([*across, *down]), sorted(across), down) for across, down in groups]
-
-
-def _levels(places: list[float], em: float) -> list[float]:
-    places = sorted(places)
-    return [at for before, at in pairwise([-math.inf, *places]) if at - before > em / 3]
 
 
 def _cells(xs: list[float], ys: list[float], across: list[Box], down: list[Box]) -> list[Box] | None:

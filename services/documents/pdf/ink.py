@@ -2,12 +2,15 @@
 transparent picture that lies behind its text."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 from services.documents.pdf.boxes import Box, clusters
 from services.documents.pdf.lines import runs_of
 from services.documents.pdf.marks import Area
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _IS_INK = [255 * (lightness < 190) for lightness in range(256)]
 
@@ -20,7 +23,7 @@ class Ink:
         self._box, self._scale = (box := box.fitted(Box(0, 0, width, height))), scale
         crop = (box.left, height - box.bottom, width - box.right, box.top)
         self.shades = page.render(scale=scale, crop=crop, grayscale=True).to_pil()
-        self.mask = self.shades.point(_IS_INK)
+        self.mask: Any = ink_of(self.shades)
 
     def place(self, pixels: tuple[int, int, int, int]) -> Box:
         return Box(*(at / self._scale + self._box[side % 2] for side, at in enumerate(pixels)))
@@ -37,7 +40,11 @@ class Ink:
                 yield self.place((left, top + above, right, top + below))
 
 
-def stretches(inked: list[int], gap: float) -> list[tuple[int, int]]:
+def ink_of(picture: "Image") -> "Image":
+    return picture.convert("L").point(_IS_INK)
+
+
+def stretches(inked: Sequence[int], gap: float = 0) -> list[tuple[int, int]]:
     return [
         found.span()
         for found in re.finditer(rb"\x01+(?:\x00{1,%d}\x01+)*" % gap if gap >= 1 else rb"\x01+", bytes(inked))

@@ -71,7 +71,7 @@ class Lookalikes:
     def _read(self, ink: Ink, em: float) -> Iterator[Mark]:
         """The first glyphs, as far as they are known and stand on one line."""
         baseline, end = None, math.inf
-        for left, right in stretches(ink.mask.getprojection()[0], 0):
+        for left, right in stretches(ink.mask.getprojection()[0]):
             _, top, _, bottom = ink.mask.crop((left, 0, right, ink.mask.height)).getbbox()
             box: Box = ink.place((left, top, right, bottom))
             is_dot = max(box.width, box.height) < 0.2 * em

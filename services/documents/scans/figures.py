@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable
 
 from services.documents.pdf.boxes import Box
-from services.documents.scans.stretches import Stretch
+from services.documents.scans.stretches import NUMBERED, Stretch
 
-_NUMBER = re.compile(r"\d{1,3}\s*[.．、]")
 _OPTION_LETTER = re.compile(r"[(（]?[A-H][)）]?")
 
 
@@ -24,7 +23,7 @@ def take_figures(drawings: list[Box], loose: list[Box], stretches: list[Stretch]
     prose = [stretch.box for stretch in stretches if stretch.is_prose]
     # What follows an option's letter is that option, and what follows a question's first words is its own.
     options = [s.box._replace(left=s.box.right) for s in stretches if s.is_letter and s.is_prose]
-    questions = [s.box for s in stretches if s.is_prose and _NUMBER.match(s.words)]
+    questions = [s.box for s in stretches if s.is_prose and NUMBERED.match(s.words)]
     rivals = [[box._replace(right=box.right + 3 * em) for box in boxes] for boxes in (options, questions)]
 
     def may_grow(figure: Box, whole: Box) -> bool:

@@ -12,16 +12,15 @@ from typing import Any
 from services.documents.builder import DocumentBuilder
 from services.documents.markup import BLANK
 from services.documents.model import Image, Line
-from services.documents.pdf.boxes import Box, Piece, bounds, scale_for
+from services.documents.pdf.boxes import Box, Piece, bounds, levels, scale_for
 from services.documents.pdf.columns import find_gutters
 from services.documents.pdf.furniture import running_matter
 from services.documents.pdf.paragraphs import Row, paragraphs, rows_of
 from services.documents.rasters import open_raster
 from services.documents.scans.model import DPI, PagesUnread, ScannedPage, Scans, Thing
-from services.documents.scans.stretches import CHINESE, LAST_LETTER, OPENER
+from services.documents.scans.stretches import CHINESE, LAST_LETTER, NUMBERED, OPENER
 from services.documents.tables import Cell, table_lines
 
-_NUMBERED = re.compile(r"\d{1,3}\s*[.．、]")
 _UNDOTTED = re.compile(r"(?:^|(?<=\t))([A-D])[,，\s]\s*(?![.．])")
 
 
@@ -91,7 +90,7 @@ class _Page:
 
     def _table(self, cells: list[Box], items: list[_Item]) -> _Item | None:
         """None if it only arranges the page."""
-        xs, ys = (_levels([cell[side] for cell in cells], self.em) for side in (0, 1))
+        xs, ys = (levels([cell[side] for cell in cells], self.em / 2) for side in (0, 1))
         rows: list[list[Cell]] = [[] for _ in ys]
         for cell in sorted(cells):
             inner = cell.grown(-self.em / 4)
@@ -126,20 +125,16 @@ class _Page:
             starts = (
                 r
                 for r in beside
-                if _NUMBERED.match(r.line.text) and _box(r).y < figure.box.y - figure.box.height / 8
+                if NUMBERED.match(r.line.text) and _box(r).y < figure.box.y - figure.box.height / 8
             )
             anchor = next(starts, beside[0])
             # It may be a part of another question whose words stop at it, as before a system of equations.
-            for row in (r for r in beside if r is not anchor and _NUMBERED.match(r.line.text)):
+            for row in (r for r in beside if r is not anchor and NUMBERED.match(r.line.text)):
                 is_met = abs(figure.box.left - _box(row).right) < 2 * self.em
                 row.line = replace(row.line, unsure=row.line.unsure or is_met)
             line = Line(figure.text, anchor="above", box=(self.number, *figure.box), unsure=figure.unsure)
             rows.insert(rows.index(anchor) + 1, Row(line))
         return rows
-
-
-def _levels(places: list[float], em: float) -> list[float]:
-    return [place for before, place in pairwise([-em, *sorted(places)]) if place - before > em / 2]
 
 
 def _box(row: Row) -> Box:

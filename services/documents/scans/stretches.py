@@ -15,6 +15,7 @@ CHINESE = re.compile("[\u3400-\u9fff]")
 OPENER = re.compile(
     r"\d{1,3}\s*[.．、](?!\d{1,3}$|\d+\W)|[A-H]\s*[.．、]|[(（]\d{1,2}[)）]|[一二三四五六七八九十]+、|【"
 )
+NUMBERED = re.compile(r"\d{1,3}\s*[.．、]")
 LAST_LETTER = re.compile(r"(?:^|\s)[(（]?[A-H]\s*[.．、)）]$")
 
 _SENTENCE = re.compile(r"[，。；？！：]|[(（]\s*[)）]|[A-Za-z]{2} [A-Za-z]+ [a-z]{2}|\d\s*题|答案|解析|故选")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from services.core.context import Context
+from services.core.names import number_key
 from services.core.problems import Problem
 from services.exams.entry.recording import some_of
 from services.exams.entry.sittings import Script, script_of
@@ -54,7 +55,8 @@ class Pending:
     # Members of these cards' classes who have neither a card nor marks, each with the class.
     missing: list[tuple[TeachTarget, str]]
 
-    def warnings(self, class_id: str | None = None) -> Iterator[Problem]:
+    def unfinished(self, class_id: str | None) -> Iterator[Problem]:
+        """The warning that marks are owed, if they are."""
         own = [card for card in self.cards if class_id in (None, card.pages[0].class_id)]
         counts = {
             ("doubtful answers", "处涂卡待确认"): sum(len(card.doubts) for card in own),
@@ -72,6 +74,9 @@ class Pending:
                 f"Marks are pending, so totals and figures are not final ({listed}). See get_answer_cards."
             )
             yield Problem("cards_pending", message, f"成绩还不完整：答题卡有 {zh}。")
+
+    def warnings(self, class_id: str | None = None) -> Iterator[Problem]:
+        yield from self.unfinished(class_id)
         if names := some_of(student.name for student, group in self.missing if class_id in (None, group)):
             message = f"No answer card was read for {names}. Read theirs, or record them as absent."
             yield Problem("cards_missing", message, f"还没有{names}的答题卡。请补拍，或登记缺考。")
@@ -105,7 +110,7 @@ def pending_of(ctx: Context, exam_id: str) -> Pending:
 
 
 def _order(student: TeachTarget) -> tuple[str, str]:
-    return student.student_no.zfill(30), student.name_key
+    return number_key(student.student_no), student.name_key
 
 
 def _owing(card: Card) -> Card:

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from services.core.context import Context
+from services.core.names import number_key
 from services.core.operation import operation
 from services.core.schemas import Id, Model
 from services.exams.entry import schemas
@@ -69,7 +70,7 @@ def load_grid(
     with ctx.transaction(write=True, rehearsed=True) as tx:
         lock_marks(tx)
         group = access.get_target(tx, class_id, "class")
-        students = sorted(members(tx, group), key=lambda student: student.student_no.zfill(30))
+        students = sorted(members(tx, group), key=lambda student: number_key(student.student_no))
         ids = {student.id for student in students}
         sitting = open_sitting(tx, paper_id=paper_id, exam_id=exam_id, name=name, day=date, student_ids=ids)
         heads = {

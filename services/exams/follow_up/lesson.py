@@ -122,9 +122,7 @@ def build_review_lesson(
         targets = {key for head in taught for key in (head.student_id, head.class_id) if key}
         record_given(tx, record_id, targets, [each.question_id for each in found])
         lesson = _lesson(tx, results, picks)
-        pending = [
-            each for each in pending_of(tx, exam_id).warnings(class_id) if each.code == "cards_pending"
-        ]
+        pending = list(pending_of(tx, exam_id).unfinished(class_id))
         tx.audit(f"made the review lesson of {exam_id}")
     copies, warnings = {}, []
     for edition in ("student", "teacher"):

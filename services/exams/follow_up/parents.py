@@ -8,6 +8,7 @@ from pydantic import Field
 
 from services.core.context import Context
 from services.core.dates import day_in_words
+from services.core.names import number_key
 from services.core.operation import operation
 from services.core.problems import Problem
 from services.core.schemas import Id, Written
@@ -142,8 +143,7 @@ def load_messages(
 
 def _doubts(ctx: Context, results: Results) -> list[Problem]:
     """What would make a message untrue."""
-    pending = pending_of(ctx, results.exam.id).warnings(results.class_id)
-    found = [each for each in pending if each.code == "cards_pending"]
+    found = list(pending_of(ctx, results.exam.id).unfinished(results.class_id))
     found += [doubt for unit in results.units for doubt in key_doubts(unit, results.everyone)]
     found += [limit for limit in limits(results) if limit.code in ("right_and_wrong", "questions_unmarked")]
     if numbers := some_of(unit.label for unit in results.units if not unit.topics):
@@ -174,7 +174,7 @@ def _standings(ctx: Context, results: Results, student_id: str | None, *, ranks:
         results.exam.title, "", results.exam.teacher_note, {h.name for h in results.heads}, {}
     )
     found = []
-    for student in sorted(students, key=lambda s: (s.class_name, s.student_no.zfill(30), s.name)):
+    for student in sorted(students, key=lambda s: (s.class_name, number_key(s.student_no), s.name)):
         paper, child = papers[student.student_id], student.name
         trend = [
             p.model_copy(update={"name": "考试"}) if occasion.objection(p.name, child) else p

@@ -17,6 +17,13 @@ from storage.errors import InvalidInput, TooLarge
 _COMMENT = b"teachdesk: the pages of one paper"
 
 
+def paper_and_key(
+    file: str, more: Sequence[str] | None, answer_file: str | None, more_answers: Sequence[str] | None
+) -> tuple[list[str], list[str]]:
+    """The files of each, from the tools' arguments."""
+    return [file, *(more or ())], [answer_file, *(more_answers or ())] if answer_file else []
+
+
 def read_files(ctx: Context, files: Sequence[str]) -> InputFile:
     """The one file that is named, or the album of several photos. The same photos give the same bytes."""
     if len(files) > limits.PDF_PAGES:
